@@ -1,0 +1,34 @@
+/* How the core reports failure: a status to branch on and a message for the user. */
+#pragma once
+
+typedef enum {
+  STATUS_OK,
+  STATUS_INVALID, /* the input is at fault, and the message says how */
+  STATUS_NO_MEMORY,
+  STATUS_INTERRUPTED, /* the host asked to stop, or one of its callbacks failed */
+} Status;
+
+typedef struct {
+  char message[1024];
+} Error;
+
+/* Writes the message and returns STATUS_INVALID. */
+__attribute__((format(printf, 2, 3))) Status fail(Error *error, const char *format, ...);
+
+static inline Status fail_no_memory(Error *error) {
+  fail(error, "not enough memory");
+  return STATUS_NO_MEMORY;
+}
+
+static inline Status fail_interrupted(Error *error) {
+  fail(error, "interrupted!");
+  return STATUS_INTERRUPTED;
+}
+
+/* Passes a failure on to the caller. Only for functions that have nothing to release. */
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    Status status_ = (call);                                                                       \
+    if (status_ != STATUS_OK)                                                                      \
+      return status_;                                                                              \
+  } while (0)

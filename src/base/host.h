@@ -1,0 +1,27 @@
+/* What long work in the core needs from the program around it: a clock, threads and a way to be
+ * told to stop. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  bool (*interrupted)(void *context); /* cheap; called on the calling thread only; may be NULL */
+  void *context;
+  int threads; /* at most this many; 0 for every core that the process may use */
+} Host;
+
+static inline bool host_interrupted(const Host *host) {
+  return host->interrupted && host->interrupted(host->context);
+}
+
+/* How many threads pay for a loop that does about `work` multiplications: 1 for small work. */
+int host_threads(const Host *host, int64_t work);
+
+/* Runs task(context, i) for each i below `count`. With one thread it enters no parallel region.
+ * Tasks that each write their own result make the outcome the same for any number of threads. */
+void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_t i),
+                  void *context);
+
+/* Seconds on a clock that never goes back. */
+double clock_seconds(void);

@@ -1,0 +1,136 @@
+#include "base/memory.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+struct PoolBlock {
+  struct PoolBlock *previous;
+  max_align_t items[];
+};
+
+/* The bytes in an array, at least 1, or 0 where no such array can exist. */
+static size_t byte_count(int64_t count, size_t size) {
+  ptrdiff_t bytes = 0;
+  if (count < 0 || __builtin_mul_overflow(count, size, &bytes))
+    return 0;
+  return bytes > 0 ? (size_t)bytes : 1;
+}
+
+/* The advice covers the block's whole mapping, or realloc could no longer move it in one piece. */
+static void *with_huge_pages(void *block, size_t bytes) {
+  if (block && bytes >= HUGE_PAGE) {
+    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - offset, malloc_usable_size(block) + offset, MADV_HUGEPAGE);
+  }
+  return block;
+}
+
+void *memory_array(int64_t count, size_t size) {
+  size_t bytes = byte_count(count, size);
+  return bytes ? with_huge_pages(malloc(bytes), bytes) : NULL;
+}
+
+void *memory_zeros(int64_t count, size_t size) {
+  size_t bytes = byte_count(count, size);
+  return bytes ? with_huge_pages(calloc(bytes, 1), bytes) : NULL;
+}
+
+void *memory_copy(const void *source, int64_t count, size_t size) {
+  void *copy = memory_array(count, size);
+  if (copy && count > 0)
+    memcpy(copy, source, (size_t)count * size);
+  return copy;
+}
+
+bool memory_resize(void *address, int64_t count, size_t size) {
+  void *array = NULL;
+  memcpy(&array, address, sizeof array);
+  size_t bytes = byte_count(count, size);
+  array = bytes ? with_huge_pages(realloc(array, bytes), bytes) : NULL;
+  if (array)
+    memcpy(address, &array, sizeof array);
+  return array != NULL;
+}
+
+bool memory_reserve(void *address, int64_t *capacity, int64_t count, size_t size) {
+  if (count <= *capacity)
+    return true;
+  int64_t roomy = count + count / 2 + 16;
+  if (!memory_resize(address, roomy, size))
+    return false;
+  *capacity = roomy;
+  return true;
+}
+
+void memory_free(void *array) {
+  free(array);
+}
+
+/* The number that follows `key` at the start of a line of a kernel file, or -1. */
+static int64_t kernel_figure(const char *path, const char *key) {
+  FILE *file = fopen(path, "r");
+  if (!file)
+    return -1;
+  int64_t figure = -1;
+  char line[256];
+  while (figure < 0 && fgets(line, sizeof line, file)) {
+    if (strncmp(line, key, strlen(key)) != 0)
+      continue;
+    char *end = NULL;
+    int64_t number = strtoll(line + strlen(key), &end, 10);
+    figure = end > line + strlen(key) ? number : -1;
+  }
+  (void)fclose(file);
+  return figure;
+}
+
+/* Lowers `available` to what a limit leaves; a negative limit is none. */
+static int64_t within(int64_t available, int64_t limit, int64_t used) {
+  return limit >= 0 && limit - used < available ? limit - used : available;
+}
+
+int64_t memory_available(void) {
+  const char *status = "/proc/self/status";
+  int64_t available = within(INT64_MAX, 1024 * kernel_figure("/proc/meminfo", "MemAvailable:"), 0);
+  available = within(available, kernel_figure("/sys/fs/cgroup/memory.max", ""),
+                     1024 * kernel_figure(status, "VmRSS:"));
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < INT64_MAX)
+    available = within(available, (int64_t)limit.rlim_cur, 1024 * kernel_figure(status, "VmSize:"));
+  return available > 0 ? available : 0;
+}
+
+static void *pool_take(Pool *pool, size_t bytes, void *(*allocate)(int64_t, size_t)) {
+  struct PoolBlock *block = bytes ? allocate(1, sizeof *block + bytes) : NULL;
+  if (!block) {
+    pool->failed = true;
+    return NULL;
+  }
+  block->previous = pool->last;
+  pool->last = block;
+  return block->items;
+}
+
+void *pool_array(Pool *pool, int64_t count, size_t size) {
+  return pool_take(pool, byte_count(count, size), memory_array);
+}
+
+void *pool_zeros(Pool *pool, int64_t count, size_t size) {
+  return pool_take(pool, byte_count(count, size), memory_zeros);
+}
+
+void pool_release(Pool *pool) {
+  while (pool->last) {
+    struct PoolBlock *previous = pool->last->previous;
+    memory_free(pool->last);
+    pool->last = previous;
+  }
+  pool->failed = false;
+}

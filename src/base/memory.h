@@ -1,0 +1,33 @@
+/* Every allocation of the core. Large arrays are given huge pages. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each gives NULL when memory runs out or count * size overflows, and never for a count of 0. */
+void *memory_array(int64_t count, size_t size);
+void *memory_zeros(int64_t count, size_t size);
+void *memory_copy(const void *source, int64_t count, size_t size);
+
+/* Resizes the array whose pointer is at `address`, and leaves it whole on failure. */
+bool memory_resize(void *address, int64_t count, size_t size);
+
+/* The same for a growing array: makes room for `count` items, with some to spare. */
+bool memory_reserve(void *address, int64_t *capacity, int64_t count, size_t size);
+
+void memory_free(void *array);
+
+/* The bytes that this process could still use: the least that the machine, its control group and
+ * its address-space limit allow. It reads files, so ask only before large work. */
+int64_t memory_available(void);
+
+/* Arrays that are released together. Start from {0}, take several, then test `failed` once. */
+typedef struct {
+  struct PoolBlock *last;
+  bool failed;
+} Pool;
+
+void *pool_array(Pool *pool, int64_t count, size_t size);
+void *pool_zeros(Pool *pool, int64_t count, size_t size);
+void pool_release(Pool *pool);

@@ -1,0 +1,35 @@
+/* What the parts of the binding share: models, labels and errors as Lua sees them. */
+#pragma once
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "base/error.h"
+#include "base/host.h"
+#include "model/model.h"
+
+/* Raises an error at the line of the nearest caller that is not Bellman's own Lua code. */
+__attribute__((noreturn, format(printf, 2, 3))) void raise_error(lua_State *L, const char *format,
+                                                                 ...);
+
+/* Raises the error's message unless the status is STATUS_OK. */
+void raise_unless_ok(lua_State *L, Status status, const Error *error);
+
+/* A host that sees the Ctrl-C of this Lua state's interpreter. */
+Host lua_host(lua_State *L, int threads);
+
+/* Tells the collector of native memory that a userdata has come to own. */
+void report_bytes(lua_State *L, int64_t bytes);
+
+/* Pushes an empty model object and gives the slot for the model that it will own. */
+Model **push_model(lua_State *L);
+const Model *check_model(lua_State *L, int index);
+
+/* Pushes a label, as a fresh table if it is one. */
+void push_label(lua_State *L, const Labels *labels, int32_t label);
+
+/* The label that equals the Lua value at `index` by content, or -1. */
+int32_t find_label(lua_State *L, const Labels *labels, int index);
+
+/* Pushes any Lua value as messages and tables show it, and gives that string. */
+const char *push_name(lua_State *L, int index);

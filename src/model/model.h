@@ -1,0 +1,68 @@
+/* An immutable model. Its parts count their references, so that models share them separately. */
+#pragma once
+
+#include "labels/labels.h"
+#include "model/transitions.h"
+
+/* The outcomes of the pairs that pay by outcome, kept apart and unmerged for sampling. Solvers
+ * never read them. A pair whose outcomes all pay alike is sampled from its transition row. */
+typedef struct {
+  int references;
+  int32_t *row_of; /* pairs; -1 where the pair has no row here */
+  Rows rows;       /* in the order given; a successor may repeat */
+} Outcomes;
+
+/* A reward or a measure, in the user's own sign. */
+typedef struct {
+  int references;
+  double *expected; /* pairs; finite */
+  /* Both NULL where a step always pays `expected`. Otherwise a step pays by_pair[pair], plus
+   * by_outcome[entry] if it drew that entry of the model's Outcomes. */
+  double *by_pair;
+  double *by_outcome;
+} Payoff;
+
+typedef struct {
+  char *name;
+  Payoff *payoff;
+} Measure;
+
+typedef struct {
+  int references;
+  Labels *states;
+  Labels *actions;    /* every action name in the model; NULL in a reward process */
+  int32_t *action_of; /* pairs; an index into `actions`. NULL where that is the pair's position */
+} Names;
+
+typedef struct {
+  int32_t count; /* 0 where the model has no start */
+  int32_t *state;
+  double *probability;
+} Start;
+
+typedef struct {
+  Transitions *transitions;
+  Outcomes *outcomes; /* NULL where no payoff depends on the outcome */
+  Names *names;
+  Payoff *reward; /* a terminal state's one pair holds its terminal value */
+  Measure *measures;
+  int32_t measure_count;
+  Start start;
+  double discount;
+  bool minimise;
+} Model;
+
+/* Accepts NULL and a half-built model. */
+void model_free(Model *model);
+
+/* The bytes of the parts that no other model shares. */
+int64_t model_own_bytes(const Model *model);
+
+/* The index in names->actions of the action at `position` in a state that is not terminal. */
+int32_t model_action(const Model *model, int32_t state, int32_t position);
+
+/* The position in `state` of the action with that index, or -1 if the state lacks it. */
+int32_t model_position(const Model *model, int32_t state, int32_t action);
+
+/* NULL where there is none of that name. */
+const Payoff *model_measure(const Model *model, const char *name);

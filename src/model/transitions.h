@@ -1,0 +1,59 @@
+/* Where each action leads: the sparse storage that the solvers read.
+ *
+ * A pair is one action of one state, and a row is a distribution over next states. Pairs that move
+ * alike share a row. A terminal state has exactly one pair, whose row is empty and whose reward is
+ * the state's value, so that no kernel needs a special case for it. No other row is empty. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Half the distance from 1 to the next double: the most that one rounding changes a number by. */
+#define UNIT_ROUNDOFF 0x1p-53
+
+/* A row of `width` entries is stored as given if its sum, as computed, is this near to 1. Its
+ * exact sum is then within (3 width + 2) roundings of 1, which the error bound relies on. */
+#define ROW_SUM_SLACK(width) ((2.0 * (double)(width) + 2) * UNIT_ROUNDOFF)
+
+/* Compressed sparse rows. Row i is the entries first[i] up to first[i + 1]. */
+typedef struct {
+  int64_t count;
+  int64_t *first; /* count + 1 */
+  int32_t *successor;
+  double *probability;
+} Rows;
+
+typedef struct {
+  int references;
+  int32_t states;
+  int64_t pairs;
+  int64_t *first_pair;  /* states + 1; every state has a pair */
+  int32_t *row_of;      /* pairs; NULL where pair k has row k */
+  Rows rows;            /* in each, successors ascend strictly and probabilities are positive */
+  int64_t pair_entries; /* the sum of the widths of all pairs' rows: the model's transitions */
+  int32_t widest;       /* the most entries in a row */
+  int32_t terminals;    /* how many states are terminal */
+} Transitions;
+
+static inline int64_t pair_row(const Transitions *t, int64_t pair) {
+  return t->row_of ? t->row_of[pair] : pair;
+}
+
+static inline int64_t row_width(const Rows *rows, int64_t row) {
+  return rows->first[row + 1] - rows->first[row];
+}
+
+static inline int32_t pair_count(const Transitions *t, int32_t state) {
+  return (int32_t)(t->first_pair[state + 1] - t->first_pair[state]);
+}
+
+static inline bool is_terminal(const Transitions *t, int32_t state) {
+  return t->terminals > 0 && row_width(&t->rows, pair_row(t, t->first_pair[state])) == 0;
+}
+
+/* What to do in each state. Exactly one of the two is set. */
+typedef struct {
+  const int32_t *choice; /* states; an action is its position among the state's pairs */
+  const double *weight;  /* pairs; each state's are not negative and sum to 1 within rounding */
+} Policy;

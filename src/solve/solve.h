@@ -1,0 +1,18 @@
+/* Discounted problems over an infinite horizon. The discount is below 1.
+ *
+ * `solution` starts as {0}, and the caller releases it whatever the status. A tolerance that cannot
+ * be proved and values that overflow are failures. A limit that stops the work is not: the
+ * solution then says so, and its bounds hold. */
+#pragma once
+
+#include "solve/problem.h"
+
+/* The most policies that METHOD_ENUMERATION will evaluate. */
+#define ENUMERATION_LIMIT 1000000
+
+Status solve(const Problem *problem, const SolveOptions *options, Solution *solution, Error *error);
+
+/* The values of one policy. The solution's and the rounds' `choice` are zeros, and its
+ * policy_loss means nothing. */
+Status evaluate(const Problem *problem, Policy policy, const SolveOptions *options,
+                Solution *solution, Error *error);
