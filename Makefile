@@ -1,0 +1,125 @@
+# Builds both fronts on one core: $(BUILD)/bin/bellman and $(BUILD)/lib/bellman/core.so.
+# docs/install.md describes the targets and the variables.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LUADIR ?= $(PREFIX)/share/lua/5.4
+LIBDIR ?= $(PREFIX)/lib/lua/5.4
+LUA ?= lua5.4
+BUSTED ?= $(shell command -v busted)
+CFLAGS ?= -O2 -g
+
+# These are expanded only inside recipes, by when the packages have been installed.
+LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+LUA_LIBS ?= $(shell pkg-config --libs lua5.4)
+KLU_CFLAGS ?= -isystem /usr/include/suitesparse
+CORE_LIBS = -lklu -larchive -lm
+
+# The error bounds count each rounding, so the compiler may neither fuse nor reorder arithmetic.
+SOURCE_FLAGS = -std=gnu11 -Isrc -D_GNU_SOURCE -DXXH_INLINE_ALL $(LUA_CFLAGS) $(KLU_CFLAGS) \
+  $(CPPFLAGS) -fopenmp -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fvisibility=hidden $(CFLAGS)
+LINK = $(CC) -fopenmp -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+
+SOURCES := $(filter-out src/cluster/%,$(sort $(wildcard src/*/*.c)))
+INTERPRETER_SOURCES := src/binding/main.c src/binding/terminal.c
+CORE_OBJECTS := $(patsubst src/%.c,$(BUILD)/obj/%.o,$(filter-out $(INTERPRETER_SOURCES),$(SOURCES))) \
+  $(BUILD)/gen/models.o
+INTERPRETER_OBJECTS := $(INTERPRETER_SOURCES:src/%.c=$(BUILD)/obj/%.o) $(BUILD)/gen/modules.o
+MODULES := $(sort $(shell find lua/bellman -name '*.lua'))
+MODELS := $(sort $(wildcard models/*.lua))
+
+INTERPRETER := $(BUILD)/bin/bellman
+CORE := $(BUILD)/lib/bellman/core.so
+
+# What a stock Lua needs in its environment to find this checkout.
+LUA_ENV = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
+  LUA_CPATH_5_4='$(abspath $(BUILD))/lib/?.so;;'
+SPEC_RUNNER ?= $(LUA)
+SPEC_LUA ?= $(LUA)
+
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(MAKELEVEL),0)
+  MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
+ifndef VERBOSE
+  .SILENT:
+endif
+.DELETE_ON_ERROR:
+.PHONY: all demo test env install uninstall clean packages test-packages FORCE
+
+all: $(INTERPRETER) $(CORE)
+
+demo: packages
+	$(MAKE) all
+	$(INTERPRETER) tools/demo.lua
+
+test: test-packages
+	$(MAKE) all
+	$(LUA_ENV) BELLMAN='$(abspath $(INTERPRETER))' BELLMAN_LUA='$(SPEC_LUA)' \
+	  $(SPEC_RUNNER) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+
+env:
+	echo "export $(LUA_ENV) PATH='$(abspath $(BUILD))/bin':\"\$$PATH\""
+
+packages:
+	sh tools/packages.sh build
+
+test-packages:
+	sh tools/packages.sh build test
+
+install: packages
+	$(MAKE) all
+	install -D $(INTERPRETER) "$(DESTDIR)$(BINDIR)/bellman"
+	install -D $(CORE) "$(DESTDIR)$(LIBDIR)/bellman/core.so"
+	for module in $(MODULES:lua/%=%); do \
+	  install -D -m 644 lua/$$module "$(DESTDIR)$(LUADIR)/$$module" || exit; \
+	done
+	echo "Installed $(DESTDIR)$(BINDIR)/bellman"
+
+uninstall:
+	rm -rf "$(DESTDIR)$(BINDIR)/bellman" "$(DESTDIR)$(LIBDIR)/bellman" "$(DESTDIR)$(LUADIR)/bellman"
+
+clean:
+	rm -rf $(BUILD)
+
+# Unloading the module while OpenMP's workers spin would crash, hence nodelete.
+$(CORE): $(CORE_OBJECTS) src/binding/exports.map $(BUILD)/link-command
+	echo "link $@"
+	mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=src/binding/exports.map \
+	  -o $@ $(CORE_OBJECTS) $(CORE_LIBS)
+
+$(INTERPRETER): $(CORE_OBJECTS) $(INTERPRETER_OBJECTS) $(BUILD)/link-command
+	echo "link $@"
+	mkdir -p $(@D)
+	$(LINK) -o $@ $(CORE_OBJECTS) $(INTERPRETER_OBJECTS) $(LUA_LIBS) -ledit $(CORE_LIBS)
+
+$(BUILD)/obj/%.o: src/%.c $(BUILD)/compile-command
+	echo "compile $<"
+	mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/compile-command
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Writes a command's output to the target, but leaves an unchanged target alone. So a new flag or a
+# deleted file, which no timestamp shows, rebuilds just what it affects.
+refresh = mkdir -p $(@D) && text=$$($1) && \
+  { printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
+
+$(BUILD)/gen/modules.c: FORCE
+	$(call refresh,$(LUA) tools/embed.lua modules $(MODULES))
+
+$(BUILD)/gen/models.c: FORCE
+	$(call refresh,$(LUA) tools/embed.lua models $(MODELS))
+
+$(BUILD)/compile-command: FORCE
+	$(call refresh,echo $(COMPILE))
+
+$(BUILD)/link-command: FORCE
+	$(call refresh,echo $(LINK) $(CORE_OBJECTS) $(CORE_LIBS))
+
+-include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
+-include scripts/bench/bench.mk

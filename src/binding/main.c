@@ -1,0 +1,64 @@
+// The bellman executable: a Lua state with the engine inside, handed to lua/bellman/cli/init.lua.
+#include <lauxlib.h>
+#include <lualib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "binding/embedded.h"
+#include "binding/terminal.h"
+
+__attribute__((weak)) int luaopen_bellman_core(lua_State *L);
+
+int run_embedded_module(lua_State *L, const unsigned char *chunk, size_t size) {
+  if (luaL_loadbufferx(L, (const char *)chunk, size, "=embedded", "b") != LUA_OK)
+    return lua_error(L);
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 1);
+  return 1;
+}
+
+static void preload_modules(lua_State *L) {
+  static const luaL_Reg native[] = {
+      {"bellman.core", luaopen_bellman_core}, {"bellman.terminal", open_terminal}, {NULL, NULL}};
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  luaL_setfuncs(L, native, 0);
+  luaL_setfuncs(L, embedded_modules, 0);
+  lua_pop(L, 1);
+}
+
+// Takes argv and returns the exit status.
+static int run_command(lua_State *L) {
+  char **argv = lua_touserdata(L, 1);
+  luaL_openlibs(L);
+  preload_modules(L);
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "bellman.cli");
+  lua_call(L, 1, 1);
+  lua_newtable(L);
+  for (int i = 0; argv[i]; i++) {
+    lua_pushstring(L, argv[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  lua_State *L = luaL_newstate();
+  if (!L) {
+    fputs("bellman: not enough memory\n", stderr);
+    return EXIT_FAILURE;
+  }
+  lua_pushcfunction(L, run_command);
+  lua_pushlightuserdata(L, argv);
+  int status = EXIT_FAILURE;
+  if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+    status = (int)lua_tointeger(L, -1);
+  else
+    fprintf(stderr, "bellman: %s\n", lua_tostring(L, -1));
+  signal(SIGINT, SIG_DFL);
+  lua_close(L);
+  return status;
+}

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Usage: packages.sh GROUP...
+# Installs what is missing of each group's packages on Debian or Ubuntu. Elsewhere it names them.
+set -eu
+
+# A line for each package: its group, its Debian name, and a header or command that it provides.
+PACKAGES='
+build gcc               cc
+build libc6-dev         stdio.h
+build pkg-config        pkg-config
+build lua5.4            lua5.4
+build liblua5.4-dev     lua.h
+build lua-argparse      argparse.lua
+build libsuitesparse-dev klu.h
+build libxxhash-dev     xxhash.h
+build librandom123-dev  Random123/philox.h
+build libarchive-dev    archive.h
+build libedit-dev       editline/readline.h
+test  lua-busted        busted
+test  bsdutils          script
+lint  lua-check         luacheck
+lint  clang-format      clang-format
+lint  clang-tidy        clang-tidy
+lint  libomp-dev        omp.h
+lint  shellcheck        shellcheck
+rock  luarocks          luarocks
+'
+
+has_apt() {
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+is_provided() {
+  case $1 in
+  *.h)
+    # shellcheck disable=SC2046,SC2086 # Both expand to lists of flags.
+    echo "#include <$1>" | ${CC:-cc} -E -I/usr/include/suitesparse ${CPPFLAGS:-} \
+      $(pkg-config --cflags lua5.4) -
+    ;;
+  *.lua) ${LUA:-lua5.4} -e "require '${1%.lua}'" ;;
+  *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+is_installed() {
+  if has_apt; then
+    case $installed in *" $1=installed "*) return 0 ;; *) return 1 ;; esac
+  fi
+  is_provided "$2"
+}
+
+install_with_apt() {
+  sudo=
+  [ "$(id -u)" -eq 0 ] || sudo=sudo
+  echo "Installing with ${sudo:+sudo }apt-get: $*"
+  $sudo apt-get update -qq &&
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
+}
+
+installed=" $(dpkg-query -W -f '${Package}=${db:Status-Status} ' 2>/dev/null || true)"
+missing=$(echo "$PACKAGES" | while read -r group package provides; do
+  case " $* " in *" $group "*) is_installed "$package" "$provides" || printf ' %s' "$package" ;; esac
+done)
+[ -n "$missing" ] || exit 0
+
+# shellcheck disable=SC2086 # A list of names.
+has_apt && install_with_apt $missing </dev/null && exit 0
+echo "Bellman needs these packages (by their Debian names); install them and try again:$missing" >&2
+exit 1
