@@ -1,12 +1,12 @@
 # Builds both fronts on one core: $(BUILD)/bin/bellman and $(BUILD)/lib/bellman/core.so.
 # docs/install.md describes the targets and the variables.
 
-BUILD ?= build
+BUILD = build
 PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
-LUADIR ?= $(PREFIX)/share/lua/5.4
-LIBDIR ?= $(PREFIX)/lib/lua/5.4
-LUA ?= lua5.4
+BINDIR = $(PREFIX)/bin
+LUADIR = $(PREFIX)/share/lua/5.4
+LIBDIR = $(PREFIX)/lib/lua/5.4
+LUA = lua5.4
 BUSTED ?= $(shell command -v busted)
 CFLAGS ?= -O2 -g
 
@@ -36,18 +36,19 @@ CORE := $(BUILD)/lib/bellman/core.so
 # What a stock Lua needs in its environment to find this checkout.
 LUA_ENV = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
   LUA_CPATH_5_4='$(abspath $(BUILD))/lib/?.so;;'
-SPEC_RUNNER ?= $(LUA)
-SPEC_LUA ?= $(LUA)
+SPEC_RUNNER = $(LUA)
+SPEC_LUA = $(LUA)
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
-ifeq ($(MAKELEVEL),0)
+# Use every core, unless several goals were given, as in `make clean all`: those go in order.
+ifeq ($(MAKELEVEL)$(word 2,$(MAKECMDGOALS)),0)
   MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
 endif
 ifndef VERBOSE
   .SILENT:
 endif
 .DELETE_ON_ERROR:
-.PHONY: all demo test env install uninstall clean packages test-packages FORCE
+.PHONY: all demo test sanitize env install uninstall clean packages test-packages FORCE
 
 all: $(INTERPRETER) $(CORE)
 
@@ -59,6 +60,9 @@ test: test-packages
 	$(MAKE) all
 	$(LUA_ENV) BELLMAN='$(abspath $(INTERPRETER))' BELLMAN_LUA='$(SPEC_LUA)' \
 	  $(SPEC_RUNNER) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
+
+sanitize: test-packages
+	+sh tools/sanitize.sh $(BUILD)/sanitize
 
 env:
 	echo "export $(LUA_ENV) PATH='$(abspath $(BUILD))/bin':\"\$$PATH\""
@@ -122,4 +126,5 @@ $(BUILD)/link-command: FORCE
 	$(call refresh,echo $(LINK) $(CORE_OBJECTS) $(CORE_LIBS))
 
 -include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
+include tools/lint.mk
 -include scripts/bench/bench.mk

@@ -5,25 +5,27 @@ set -eu
 
 # A line for each package: its group, its Debian name, and a header or command that it provides.
 PACKAGES='
-build gcc               cc
-build libc6-dev         stdio.h
-build pkg-config        pkg-config
-build lua5.4            lua5.4
-build liblua5.4-dev     lua.h
-build lua-argparse      argparse.lua
+build gcc                cc
+build libc6-dev          stdio.h
+build pkg-config         pkg-config
+build lua5.4             lua5.4
+build liblua5.4-dev      lua.h
+build lua-argparse       argparse.lua
 build libsuitesparse-dev klu.h
-build libxxhash-dev     xxhash.h
-build librandom123-dev  Random123/philox.h
-build libarchive-dev    archive.h
-build libedit-dev       editline/readline.h
-test  lua-busted        busted
-test  bsdutils          script
-lint  lua-check         luacheck
-lint  clang-format      clang-format
-lint  clang-tidy        clang-tidy
-lint  libomp-dev        omp.h
-lint  shellcheck        shellcheck
-rock  luarocks          luarocks
+build libxxhash-dev      xxhash.h
+build librandom123-dev   Random123/philox.h
+build libarchive-dev     archive.h
+build libedit-dev        histedit.h
+test  lua-busted         busted
+test  bsdutils           script
+test  binutils           nm
+lint  lua-check          luacheck
+lint  clang-format       clang-format
+lint  clang-tidy         clang-tidy
+lint  clang              clang
+lint  libomp-dev         omp.h
+lint  shellcheck         shellcheck
+rock  luarocks           luarocks
 '
 
 has_apt() {

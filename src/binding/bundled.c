@@ -1,4 +1,4 @@
-// The models that ship inside both fronts, so that they load by name from any directory.
+/* The models that ship inside both fronts, so that they load by name from any directory. */
 #include "binding/bundled.h"
 
 #include <string.h>

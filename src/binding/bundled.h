@@ -2,5 +2,5 @@
 
 #include <lua.h>
 
-// Sets bundled_source and bundled_names in the table on top of the stack.
+/* Sets bundled_source and bundled_names in the table on top of the stack. */
 void open_bundled(lua_State *L);

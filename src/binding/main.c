@@ -1,9 +1,13 @@
-// The bellman executable: a Lua state with the engine inside, handed to lua/bellman/cli/init.lua.
+/* The bellman executable: a Lua state with the engine inside, handed to lua/bellman/cli/init.lua.
+ */
+#include <errno.h>
 #include <lauxlib.h>
 #include <lualib.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "binding/embedded.h"
 #include "binding/terminal.h"
@@ -27,7 +31,7 @@ static void preload_modules(lua_State *L) {
   lua_pop(L, 1);
 }
 
-// Takes argv and returns the exit status.
+/* Takes argv and returns the exit status. */
 static int run_command(lua_State *L) {
   char **argv = lua_touserdata(L, 1);
   luaL_openlibs(L);
@@ -44,8 +48,20 @@ static int run_command(lua_State *L) {
   return 1;
 }
 
+/* Lua's print ignores a failed write. This runs at exit, so that it also follows os.exit. */
+static void fail_if_output_was_lost(void) {
+  int cause = fflush(stdout) == 0 ? 0 : errno;
+  if (!ferror(stdout))
+    return;
+  fprintf(stderr, "bellman: cannot write to standard output%s%s\n", cause ? ": " : "",
+          cause ? strerror(cause) : "");
+  fflush(NULL);
+  _exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
+  atexit(fail_if_output_was_lost);
   lua_State *L = luaL_newstate();
   if (!L) {
     fputs("bellman: not enough memory\n", stderr);

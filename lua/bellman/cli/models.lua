@@ -1,0 +1,19 @@
+-- bellman models
+local core = require "bellman.core"
+
+local models = {}
+
+function models.declare() end
+
+function models.run()
+  local names, width = core.bundled_names(), 0
+  for _, name in ipairs(names) do
+    width = math.max(width, #name)
+  end
+  for _, name in ipairs(names) do
+    local summary = assert(core.bundled_source(name)):match "^%-%-+ *([^\r\n]*)" or ""
+    io.stdout:write(name, (" "):rep(width - #name + 2), summary, "\n")
+  end
+end
+
+return models

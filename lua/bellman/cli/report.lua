@@ -1,0 +1,45 @@
+-- How the command tells of an outcome: messages on standard error, and exit statuses.
+local report = { DONE = 0, FAILED = 1, BAD_USAGE = 2, NOT_CONVERGED = 3 }
+
+---@param message string
+function report.say(message)
+  io.stdout:flush()
+  io.stderr:write("bellman: ", message, "\n")
+end
+
+---@param message string
+---@param command string as typed, such as "bellman solve"
+---@return integer status
+function report.bad_usage(message, command)
+  report.say(("%s\nTry '%s --help'."):format(message, command))
+  return report.BAD_USAGE
+end
+
+local function describe(problem)
+  local message = tostring(problem)
+  return os.getenv "BELLMAN_TRACEBACK" and debug.traceback(message, 2) or message
+end
+
+---Calls the function, and shows any error that it raises.
+---@param action fun(...): integer?
+---@return integer status what the function returned, or else whether it succeeded
+function report.attempt(action, ...)
+  local succeeded, outcome = xpcall(action, describe, ...)
+  if succeeded then
+    return outcome or report.DONE
+  end
+  report.say(tostring(outcome))
+  return report.FAILED
+end
+
+---@param result bellman.Result
+---@return integer status
+function report.convergence(result)
+  if result.converged then
+    return report.DONE
+  end
+  report.say(("not converged (%s): the error bound is %.3g"):format(result.status, result.error_bound))
+  return report.NOT_CONVERGED
+end
+
+return report

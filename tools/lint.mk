@@ -1,0 +1,50 @@
+# `make lint` runs every check; each can also be run alone. `make format` rewrites the layout.
+
+C_FILES := $(sort $(wildcard src/*/*.c src/*/*.h))
+SHELL_FILES := .ci/run $(wildcard .ci/*.sh tools/*.sh scripts/bench/*.sh)
+TIDY_CHECKS := $(SOURCES:%=tidy/%)
+LINTS := lint-format lint-tidy lint-lua lint-types lint-python lint-shell
+
+# Debian has neither ruff nor lua-language-server, so these come from conda-forge.
+CONDA_TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bellman/lint
+WITH_CONDA_TOOLS = PATH="$$PATH:$(CONDA_TOOLS)/bin"
+
+.PHONY: lint format lint-packages conda-tools $(LINTS) $(TIDY_CHECKS)
+
+lint:
+	$(MAKE) --keep-going --output-sync $(LINTS)
+
+format: lint-packages conda-tools
+	clang-format -i $(C_FILES)
+	$(WITH_CONDA_TOOLS) ruff format --no-cache --quiet scripts
+
+lint-packages:
+	sh tools/packages.sh build lint
+
+conda-tools:
+	$(WITH_CONDA_TOOLS); command -v ruff >/dev/null && command -v lua-language-server >/dev/null || { \
+	  echo "Installing with micromamba into $(CONDA_TOOLS): ruff lua-language-server"; \
+	  micromamba create -q -y -p "$(CONDA_TOOLS)" -c conda-forge ruff lua-language-server; }
+
+lint-format: lint-packages
+	clang-format --dry-run -Werror $(C_FILES)
+
+lint-tidy: $(TIDY_CHECKS)
+
+# Without carets clang leaves out its count of the warnings suppressed in system headers.
+$(TIDY_CHECKS): tidy/%: lint-packages
+	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+
+lint-lua: lint-packages
+	luacheck --quiet --no-color .
+
+lint-types: conda-tools
+	$(WITH_CONDA_TOOLS) lua-language-server --check=. --checklevel=Warning \
+	  --logpath=$(abspath $(BUILD))/luals/log --metapath=$(abspath $(BUILD))/luals/meta
+
+lint-python: conda-tools
+	$(WITH_CONDA_TOOLS) ruff check --no-cache --quiet scripts
+	$(WITH_CONDA_TOOLS) ruff format --no-cache --quiet --diff scripts
+
+lint-shell: lint-packages
+	shellcheck $(SHELL_FILES)

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Usage: sanitize.sh BUILD
+# Runs the specs under AddressSanitizer, with its leak check, and UndefinedBehaviorSanitizer.
+set -eu
+
+mkdir -p "$1"
+reports=$(cd "$1" && pwd)/reports
+rm -rf "$reports"
+mkdir "$reports"
+
+# Reports go to files, so that none is lost in a child process whose failure a spec expects.
+export ASAN_OPTIONS="detect_leaks=1:allocator_may_return_null=1:log_path=$reports/report"
+export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
+
+# A stock Lua can load the module only with the sanitizer preloaded, and every shell tool that a spec
+# starts would inherit that. So the interpreter runs busted.
+status=0
+make test BUILD="$1" CC=gcc SPEC_RUNNER="$1/bin/bellman" \
+  SPEC_LUA="env LD_PRELOAD=$(gcc -print-file-name=libasan.so) lua5.4" \
+  CFLAGS="-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all" ||
+  status=$?
+
+if grep -rqE 'ERROR|runtime error' "$reports"; then
+  cat "$reports"/*
+  exit 1
+fi
+exit "$status"
