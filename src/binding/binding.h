@@ -31,5 +31,15 @@ void push_label(lua_State *L, const Labels *labels, int32_t label);
 /* The label that equals the Lua value at `index` by content, or -1. */
 int32_t find_label(lua_State *L, const Labels *labels, int index);
 
-/* Pushes any Lua value as messages and tables show it, and gives that string. */
+/* Pushes any Lua value as tables show it, and gives that string. */
 const char *push_name(lua_State *L, int index);
+
+/* The same for a message, where a string is quoted and a long label is cut short. */
+const char *push_quoted(lua_State *L, int index);
+
+/* The state that the Lua value at `index` names. An unknown one is an error. */
+int32_t check_state(lua_State *L, const Model *model, int index);
+
+/* Pushes a new metatable, registered under `name` and hidden from getmetatable, so that no script
+ * can finalise an object that is in use. */
+void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods);

@@ -66,3 +66,32 @@ int32_t model_position(const Model *model, int32_t state, int32_t action);
 
 /* NULL where there is none of that name. */
 const Payoff *model_measure(const Model *model, const char *name);
+
+/* The outcomes of one pair, each of which pays its own amounts: entries `first` up to `end`. */
+typedef struct {
+  const Rows *rows;
+  int64_t pair, first, end;
+  bool by_outcome; /* the rows are those of the model's Outcomes */
+} Step;
+
+static inline Step model_step(const Model *model, int64_t pair) {
+  bool by_outcome = model->outcomes && model->outcomes->row_of[pair] >= 0;
+  const Rows *rows = by_outcome ? &model->outcomes->rows : &model->transitions->rows;
+  int64_t row = by_outcome ? model->outcomes->row_of[pair] : pair_row(model->transitions, pair);
+  return (Step){rows, pair, rows->first[row], rows->first[row + 1], by_outcome};
+}
+
+static inline double step_pays(const Step *step, const Payoff *payoff, int64_t entry) {
+  if (!step->by_outcome || !payoff->by_outcome)
+    return payoff->expected[step->pair];
+  return payoff->by_pair[step->pair] + payoff->by_outcome[entry];
+}
+
+/* The reward process that a policy makes of a model. It has the same states, start and measures,
+ * and each step pays what the drawn action and outcome would. On failure *process is NULL. */
+Status model_induce(const Model *model, Policy policy, Model **process, Error *error);
+
+/* For those who make models. Each accepts a part that is empty or half built. */
+void rows_release(Rows *rows);
+void payoff_release(Payoff *payoff);
+void start_release(Start *start);

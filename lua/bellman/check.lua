@@ -1,0 +1,137 @@
+--- Checks of what users pass in. Every error points to the user's own line.
+local core = require "bellman.core"
+
+local check = {}
+
+--- Any value as a message shows it, with strings quoted.
+check.quote = core.quote
+
+--- Raises an error at the nearest caller outside Bellman.
+---@param format string
+---@param ... any
+function check.fail(format, ...)
+  core.raise(format:format(...))
+end
+
+--- The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
+---@param a string
+---@param b string
+---@return integer
+local function edit_distance(a, b)
+  local older, above = {}, {}
+  for j = 0, #b do above[j] = j end
+  for i = 1, #a do
+    local row = { [0] = i }
+    for j = 1, #b do
+      local change = a:byte(i) == b:byte(j) and 0 or 1
+      row[j] = math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + change)
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        row[j] = math.min(row[j], older[j - 2] + 1)
+      end
+    end
+    older, above = above, row
+  end
+  return above[#b]
+end
+
+--- The known name that `name` is most likely a slip for, if any is close.
+---@param name any
+---@param known string[]
+---@return string?
+function check.nearest(name, known)
+  if type(name) ~= "string" or #name > 100 then return nil end
+  name = name:lower()
+  local best, least = nil, math.max(1, #name // 3) + 1
+  for _, candidate in ipairs(known) do
+    local lower = candidate:lower()
+    local distance = edit_distance(name, lower)
+    if math.min(#name, #lower) >= 3 and (lower:find(name, 1, true) or name:find(lower, 1, true)) then
+      distance = math.min(distance, 1.5)
+    end
+    if distance < least then best, least = candidate, distance end
+  end
+  return best
+end
+
+--- Raises the error for a name that is not one of those known.
+---@param name any
+---@param known string[]
+---@param what string what such a name is, as in "option"
+function check.unknown(name, known, what)
+  local nearest = check.nearest(name, known)
+  local advice = nearest and ("did you mean %s?"):format(core.quote(nearest))
+    or #known > 0 and "the known ones are " .. table.concat(known, ", ")
+    or "there are none"
+  check.fail("unknown %s %s; %s", what, core.quote(name), advice)
+end
+
+---@type table<string[], table<string, boolean>>
+local sets = setmetatable({}, { __mode = "k" })
+
+--- Rejects any key of `given` that is not in `known`, a list that never changes.
+---@param given any
+---@param known string[]
+---@param what string what a key is, as in "option"
+function check.fields(given, known, what)
+  if type(given) ~= "table" then
+    check.fail("expected a table that names each %s, not %s", what, core.quote(given))
+  end
+  local set = sets[known]
+  if not set then
+    set = {}
+    for _, name in ipairs(known) do set[name] = true end
+    sets[known] = set
+  end
+  local first
+  for name in pairs(given) do
+    if not set[name] and (first == nil or core.quote(name) < core.quote(first)) then first = name end
+  end
+  if first ~= nil then check.unknown(first, known, what) end
+end
+
+--- Gives the length of a list, and rejects anything else: a record, or a list with a gap.
+---@param value any
+---@param what string
+---@return integer
+function check.list(value, what)
+  local length = core.list_length(value)
+  if length then return length end
+  if type(value) ~= "table" then check.fail("%s must be a list, not %s", what, core.quote(value)) end
+  for key in next, value do
+    if math.type(key) ~= "integer" or key < 1 then
+      check.fail("%s must be a list, not a record such as %s", what, core.quote(value))
+    end
+  end
+  local gap = 1
+  while value[gap] ~= nil do gap = gap + 1 end
+  check.fail("%s must be a list without gaps, but entry %d is nil", what, gap)
+  return 0
+end
+
+--- Gives a whole number as an integer, and rejects anything else.
+---@param value any
+---@param what string
+---@param least integer?
+---@return integer
+function check.integer(value, what, least)
+  local integer = type(value) == "number" and math.tointeger(value)
+  if not integer or least and integer < least then
+    check.fail("%s must be a whole number%s, not %s", what, least and ", at least " .. least or "",
+      core.quote(value))
+  end
+  return integer --[[@as integer]]
+end
+
+--- The keys of a table that are strings, in order.
+---@param record table
+---@return string[]
+function check.names(record)
+  local names = {}
+  for name in pairs(record) do
+    if type(name) == "string" then names[#names + 1] = name end
+  end
+  table.sort(names)
+  return names
+end
+
+return check

@@ -1,0 +1,27 @@
+--- Bellman solves finite Markov decision processes. This is the public module.
+local core = require "bellman.core"
+
+-- Errors are reported at the nearest line outside this directory.
+core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
+
+---@class bellman
+local bellman = {
+  version = "0.1.0",
+  name = core.name,
+}
+
+--- The parts that load when they are first used.
+---@type table<string, fun(): any>
+local deferred = {
+  distributions = function() return require "bellman.distributions" end,
+  grid = function() return require "bellman.grid" end,
+}
+
+return setmetatable(bellman, {
+  __index = function(_, name)
+    local load = deferred[name]
+    if not load then return nil end
+    bellman[name] = load()
+    return bellman[name]
+  end,
+})

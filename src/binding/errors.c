@@ -1,0 +1,100 @@
+/* Errors at the user's line, Ctrl-C, and the collector's view of native memory. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "binding/binding.h"
+
+/* Their addresses are keys in the registry. */
+static const char HOME, UNCOLLECTED;
+
+enum { LEAST_COLLECTED = 16 << 20 };
+
+/* Pushes "file:line: " for the nearest Lua caller outside the module's own directory. */
+static void push_user_position(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &HOME);
+  const char *home = lua_isstring(L, -1) ? lua_tostring(L, -1) : "@bellman/";
+  lua_Debug frame;
+  for (int level = 0; lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sl", &frame);
+    if (frame.currentline > 0 && strncmp(frame.source, home, strlen(home)) != 0) {
+      lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
+      return;
+    }
+  }
+  lua_pushliteral(L, "");
+}
+
+__attribute__((noreturn)) static void raise_message(lua_State *L, const char *message) {
+  luaL_checkstack(L, 4, NULL);
+  push_user_position(L);
+  lua_pushstring(L, message);
+  lua_concat(L, 2);
+  lua_error(L);
+  __builtin_unreachable();
+}
+
+void raise_error(lua_State *L, const char *format, ...) {
+  char message[2048];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  raise_message(L, message);
+}
+
+static lua_State *main_thread(lua_State *L) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+  lua_State *thread = lua_tothread(L, -1);
+  lua_pop(L, 1);
+  return thread;
+}
+
+/* On Ctrl-C an interpreter sets a hook on every event, which raises the error once Lua runs. */
+static bool has_interrupt_hook(void *thread) {
+  int every_event = LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT;
+  return lua_gethookmask(thread) == every_event && lua_gethookcount(thread) == 1;
+}
+
+void raise_unless_ok(lua_State *L, Status status, const Error *error) {
+  if (status == STATUS_OK)
+    return;
+  if (status != STATUS_INTERRUPTED)
+    raise_message(L, error->message);
+  if (has_interrupt_hook(main_thread(L)))
+    lua_sethook(main_thread(L), NULL, 0, 0);
+  raise_message(L, "interrupted!");
+}
+
+Host lua_host(lua_State *L, int threads) {
+  return (Host){.interrupted = has_interrupt_hook, .context = main_thread(L), .threads = threads};
+}
+
+/* Steps would not do: a generational collector frees old objects only when Lua's own heap grows.
+ * A full collection costs as much as that heap, so it waits for twice as many native bytes. */
+void report_bytes(lua_State *L, int64_t bytes) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &UNCOLLECTED);
+  bytes += lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  bool due = bytes > LEAST_COLLECTED && bytes / 2048 > lua_gc(L, LUA_GCCOUNT) &&
+             lua_gc(L, LUA_GCISRUNNING) == 1;
+  lua_pushinteger(L, due ? 0 : bytes);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &UNCOLLECTED);
+  if (due)
+    lua_gc(L, LUA_GCCOLLECT);
+}
+
+static int core_raise(lua_State *L) {
+  raise_message(L, luaL_checkstring(L, 1));
+}
+
+static int core_set_home(lua_State *L) {
+  luaL_checkstring(L, 1);
+  lua_settop(L, 1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &HOME);
+  return 0;
+}
+
+void open_errors(lua_State *L) {
+  static const luaL_Reg functions[] = {{"raise", core_raise}, {"set_home", core_set_home}, {0}};
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,25 @@
+/* Between Lua values and the keys of labels, and sets of labels as Lua objects. */
+#pragma once
+
+#include "binding/binding.h"
+
+/* Writes the key of the value at `index` and gives NULL, or else gives what keeps the value from
+ * being a label, such as "it holds NaN". It runs no Lua code. */
+const char *encode_key(lua_State *L, int index, KeyBuffer *buffer);
+
+/* The same, raising an error that calls the value `what`. */
+Key check_key(lua_State *L, int index, KeyBuffer *buffer, const char *what);
+
+/* The label of `labels` that equals the value at `index`, which is added if it is new. */
+int32_t intern_label(lua_State *L, Labels *labels, int index, const char *what);
+
+void push_key(lua_State *L, Key key);
+
+/* The length of the table at `index` if its keys are exactly 1 to n, or else -1. */
+int64_t list_length(lua_State *L, int index);
+
+/* Pushes an object that holds a reference to the set. */
+void push_labels(lua_State *L, Labels *labels);
+
+/* The set that the object at `index` holds, or NULL if it is anything else. */
+Labels *to_labels(lua_State *L, int index);

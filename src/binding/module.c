@@ -1,0 +1,30 @@
+/* The native module, bellman.core: the sum of the binding's parts. */
+#include "binding/binding.h"
+#include "binding/bundled.h"
+
+/* Each adds its functions to the table on top of the stack. */
+void open_errors(lua_State *L);
+void open_sets(lua_State *L);
+void open_model(lua_State *L);
+
+void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
+  luaL_newmetatable(L, name);
+  luaL_setfuncs(L, metamethods, 0);
+  lua_pushstring(L, name);
+  lua_setfield(L, -2, "__metatable");
+}
+
+static int core_clock(lua_State *L) {
+  lua_pushnumber(L, clock_seconds());
+  return 1;
+}
+
+__attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
+  static const luaL_Reg functions[] = {{"clock", core_clock}, {0}};
+  luaL_newlib(L, functions);
+  open_errors(L);
+  open_sets(L);
+  open_model(L);
+  open_bundled(L);
+  return 1;
+}

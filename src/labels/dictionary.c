@@ -1,0 +1,47 @@
+#include "labels/dictionary.h"
+
+#include "base/memory.h"
+
+static uint32_t key_hash(Key key) {
+  return (uint32_t)XXH3_64bits(key.bytes, key.size);
+}
+
+int32_t dictionary_find(const Dictionary *dictionary, Key key) {
+  if (dictionary->count == 0)
+    return -1;
+  const HashTable *table = &dictionary->table;
+  uint32_t hash = key_hash(key);
+  for (Slot *slot = hash_first(table, hash); slot->number; slot = hash_next(table, slot)) {
+    if (slot->hash != hash)
+      continue;
+    Key known = dictionary_key(dictionary, slot->number - 1);
+    if (known.size == key.size && memcmp(known.bytes, key.bytes, key.size) == 0)
+      return slot->number - 1;
+  }
+  return -1;
+}
+
+int32_t dictionary_add(Dictionary *dictionary, Key key) {
+  Dictionary *d = dictionary;
+  int64_t start = d->count > 0 ? d->first[d->count] : 0, end = start + (int64_t)key.size;
+  if (!hash_reserve(&d->table, (int64_t)d->count + 1) ||
+      !memory_reserve(&d->first, &d->first_capacity, (int64_t)d->count + 2, sizeof *d->first) ||
+      !memory_reserve(&d->bytes, &d->byte_capacity, end, 1))
+    return -1;
+  memcpy(d->bytes + start, key.bytes, key.size);
+  d->first[d->count] = start;
+  d->first[d->count + 1] = end;
+  hash_insert(&d->table, key_hash(key), d->count);
+  return d->count++;
+}
+
+int64_t dictionary_bytes(const Dictionary *dictionary) {
+  return dictionary->byte_capacity + 8 * (dictionary->first_capacity + dictionary->table.size);
+}
+
+void dictionary_release(Dictionary *dictionary) {
+  memory_free(dictionary->first);
+  memory_free(dictionary->bytes);
+  hash_release(&dictionary->table);
+  *dictionary = (Dictionary){0};
+}

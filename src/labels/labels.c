@@ -1,0 +1,242 @@
+#include "labels/labels.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "labels/dictionary.h"
+#include "labels/rounding.h"
+
+typedef enum { LABELS_RANGE, LABELS_GRID, LABELS_INTERNED } LabelsKind;
+
+typedef struct {
+  uint8_t *name; /* as a key */
+  size_t name_size;
+  Labels *values;
+  int32_t stride; /* how far apart labels are that differ by one step in this field */
+} Axis;
+
+struct Labels {
+  int references;
+  LabelsKind kind;
+  int32_t count;
+  int64_t low; /* of a range */
+  Axis *axes;  /* of a grid, in the order of their names */
+  int axis_count;
+  Dictionary keys;
+  Floats floats;
+};
+
+static Labels *create(LabelsKind kind, int32_t count, int64_t low) {
+  Labels *labels = memory_array(1, sizeof *labels);
+  if (labels)
+    *labels = (Labels){.references = 1, .kind = kind, .count = count, .low = low};
+  return labels;
+}
+
+Labels *labels_range(int64_t low, int32_t count) {
+  return create(LABELS_RANGE, count, low);
+}
+
+Labels *labels_new(void) {
+  return create(LABELS_INTERNED, 0, 0);
+}
+
+static int compare_axes(const void *a, const void *b) {
+  return key_compare_names(((const Axis *)a)->name, ((const Axis *)b)->name);
+}
+
+/* Adds a field that changes more slowly than those added before. */
+static Status add_axis(Labels *grid, GridField field, Error *error) {
+  int64_t count = (int64_t)grid->count * field.values->count;
+  if (count > LABELS_LIMIT)
+    return fail(error, "the space has more than %d records", LABELS_LIMIT);
+  KeyBuffer name;
+  key_clear(&name);
+  key_put_string(&name, field.name, strlen(field.name));
+  if (name.overflowed)
+    return fail(error, "a field of the space has a name that is too long");
+  Axis *axis = &grid->axes[grid->axis_count++];
+  *axis = (Axis){memory_copy(name.bytes, (int64_t)name.size, 1), name.size,
+                 labels_retain(field.values), grid->count};
+  grid->count = (int32_t)count;
+  return axis->name ? STATUS_OK : fail_no_memory(error);
+}
+
+/* The size of the longest key, which a buffer must have room for. */
+static size_t longest_key(const Labels *labels) {
+  size_t longest = 11;
+  for (int32_t i = 0; i < labels->keys.count; i++)
+    if (dictionary_key(&labels->keys, i).size > longest)
+      longest = dictionary_key(&labels->keys, i).size;
+  for (int i = 0; i < labels->axis_count; i++)
+    longest += labels->axes[i].name_size + longest_key(labels->axes[i].values);
+  return longest;
+}
+
+static Status fill_grid(Labels *grid, const GridField *fields, int count, Error *error) {
+  grid->axes = memory_array(count, sizeof(Axis));
+  if (!grid->axes)
+    return fail_no_memory(error);
+  for (int i = count - 1; i >= 0; i--)
+    TRY(add_axis(grid, fields[i], error));
+  qsort(grid->axes, (size_t)count, sizeof(Axis), compare_axes);
+  for (int i = 1; i < count; i++)
+    if (compare_axes(&grid->axes[i - 1], &grid->axes[i]) == 0)
+      return fail(error, "the space has the field %s twice",
+                  key_text((Key){grid->axes[i].name, grid->axes[i].name_size}).text);
+  if (longest_key(grid) > KEY_CAPACITY)
+    return fail(error, "the records of the space take more than %d bytes", KEY_CAPACITY);
+  return STATUS_OK;
+}
+
+Status labels_grid(const GridField *fields, int count, Labels **grid, Error *error) {
+  *grid = create(LABELS_GRID, 1, 0);
+  Status status = *grid ? fill_grid(*grid, fields, count, error) : fail_no_memory(error);
+  if (status != STATUS_OK) {
+    labels_release(*grid);
+    *grid = NULL;
+  }
+  return status;
+}
+
+Labels *labels_retain(Labels *labels) {
+  if (labels)
+    labels->references++;
+  return labels;
+}
+
+void labels_release(Labels *labels) {
+  if (!labels || --labels->references > 0)
+    return;
+  for (int i = 0; i < labels->axis_count; i++) {
+    memory_free(labels->axes[i].name);
+    labels_release(labels->axes[i].values);
+  }
+  memory_free(labels->axes);
+  dictionary_release(&labels->keys);
+  floats_release(&labels->floats);
+  memory_free(labels);
+}
+
+int32_t labels_count(const Labels *labels) {
+  return labels->count;
+}
+
+bool labels_is_range(const Labels *labels, int64_t *low) {
+  *low = labels->low;
+  return labels->kind == LABELS_RANGE;
+}
+
+bool labels_equal(const Labels *a, const Labels *b) {
+  if (a == b)
+    return true;
+  if (a->count != b->count)
+    return false;
+  if (a->kind == LABELS_RANGE && b->kind == LABELS_RANGE)
+    return a->low == b->low;
+  for (int32_t i = 0; i < a->count; i++)
+    if (labels_translate(a, b, i) != i)
+      return false;
+  return true;
+}
+
+static int32_t find_in_range(const Labels *range, Key key) {
+  Token token = key_read(&key.bytes);
+  if (token.kind == TOKEN_FLOAT) {
+    double number = floats_snap(&range->floats, token.number);
+    if (!(number >= -0x1p63 && number < 0x1p63) || (double)(int64_t)number != number)
+      return -1;
+    token = (Token){.kind = TOKEN_INTEGER, .integer = (int64_t)number};
+  }
+  uint64_t offset = (uint64_t)token.integer - (uint64_t)range->low;
+  return token.kind == TOKEN_INTEGER && offset < (uint64_t)range->count ? (int32_t)offset : -1;
+}
+
+static int32_t find_in_grid(const Labels *grid, Key key) {
+  const uint8_t *at = key.bytes;
+  if (*at++ != TOKEN_RECORD)
+    return -1;
+  int32_t label = 0;
+  for (const Axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++) {
+    for (size_t i = 0; i < axis->name_size; i++)
+      if (*at++ != axis->name[i])
+        return -1;
+    int32_t step = labels_find(axis->values, key_read_value(&at));
+    if (step < 0)
+      return -1;
+    label += step * axis->stride;
+  }
+  return *at == TOKEN_END ? label : -1;
+}
+
+__attribute__((noinline)) static int32_t find_snapped(const Labels *labels, Key key) {
+  KeyBuffer snapped;
+  floats_snap_key(&labels->floats, key, &snapped);
+  return snapped.overflowed ? -1 : dictionary_find(&labels->keys, key_of(&snapped));
+}
+
+int32_t labels_find(const Labels *labels, Key key) {
+  if (labels->kind == LABELS_RANGE)
+    return find_in_range(labels, key);
+  if (labels->kind == LABELS_GRID)
+    return find_in_grid(labels, key);
+  int32_t label = dictionary_find(&labels->keys, key);
+  return label >= 0 ? label : find_snapped(labels, key);
+}
+
+int32_t labels_translate(const Labels *labels, const Labels *other, int32_t label) {
+  KeyBuffer buffer;
+  return labels == other ? label : labels_find(labels, labels_key(other, label, &buffer));
+}
+
+__attribute__((noinline)) static int32_t intern_snapped(Labels *labels, Key key) {
+  KeyBuffer snapped;
+  if (!floats_learn_key(&labels->floats, key, &snapped))
+    return -1;
+  int32_t label = dictionary_find(&labels->keys, key_of(&snapped));
+  if (label < 0)
+    label = dictionary_add(&labels->keys, key_of(&snapped));
+  labels->count = labels->keys.count;
+  return label;
+}
+
+int32_t labels_intern(Labels *labels, Key key) {
+  int32_t label = dictionary_find(&labels->keys, key);
+  return label >= 0 ? label : intern_snapped(labels, key);
+}
+
+static void put_label(const Labels *labels, int32_t label, KeyBuffer *buffer) {
+  if (labels->kind == LABELS_RANGE) {
+    key_put_integer(buffer, labels->low + label);
+  } else if (labels->kind == LABELS_INTERNED) {
+    Key key = dictionary_key(&labels->keys, label);
+    key_put_bytes(buffer, key.bytes, key.size);
+  } else {
+    key_put(buffer, TOKEN_RECORD);
+    for (const Axis *axis = labels->axes; axis < labels->axes + labels->axis_count; axis++) {
+      key_put_bytes(buffer, axis->name, axis->name_size);
+      put_label(axis->values, label / axis->stride % axis->values->count, buffer);
+    }
+    key_put(buffer, TOKEN_END);
+  }
+}
+
+Key labels_key(const Labels *labels, int32_t label, KeyBuffer *buffer) {
+  if (labels->kind == LABELS_INTERNED)
+    return dictionary_key(&labels->keys, label);
+  key_clear(buffer);
+  put_label(labels, label, buffer);
+  return key_of(buffer);
+}
+
+Text labels_text(const Labels *labels, int32_t label) {
+  KeyBuffer buffer;
+  return key_text(labels_key(labels, label, &buffer));
+}
+
+int64_t labels_own_bytes(const Labels *labels) {
+  if (!labels || labels->references > 1)
+    return 0;
+  return (int64_t)sizeof *labels + dictionary_bytes(&labels->keys) +
+         8 * (labels->floats.capacity + labels->floats.table.size);
+}

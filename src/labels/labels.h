@@ -1,0 +1,59 @@
+/* The names of a model's states or actions: distinct labels, numbered from 0.
+ *
+ * Ranges and grids are arithmetic, and take no memory a label. Other labels are interned keys.
+ * Numbers that differ only by rounding are one label. */
+#pragma once
+
+#include "base/error.h"
+#include "labels/key.h"
+#include "labels/text.h"
+
+typedef struct Labels Labels;
+
+/* The most labels that a set may hold. */
+enum { LABELS_LIMIT = INT32_MAX - 1 };
+
+typedef struct {
+  const char *name;
+  Labels *values;
+} GridField;
+
+/* The integers from `low`, `count` of them. Like the next, it gives NULL when memory runs out. */
+Labels *labels_range(int64_t low, int32_t count);
+
+/* An empty set, for labels_intern to fill. */
+Labels *labels_new(void);
+
+/* Every record with these fields, the last changing fastest. It retains the fields' values. */
+Status labels_grid(const GridField *fields, int count, Labels **grid, Error *error);
+
+/* Both accept NULL. The count of references is not safe across threads. */
+Labels *labels_retain(Labels *labels);
+void labels_release(Labels *labels);
+
+int32_t labels_count(const Labels *labels);
+
+/* Whether the labels are consecutive integers by construction, and if so from which. */
+bool labels_is_range(const Labels *labels, int64_t *low);
+
+/* Whether both hold the same labels in the same order. */
+bool labels_equal(const Labels *a, const Labels *b);
+
+/* The label with this content, or -1. */
+int32_t labels_find(const Labels *labels, Key key);
+
+/* The label that equals one of another set, or -1. */
+int32_t labels_translate(const Labels *labels, const Labels *other, int32_t label);
+
+/* Finds a label, adding it if it is new. Only for a set from labels_new that nothing has come to
+ * rely on. Gives -1 when memory runs out. */
+int32_t labels_intern(Labels *labels, Key key);
+
+/* A label's key, which may lie in `buffer`, and otherwise lasts until a label is added. */
+Key labels_key(const Labels *labels, int32_t label, KeyBuffer *buffer);
+
+/* A label for a message: fail(error, "state %s", labels_text(states, s).text). */
+Text labels_text(const Labels *labels, int32_t label);
+
+/* The bytes that releasing one reference would free. Accepts NULL. */
+int64_t labels_own_bytes(const Labels *labels);

@@ -1,0 +1,110 @@
+#include "labels/rounding.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static uint64_t bits_of(double number) {
+  uint64_t bits = 0;
+  memcpy(&bits, &number, sizeof bits);
+  return bits;
+}
+
+/* Twelve digits, so that long sums of steps still meet. Large numbers get fewer, down to four
+ * roundings, so that amounts a cent apart or times a microsecond apart stay distinct. */
+static double tolerance(double number) {
+  double size = fabs(number);
+  return fmin(0x1p-40 * size, fmax(1e-9, 0x1p-50 * size));
+}
+
+/* A bucket is wider than twice the tolerance, so a number's neighbours lie in at most two. */
+static uint32_t bucket_hash(double number) {
+  uint64_t bucket = bits_of(number) >> 15;
+  return (uint32_t)XXH3_64bits(&bucket, sizeof bucket);
+}
+
+/* The first known float in one bucket that lies near the number, or floats->count. */
+static int32_t first_near(const Floats *floats, uint32_t hash, double number) {
+  const HashTable *table = &floats->table;
+  int32_t first = floats->count;
+  for (Slot *slot = hash_first(table, hash); slot->number; slot = hash_next(table, slot))
+    if (slot->hash == hash && slot->number <= first &&
+        fabs(floats->numbers[slot->number - 1] - number) <= tolerance(number))
+      first = slot->number - 1;
+  return first;
+}
+
+static int32_t find_near(const Floats *floats, double number) {
+  if (floats->count == 0)
+    return 0;
+  int32_t below = first_near(floats, bucket_hash(number - tolerance(number)), number);
+  int32_t above = first_near(floats, bucket_hash(number + tolerance(number)), number);
+  return below < above ? below : above;
+}
+
+/* What 0.1 + 0.2 - 0.3 leaves has few significant bits, and the size of a rounding of the other
+ * numbers. An honest 1.6e-19 has all its bits, and a halved 2^-60 has a neighbour. */
+static bool is_residue(const Floats *floats, double number) {
+  double scale = floats->count > 0 ? fmin(floats->smallest, 1) : 1;
+  return fabs(number) < 0x1p-32 * scale && fabs(number) > 0x1p-64 * scale &&
+         (uint32_t)bits_of(number) == 0;
+}
+
+double floats_snap(const Floats *floats, double number) {
+  if (isinf(number))
+    return number;
+  double whole = nearbyint(number);
+  if (fabs(whole) < 0x1p63 && fabs(number - whole) <= tolerance(number))
+    return whole;
+  int32_t near = find_near(floats, number);
+  if (near < floats->count)
+    return floats->numbers[near];
+  return is_residue(floats, number) ? 0 : number;
+}
+
+static bool learn(Floats *floats, double number) {
+  bool whole = fabs(number) < 0x1p63 && nearbyint(number) == number;
+  if (whole || isinf(number) || find_near(floats, number) < floats->count)
+    return true;
+  int64_t count = (int64_t)floats->count + 1;
+  if (!hash_reserve(&floats->table, count) ||
+      !memory_reserve(&floats->numbers, &floats->capacity, count, sizeof(double)))
+    return false;
+  floats->smallest = count == 1 ? fabs(number) : fmin(floats->smallest, fabs(number));
+  floats->numbers[floats->count] = number;
+  hash_insert(&floats->table, bucket_hash(number), floats->count++);
+  return true;
+}
+
+static bool snap_key(const Floats *floats, Floats *learner, Key key, KeyBuffer *snapped) {
+  key_clear(snapped);
+  const uint8_t *copied = key.bytes, *end = key.bytes + key.size;
+  for (const uint8_t *at = key.bytes; at < end;) {
+    const uint8_t *start = at;
+    Token token = key_read(&at);
+    if (token.kind != TOKEN_FLOAT)
+      continue;
+    double number = floats_snap(floats, token.number);
+    if (learner && !learn(learner, number))
+      return false;
+    key_put_bytes(snapped, copied, (size_t)(start - copied));
+    key_put_number(snapped, number);
+    copied = at;
+  }
+  key_put_bytes(snapped, copied, (size_t)(end - copied));
+  return !snapped->overflowed;
+}
+
+void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped) {
+  snap_key(floats, NULL, key, snapped);
+}
+
+bool floats_learn_key(Floats *floats, Key key, KeyBuffer *snapped) {
+  return snap_key(floats, floats, key, snapped);
+}
+
+void floats_release(Floats *floats) {
+  memory_free(floats->numbers);
+  hash_release(&floats->table);
+  *floats = (Floats){0};
+}

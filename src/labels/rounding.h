@@ -1,0 +1,25 @@
+/* Numbers that differ only by rounding are one label: each stands for the first that was seen. */
+#pragma once
+
+#include "base/hash.h"
+#include "labels/key.h"
+
+/* The distinct floats in a set of labels. Start from {0}. */
+typedef struct {
+  int32_t count;
+  int64_t capacity;
+  double *numbers;
+  double smallest; /* the least magnitude among them, if there are any */
+  HashTable table;
+} Floats;
+
+/* The whole number or known float that `number` is a rounding of, or else `number` itself. */
+double floats_snap(const Floats *floats, double number);
+
+/* Writes the key with every float snapped. */
+void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped);
+
+/* The same, but floats that are new become known. False when memory runs out. */
+bool floats_learn_key(Floats *floats, Key key, KeyBuffer *snapped);
+
+void floats_release(Floats *floats);

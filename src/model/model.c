@@ -1,0 +1,120 @@
+#include "model/model.h"
+
+#include "base/memory.h"
+
+void rows_release(Rows *rows) {
+  memory_free(rows->first);
+  memory_free(rows->successor);
+  memory_free(rows->probability);
+  *rows = (Rows){0};
+}
+
+static void transitions_release(Transitions *transitions) {
+  if (!transitions || --transitions->references > 0)
+    return;
+  memory_free(transitions->first_pair);
+  memory_free(transitions->row_of);
+  rows_release(&transitions->rows);
+  memory_free(transitions);
+}
+
+static void outcomes_release(Outcomes *outcomes) {
+  if (!outcomes || --outcomes->references > 0)
+    return;
+  memory_free(outcomes->row_of);
+  rows_release(&outcomes->rows);
+  memory_free(outcomes);
+}
+
+static void names_release(Names *names) {
+  if (!names || --names->references > 0)
+    return;
+  labels_release(names->states);
+  labels_release(names->actions);
+  memory_free(names->action_of);
+  memory_free(names);
+}
+
+void payoff_release(Payoff *payoff) {
+  if (!payoff || --payoff->references > 0)
+    return;
+  memory_free(payoff->expected);
+  memory_free(payoff->by_pair);
+  memory_free(payoff->by_outcome);
+  memory_free(payoff);
+}
+
+void start_release(Start *start) {
+  memory_free(start->state);
+  memory_free(start->probability);
+  *start = (Start){0};
+}
+
+void model_free(Model *model) {
+  if (!model)
+    return;
+  transitions_release(model->transitions);
+  outcomes_release(model->outcomes);
+  names_release(model->names);
+  payoff_release(model->reward);
+  for (int32_t i = 0; i < model->measure_count; i++) {
+    memory_free(model->measures[i].name);
+    payoff_release(model->measures[i].payoff);
+  }
+  memory_free(model->measures);
+  start_release(&model->start);
+  memory_free(model);
+}
+
+static int64_t rows_bytes(const Rows *rows) {
+  return 8 * rows->count + 12 * rows->first[rows->count];
+}
+
+static int64_t payoff_own_bytes(const Model *model, const Payoff *payoff) {
+  if (payoff->references > 1)
+    return 0;
+  int64_t pairs = model->transitions->pairs;
+  if (!payoff->by_outcome)
+    return 8 * pairs;
+  return 16 * pairs + 8 * model->outcomes->rows.first[model->outcomes->rows.count];
+}
+
+int64_t model_own_bytes(const Model *model) {
+  const Transitions *t = model->transitions;
+  const Names *names = model->names;
+  int64_t bytes = 12 * (int64_t)model->start.count + payoff_own_bytes(model, model->reward);
+  for (int32_t i = 0; i < model->measure_count; i++)
+    bytes += payoff_own_bytes(model, model->measures[i].payoff);
+  if (t->references == 1)
+    bytes += 8 * (int64_t)t->states + (t->row_of ? 4 * t->pairs : 0) + rows_bytes(&t->rows);
+  if (model->outcomes && model->outcomes->references == 1)
+    bytes += 4 * t->pairs + rows_bytes(&model->outcomes->rows);
+  if (names->references == 1)
+    bytes += labels_own_bytes(names->states) + labels_own_bytes(names->actions) +
+             (names->action_of ? 4 * t->pairs : 0);
+  return bytes;
+}
+
+int32_t model_action(const Model *model, int32_t state, int32_t position) {
+  const int32_t *action_of = model->names->action_of;
+  return action_of ? action_of[model->transitions->first_pair[state] + position] : position;
+}
+
+int32_t model_position(const Model *model, int32_t state, int32_t action) {
+  if (action < 0 || is_terminal(model->transitions, state))
+    return -1;
+  int32_t count = pair_count(model->transitions, state);
+  if (action < count && model_action(model, state, action) == action)
+    return action;
+  for (int32_t position = 0; model->names->action_of && position < count; position++)
+    if (model_action(model, state, position) == action)
+      return position;
+  return -1;
+}
+
+const Payoff *model_measure(const Model *model, const char *name) {
+  for (int32_t i = 0; i < model->measure_count; i++)
+    if (strcmp(model->measures[i].name, name) == 0)
+      return model->measures[i].payoff;
+  return NULL;
+}
