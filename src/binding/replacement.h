@@ -1,0 +1,6 @@
+#pragma once
+
+#include <lua.h>
+
+/* Sets open_replacement, which lua/types/replacement.lua describes, in the table on top. */
+void open_replacement(lua_State *L);
