@@ -1,0 +1,191 @@
+-- The normal distribution and the AR(1) process, on finitely many points.
+local check = require "bellman.check"
+local expect = require "bellman.expect"
+local grid = require "bellman.grid"
+
+local gaussian = {}
+
+---A Markov chain that stands for x' = mean + rho (x - mean) + a normal shock.
+---@class bellman.Autoregression
+---@field points number[] the values of x, increasing
+---@field matrix number[][] `matrix[i][j]` is the probability of going from point i to point j
+---@field next table<number, bellman.Distribution> `next[x]` is the distribution that follows the point x
+
+local DEFAULT_WIDTH = 3
+local MOST_CHAIN_POINTS = 1001
+local FRACTION_DEPTH = 130 -- enough for full precision from z = 2 on
+
+-- P(Z > z) for z >= 0, to nearly full relative precision: a power series near the centre, and Laplace's
+-- continued fraction further out, where the series would cancel against 1/2.
+local function upper_tail(z)
+  local density = math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+  if z >= 2 then
+    local fraction = z
+    for k = density > 0 and FRACTION_DEPTH or 0, 1, -1 do
+      fraction = z + k / fraction
+    end
+    return density / fraction
+  end
+  local sum, term, k = 0.0, z, 1
+  while sum + term ~= sum do
+    k = k + 2
+    sum, term = sum + term, term * z * z / k
+  end
+  return 0.5 - density * sum
+end
+
+-- For each point, the probability that it is the nearest to a normal draw. Each cell is a difference of
+-- tails on its own side of the mean, which keeps the digits of the far ones.
+local function cell_probabilities(points, mean, sd)
+  local probabilities, from, from_tail = {}, -math.huge, 0.0
+  for i, x in ipairs(points) do
+    local gap = i < #points and x / 2 + points[i + 1] / 2 - mean or math.huge
+    local to = gap == 0 and 0 or gap / sd
+    local to_tail = upper_tail(math.abs(to))
+    probabilities[i] = to <= 0 and to_tail - from_tail
+      or from >= 0 and from_tail - to_tail
+      or 1 - from_tail - to_tail
+    from, from_tail = to, to_tail
+  end
+  return probabilities
+end
+
+local function pair_up(points, probabilities)
+  local distribution = {}
+  for i, p in ipairs(probabilities) do
+    if p > 0 then
+      distribution[#distribution + 1] = { points[i], p }
+    end
+  end
+  return distribution
+end
+
+local function points_around(mean, radius, n)
+  return (n == 1 or radius == 0) and { mean } or grid(mean - radius, mean + radius, n)
+end
+
+local function read_width(width, name)
+  if width ~= nil and expect.number(width, name) <= 0 then
+    expect.refuse(width, name, "above 0")
+  end
+  return width or DEFAULT_WIDTH
+end
+
+local function read_points(points, width)
+  if #points == 0 then
+    check.fail("normal: points must be a count, or a list of at least one number")
+  elseif width ~= nil then
+    check.fail("normal: width spaces a count of points, and does not go with a list of them")
+  end
+  for i = 1, #points do
+    expect.number(points[i], "normal: each point")
+    if i > 1 and points[i] <= points[i - 1] then
+      check.fail("normal: points must increase, but %s follows %s", points[i], points[i - 1])
+    end
+  end
+  return points
+end
+
+---A normal draw, rounded to the nearest of some points; the outer two take the tails.
+---@param mean number
+---@param sd number the standard deviation
+---@param points integer|number[] a list, or how many to space evenly around the mean
+---@param width? number with a count: how many standard deviations they reach each way, by default 3
+---@return bellman.Distribution
+function gaussian.normal(mean, sd, points, width)
+  expect.number(mean, "normal: mean")
+  expect.number(sd, "normal: sd", 0)
+  local list = type(points) == "table" and read_points(points, width)
+    or points_around(mean, read_width(width, "normal: width") * sd,
+      expect.whole(points, "normal: the number of points", 1))
+  return pair_up(list, cell_probabilities(list, mean, sd))
+end
+
+-- Checks the arguments of either method; gives n, the mean and the long-run standard deviation.
+local function read_process(name, n, rho, sd, options, known)
+  if type(options) ~= "table" then
+    expect.refuse(options, name .. ": the options", "a table such as { mean = 1 }")
+  end
+  check.fields(options, known, "option")
+  if math.abs(expect.number(rho, name .. ": rho")) >= 1 then
+    expect.refuse(rho, name .. ": rho", "strictly between -1 and 1")
+  end
+  return expect.whole(n, name .. ": the number of points", 1, MOST_CHAIN_POINTS),
+    expect.number(options.mean or 0, name .. ": mean"),
+    expect.number(sd, name .. ": sd", 0) / math.sqrt((1 - rho) * (1 + rho))
+end
+
+local function chain(points, matrix)
+  local following = setmetatable({}, {
+    __index = function(_, x) expect.refuse(x, "the index of `next`", "one of the chain's points") end,
+  })
+  for i, x in ipairs(points) do
+    following[x] = pair_up(points, matrix[i])
+  end
+  return { points = points, matrix = matrix, next = following }
+end
+
+-- The distribution of how many of several coins show heads, once one more coin joins them.
+local function add_coin(heads, p)
+  local joined = {}
+  for j = 1, #heads + 1 do
+    joined[j] = (heads[j] or 0) * (1 - p) + (heads[j - 1] or 0) * p
+  end
+  return joined
+end
+
+local function convolve(first, second)
+  local sum = {}
+  for j = 1, #first + #second - 1 do
+    local p = 0.0
+    for i = math.max(1, j + 1 - #second), math.min(j, #first) do
+      p = p + first[i] * second[j + 1 - i]
+    end
+    sum[j] = p
+  end
+  return sum
+end
+
+-- Point i stands for i - 1 heads among n - 1 coins, each of which keeps its face with probability `keep`.
+local function coin_matrix(n, keep)
+  local from_heads, from_tails, matrix = { [0] = { 1.0 } }, { [0] = { 1.0 } }, {}
+  for coins = 1, n - 1 do
+    from_heads[coins] = add_coin(from_heads[coins - 1], keep)
+    from_tails[coins] = add_coin(from_tails[coins - 1], 1 - keep)
+  end
+  for i = 1, n do
+    matrix[i] = convolve(from_heads[i - 1], from_tails[n - i])
+  end
+  return matrix
+end
+
+---Rouwenhorst's chain, which has the process's mean, variance and autocorrelation exactly.
+---@param n integer the number of points
+---@param rho number the autocorrelation
+---@param sd number the standard deviation of the shock
+---@param options? { mean: number? }
+---@return bellman.Autoregression
+function gaussian.rouwenhorst(n, rho, sd, options)
+  local count, mean, spread = read_process("rouwenhorst", n, rho, sd, options or {}, { "mean" })
+  local points = points_around(mean, math.sqrt(count - 1) * spread, count)
+  return chain(points, coin_matrix(#points, (1 + rho) / 2))
+end
+
+---Tauchen's chain, which rounds each step to the nearest point.
+---@param n integer the number of points
+---@param rho number the autocorrelation
+---@param sd number the standard deviation of the shock
+---@param options? { mean: number?, width: number? } `width` is in long-run standard deviations, by default 3
+---@return bellman.Autoregression
+function gaussian.tauchen(n, rho, sd, options)
+  options = options or {}
+  local count, mean, spread = read_process("tauchen", n, rho, sd, options, { "mean", "width" })
+  local points = points_around(mean, read_width(options.width, "tauchen: width") * spread, count)
+  local matrix = {}
+  for i, x in ipairs(points) do
+    matrix[i] = cell_probabilities(points, mean + rho * (x - mean), sd)
+  end
+  return chain(points, matrix)
+end
+
+return gaussian

@@ -1,0 +1,59 @@
+-- Checks on the numbers that parameterise a distribution, a grid or a model. Each returns its number.
+local check = require "bellman.check"
+
+local expect = {}
+
+local LARGEST_WHOLE = 1 << 53 -- past this, doubles no longer tell neighbouring whole numbers apart
+
+---Raises "`name` must be `wanted`, not `value`" at the user's line.
+---@param value any
+---@param name string
+---@param wanted string
+function expect.refuse(value, name, wanted)
+  check.fail("%s must be %s, not %s", name, wanted, check.quote(value))
+end
+
+local function is_within(value, low, high)
+  return type(value) == "number" and math.abs(value) < math.huge
+    and value >= (low or -math.huge) and value <= (high or math.huge)
+end
+
+---A finite number, from `low` to `high` where they are given.
+---@param value any
+---@param name string
+---@param low? number
+---@param high? number
+---@return number
+function expect.number(value, name, low, high)
+  if not is_within(value, low, high) then
+    local range = high and (" from %s to %s"):format(low, high) or low and " of at least " .. low or ""
+    expect.refuse(value, name, "a finite number" .. range)
+  end
+  return value
+end
+
+---A whole number, from `low` to `high` where they are given. 1e6 comes back as an integer.
+---@param value any
+---@param name string
+---@param low? integer
+---@param high? integer
+---@return integer
+function expect.whole(value, name, low, high)
+  local whole = check.integer(value, name, low)
+  if not is_within(whole, -LARGEST_WHOLE, high or LARGEST_WHOLE) then
+    expect.refuse(value, name, "at most " .. (high or "2^53 in size"))
+  end
+  return whole
+end
+
+---@param value any
+---@param name string
+---@return number
+function expect.probability(value, name)
+  if not is_within(value, 0, 1) then
+    expect.refuse(value, name, "a probability from 0 to 1")
+  end
+  return value
+end
+
+return expect
