@@ -12,7 +12,7 @@
 #include "binding/embedded.h"
 #include "binding/terminal.h"
 
-__attribute__((weak)) int luaopen_bellman_core(lua_State *L);
+int luaopen_bellman_core(lua_State *L);
 
 int run_embedded_module(lua_State *L, const unsigned char *chunk, size_t size) {
   if (luaL_loadbufferx(L, (const char *)chunk, size, "=embedded", "b") != LUA_OK)

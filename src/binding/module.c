@@ -1,6 +1,7 @@
 /* The native module, bellman.core: the sum of the binding's parts. */
 #include "binding/binding.h"
 #include "binding/bundled.h"
+#include "binding/replacement.h"
 
 /* Each adds its functions to the table on top of the stack. */
 void open_errors(lua_State *L);
@@ -26,5 +27,6 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_sets(L);
   open_model(L);
   open_bundled(L);
+  open_replacement(L);
   return 1;
 }
