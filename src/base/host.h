@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { MOST_THREADS = 128 };
+
 typedef struct {
   bool (*interrupted)(void *context); /* cheap; called on the calling thread only; may be NULL */
   void *context;
@@ -19,9 +21,18 @@ static inline bool host_interrupted(const Host *host) {
 int host_threads(const Host *host, int64_t work);
 
 /* Runs task(context, i) for each i below `count`. With one thread it enters no parallel region.
- * Tasks that each write their own result make the outcome the same for any number of threads. */
+ * Tasks that each write their own result make the outcome the same for any number of threads.
+ * No task may wait for another: they may all run on the calling thread, in turn. */
 void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_t i),
                   void *context);
+
+/* Within a task, a number below `threads` that no task running beside it has. */
+int parallel_lane(void);
+
+/* Runs body(context) on the calling thread, with threads standing by for its parallel_for calls.
+ * A loop then never waits for a thread that the system has not scheduled, whereas each OpenMP
+ * region does: on a busy machine that costs milliseconds a loop. */
+void with_team(int threads, void (*body)(void *context), void *context);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

@@ -27,7 +27,7 @@ typedef struct {
   const double *values;  /* the round's iterate */
   const int32_t *choice; /* the policy that produced it */
   double residual;       /* the most that one more backup would change a value by */
-  int64_t changed;       /* states whose action is not the one of the round before */
+  int64_t changed;       /* states where that backup would take another action */
 } Round;
 
 /* Zero is the default of every field. */

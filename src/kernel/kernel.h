@@ -1,0 +1,81 @@
+/* The innermost loops, compiled once for each instruction set. */
+#pragma once
+
+#include "model/transitions.h"
+
+/* Actions whose values differ by less than this part of their size are tied. */
+#define TIE_MARGIN 0x1p-50
+
+/* The affine map y[i] = offset[i] + scale * (row i · x), where row i is rows[row_of[i]]. */
+typedef struct {
+  const Rows *rows;
+  const int32_t *row_of; /* NULL for rows in their own order */
+  const double *offset;  /* NULL for zeros */
+  double scale;
+} Affine;
+
+/* The least and the greatest of some numbers, or NaN in `low` if one of them was not finite. */
+typedef struct {
+  double low, high;
+} Span;
+
+/* Choosing each state's best action from the values q of its pairs. */
+typedef struct {
+  const int64_t *first_pair;
+  const double *reward;
+  const int32_t *incumbent; /* the choice that ties keep; NULL for the first */
+  double *best;             /* states; the greatest q */
+  int32_t *choice;          /* states; may be the same array as `incumbent` */
+} Selection;
+
+typedef struct {
+  const char *name;
+
+  /* Writes the map's entries first to last - 1 to y[0], y[1], ... */
+  void (*apply)(const Affine *map, int64_t first, int64_t last, const double *x, double *y);
+
+  /* The same for the `count` entries first + picks[k], each to y[picks[k]]. */
+  void (*apply_picked)(const Affine *map, int64_t first, const int32_t *picks, int64_t count,
+                       const double *x, double *y);
+
+  /* The same as `apply`, given the product of every row with x. */
+  void (*apply_products)(const Affine *map, int64_t first, int64_t last, const double *products,
+                         double *y);
+
+  /* For the states first to last - 1, whose pairs' values start at q[0]. Gives the most by which a
+   * chosen action falls short of the best. */
+  double (*select)(const Selection *selection, int32_t first, int32_t last, const double *q);
+
+  /* Of x - y, or of x where y is NULL. */
+  Span (*span)(const double *x, const double *y, int64_t count);
+} Kernel;
+
+extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;
+
+/* The widest that the processor runs. The environment variable BELLMAN_KERNEL may name a narrower
+ * one: "avx2" or "portable". */
+const Kernel *best_kernel(void);
+
+#define EMPTY_SPAN ((Span){__builtin_inf(), -__builtin_inf()})
+
+/* Unlike fmax and fmin these are one instruction. They give `a` if either is NaN. */
+static inline double larger(double a, double b) {
+  return b > a ? b : a;
+}
+
+static inline double smaller(double a, double b) {
+  return b < a ? b : a;
+}
+
+static inline Span span_join(Span a, Span b) {
+  return (Span){__builtin_isnan(b.low) ? b.low : smaller(a.low, b.low), larger(a.high, b.high)};
+}
+
+/* The greatest size of a number in the span. */
+static inline double span_size(Span span) {
+  return larger(-span.low, span.high);
+}
+
+static inline bool span_holds_zero(Span span) {
+  return span.low <= 0 && span.high >= 0;
+}
