@@ -14,6 +14,12 @@ typedef struct {
   double scale;
 } Affine;
 
+/* The map from values to the Q of each pair. */
+static inline Affine pair_values(const Problem *problem) {
+  const Transitions *t = problem->transitions;
+  return (Affine){&t->rows, t->row_of, problem->reward, problem->discount};
+}
+
 /* The least and the greatest of some numbers, or NaN in `low` if one of them was not finite. */
 typedef struct {
   double low, high;

@@ -65,7 +65,8 @@ INLINE void apply_as(Affine map, int64_t first, int64_t last, const double *x, d
   Rows rows = *map.rows;
   int64_t entries = rows.first[rows.count];
   for (int64_t i = first; i < last; i++) {
-    double product = row_product(&rows, entries, map.row_of ? map.row_of[i] : i, x, PREFETCH_ENTRIES);
+    double product =
+        row_product(&rows, entries, map.row_of ? map.row_of[i] : i, x, PREFETCH_ENTRIES);
     y[i - first] = map.offset ? map.offset[i] + map.scale * product : map.scale * product;
   }
 }
@@ -197,7 +198,9 @@ TARGET static Span span(const double *x, const double *y, int64_t count) {
   Lanes high = -low;
   int64_t i = 0;
   for (; i + LANES <= count; i += LANES) {
-    Lanes d = y ? lanes_load(x + i) - lanes_load(y + i) : lanes_load(x + i);
+    Lanes d = lanes_load(x + i);
+    if (y)
+      d -= lanes_load(y + i);
     low = lanes_min(low, d);
     high = lanes_max(high, d);
     probe += d * 0;

@@ -52,6 +52,13 @@ static inline bool is_terminal(const Transitions *t, int32_t state) {
   return t->terminals > 0 && row_width(&t->rows, pair_row(t, t->first_pair[state])) == 0;
 }
 
+/* All that a solver needs of a model. Rewards are maximised. */
+typedef struct {
+  const Transitions *transitions;
+  const double *reward; /* pairs */
+  double discount;
+} Problem;
+
 /* What to do in each state. Exactly one of the two is set. */
 typedef struct {
   const int32_t *choice; /* states; an action is its position among the state's pairs */

@@ -5,12 +5,6 @@
 #include "base/host.h"
 #include "model/transitions.h"
 
-typedef struct {
-  const Transitions *transitions;
-  const double *reward; /* pairs */
-  double discount;
-} Problem;
-
 typedef enum {
   METHOD_AUTO,
   METHOD_VALUE_ITERATION,

@@ -1,0 +1,27 @@
+/* Strongly connected components. */
+#pragma once
+
+#include "base/memory.h"
+#include "model/transitions.h"
+
+/* The edges from node i are the successors in row row_of[i], or in row i where that is NULL. */
+typedef struct {
+  int32_t nodes;
+  const Rows *rows;
+  const int32_t *row_of;
+} Graph;
+
+/* Component c is the nodes order[first[c]] up to order[first[c + 1]]. Every edge stays within its
+ * component or leads to an earlier one. */
+typedef struct {
+  int32_t count;
+  int32_t *order;
+  int32_t *first;
+  int32_t *mark; /* room for the search, an entry a node; the caller may reuse it */
+  struct Visit *path;
+} Components;
+
+/* Takes room for graphs of up to `nodes` nodes; the caller tests the pool. */
+Components components_room(Pool *pool, int32_t nodes);
+
+void find_components(const Graph *graph, Components *components);

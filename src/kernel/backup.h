@@ -1,0 +1,54 @@
+/* The optimal backup of a whole model, on all cores. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernel/vector.h"
+
+/* What one backup w = Bv found, as computed. */
+typedef struct {
+  Span values;      /* of v */
+  Span change;      /* of w - v */
+  double shortfall; /* the most by which a chosen action's value is below w */
+  int64_t changed;  /* states whose choice differs from `previous` */
+} Residual;
+
+typedef struct {
+  const double *values;
+  const int32_t *previous; /* may be NULL */
+  bool keep_ties;          /* ties keep the previous action rather than take the first */
+  double *next;
+  int32_t *choice; /* not the same array as `previous` */
+} Backup;
+
+/* Room for backups of one problem, and what they remember of each other. Start from {0}. */
+typedef struct {
+  const Problem *problem;
+  const Host *host;
+  Pool pool;
+  int64_t batch;    /* the most pairs that a thread holds at once */
+  double *q;        /* batch for each thread */
+  int32_t *picks;   /* likewise */
+  double *products; /* rows; only where many pairs share each */
+  /* Where rows are wide, a backup skips the pairs that cannot have caught up with the best. */
+  float *gap;   /* pairs; no more than a pair was short of the best by, at the values `seen` */
+  double *seen; /* states */
+  double seen_size;
+  bool has_gaps;
+} BackupSpace;
+
+/* False if memory ran out. `repeated` says that more than one backup will follow. */
+bool backup_space_open(BackupSpace *space, const Problem *problem, const Host *host, bool repeated);
+void backup_space_close(BackupSpace *space);
+
+Residual backup_all(BackupSpace *space, const Backup *backup);
+
+/* The backup of each state in turn, in model order, each seeing the new values of those before
+ * it. Gives the most that a value changed by. */
+double backup_in_place(BackupSpace *space, double *values, int32_t *choice);
+
+/* The most that rounding adds to a computed backup or its change, where no row has more than
+ * `width` entries. docs/bound.md derives it. */
+double backup_rounding(const Residual *residual, int64_t width);
+
+/* The multiplications in one full backup. */
+int64_t backup_work(const Transitions *t);

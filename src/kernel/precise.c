@@ -1,0 +1,178 @@
+#include "kernel/precise.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A precise product costs about this many plain ones. */
+enum { PRECISE_COST = 8 };
+
+typedef struct {
+  double high, low;
+} Wide;
+
+/* A number, and how far it may be from the truth. */
+typedef struct {
+  Wide value;
+  double error;
+} Estimate;
+
+static inline Wide exact_sum(double a, double b) {
+  double sum = a + b;
+  double from_b = sum - a;
+  return (Wide){sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+static inline Wide wide_add(Wide a, Wide b) {
+  Wide sum = exact_sum(a.high, b.high);
+  return (Wide){sum.high, sum.low + (a.low + b.low)};
+}
+
+static inline Wide wide_scale(Wide a, double factor) {
+  double product = a.high * factor;
+  return (Wide){product, fma(a.high, factor, -product) + a.low * factor};
+}
+
+static inline double wide_difference(Wide a, Wide b) {
+  Wide difference = wide_add(a, (Wide){-b.high, -b.low});
+  return difference.high + difference.low;
+}
+
+/* A weighted mean in the making. The weights sum to 1 within rounding. */
+typedef struct {
+  Wide total, weight;
+  double size, error, terms;
+} Mean;
+
+static inline void mean_add(Mean *mean, double weight, Estimate term) {
+  mean->total = wide_add(mean->total, wide_scale(term.value, weight));
+  mean->weight = wide_add(mean->weight, (Wide){weight, 0});
+  mean->size += weight * fabs(term.value.high);
+  mean->error += weight * term.error;
+  mean->terms++;
+}
+
+/* offset + scale * mean. Dividing by a sum of 1 + ε is subtracting ε times the total, up to ε². */
+static Estimate mean_result(const Mean *mean, double offset, double scale) {
+  Wide total = mean->total;
+  if (mean->terms > 0)
+    total.low -= total.high * ((mean->weight.high - 1) + mean->weight.low);
+  Wide sum = wide_add(wide_scale(total, scale), (Wide){offset, 0});
+  double roundings = 4 * (mean->terms + 4) * UNIT_ROUNDOFF;
+  double error = scale * mean->error * (1 + 2 * roundings) +
+                 2 * roundings * roundings * (mean->size + fabs(offset)) +
+                 4 * (mean->terms + 4) * DBL_TRUE_MIN;
+  return (Estimate){exact_sum(sum.high, sum.low), error};
+}
+
+/* `low` and `radius` may both be NULL. */
+static Estimate pair_value(const Problem *problem, const PreciseValues *values, int64_t pair) {
+  const Rows *rows = &problem->transitions->rows;
+  int64_t row = pair_row(problem->transitions, pair);
+  Mean mean = {0};
+  for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
+    int32_t next = rows->successor[k];
+    Estimate term = {{values->high[next], 0}, 0};
+    if (values->low)
+      term = (Estimate){{values->high[next], values->low[next]}, values->radius[next]};
+    mean_add(&mean, rows->probability[k], term);
+  }
+  return mean_result(&mean, problem->reward[pair], problem->discount);
+}
+
+static bool has_policy(const Restricted *source) {
+  return source->policy.choice || source->policy.weight;
+}
+
+static int32_t option_count(const Restricted *source, int32_t state) {
+  return has_policy(source) ? 1 : pair_count(source->problem->transitions, state);
+}
+
+/* The value of one of the things that may be done in a state: an action, or the policy. */
+static Estimate option_value(const Restricted *source, const PreciseValues *values, int32_t state,
+                             int32_t option) {
+  const int64_t *first_pair = source->problem->transitions->first_pair;
+  const double *weight = source->policy.weight;
+  if (!weight) {
+    int32_t position = source->policy.choice ? source->policy.choice[state] : option;
+    return pair_value(source->problem, values, first_pair[state] + position);
+  }
+  Mean mean = {0};
+  for (int64_t pair = first_pair[state]; pair < first_pair[state + 1]; pair++)
+    if (weight[pair] > 0)
+      mean_add(&mean, weight[pair], pair_value(source->problem, values, pair));
+  return mean_result(&mean, 0, 1);
+}
+
+typedef struct {
+  const Restricted *source;
+  const PreciseValues *values, *next;
+  const bool *frozen;
+  double *advantage;
+  int32_t *choice;
+} Pass;
+
+static Span advantage_range(void *context, int64_t first, int64_t last) {
+  const Pass *pass = context;
+  const Restricted *source = pass->source;
+  double noise = 0;
+  for (int32_t s = (int32_t)first; s < last; s++) {
+    double own = pass->values->high[s];
+    int64_t slot = has_policy(source) ? s : source->problem->transitions->first_pair[s];
+    for (int32_t option = 0; option < option_count(source, s); option++) {
+      double advantage = 0;
+      if (!pass->frozen || !pass->frozen[s]) {
+        Estimate q = option_value(source, pass->values, s, option);
+        advantage = wide_difference(q.value, (Wide){own, 0});
+        double error = q.error + 8 * UNIT_ROUNDOFF * UNIT_ROUNDOFF * fabs(own);
+        noise = larger(noise, error - UNIT_ROUNDOFF / 2 * fabs(advantage));
+      }
+      pass->advantage[slot + option] = advantage;
+    }
+  }
+  return (Span){0, noise};
+}
+
+static int64_t precise_work(const Restricted *source) {
+  return PRECISE_COST * source->problem->transitions->pair_entries;
+}
+
+double precise_advantages(const Restricted *source, const Host *host, const double *base,
+                          const bool *frozen, double *advantage) {
+  PreciseValues values = {.high = (double *)base};
+  Pass pass = {.source = source, .values = &values, .frozen = frozen, .advantage = advantage};
+  int32_t states = source->problem->transitions->states;
+  return span_over_ranges(host, states, precise_work(source), advantage_range, &pass).high;
+}
+
+/* `excess` is the most by which any option so far may truly be above the chosen one's estimate. */
+static void backup_state(const Pass *pass, int32_t state) {
+  const double outward = 1 + 8 * UNIT_ROUNDOFF;
+  Estimate chosen = option_value(pass->source, pass->values, state, 0);
+  double excess = chosen.error;
+  pass->choice[state] = 0;
+  for (int32_t option = 1; option < option_count(pass->source, state); option++) {
+    Estimate q = option_value(pass->source, pass->values, state, option);
+    double lead = wide_difference(q.value, chosen.value);
+    if (lead > smaller(q.error + chosen.error, TIE_MARGIN * fabs(q.value.high))) {
+      excess = larger(q.error, excess * outward - lead / outward);
+      chosen = q;
+      pass->choice[state] = option;
+    } else {
+      excess = larger(excess, (lead > 0 ? lead * outward : lead / outward) + q.error * outward);
+    }
+  }
+  pass->next->high[state] = chosen.value.high;
+  pass->next->low[state] = chosen.value.low;
+  pass->next->radius[state] = excess * outward;
+}
+
+static void backup_range(void *context, int64_t first, int64_t last) {
+  for (int32_t s = (int32_t)first; s < last; s++)
+    backup_state(context, s);
+}
+
+void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,
+                    const PreciseValues *next, int32_t *choice) {
+  Pass pass = {.source = source, .values = values, .next = next, .choice = choice};
+  for_ranges(host, source->problem->transitions->states, precise_work(source), backup_range, &pass);
+}

@@ -1,0 +1,26 @@
+/* Backups in two doubles a number, about 32 digits, for where the rounding of one is too much.
+ * Each row is divided by its exact sum. Slow beside the plain kernels. */
+#pragma once
+
+#include "kernel/vector.h"
+
+/* A problem, or where `policy` is set, the one that allows only that policy in each state. */
+typedef struct {
+  const Problem *problem;
+  Policy policy;
+} Restricted;
+
+/* Writes r + γ P base - base(s) for each pair, or with a policy for each state: the rewards under
+ * which every policy's values are its true values less `base`. Frozen states get zeros; `frozen`
+ * may be NULL. Each result is right to two roundings of itself plus the number returned. */
+double precise_advantages(const Restricted *source, const Host *host, const double *base,
+                          const bool *frozen, double *advantage);
+
+/* The true value of state s is within radius[s] of high[s] + low[s]. */
+typedef struct {
+  double *high, *low, *radius;
+} PreciseValues;
+
+/* One backup. The radii of `next` also cover what following `choice` for this step earns. */
+void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,
+                    const PreciseValues *next, int32_t *choice);

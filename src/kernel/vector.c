@@ -1,0 +1,112 @@
+#include "kernel/vector.h"
+
+/* A range is small enough to stay in the cache, and large enough to be worth handing out. */
+enum { WORK_A_RANGE = 32768, RANGES_A_THREAD = 4 };
+
+typedef struct {
+  Span (*task)(void *context, int64_t first, int64_t last);
+  void *context;
+  int64_t count, ranges;
+  Span spans[MOST_THREADS];
+} Ranges;
+
+static void run_range(void *context, int64_t i) {
+  Ranges *all = context;
+  int64_t size = all->count / all->ranges;
+  int64_t longer = all->count % all->ranges;
+  int64_t first = i * size + (i < longer ? i : longer);
+  Span span = all->task(all->context, first, first + size + (i < longer));
+  all->spans[parallel_lane()] = span_join(all->spans[parallel_lane()], span);
+}
+
+Span span_over_ranges(const Host *host, int64_t count, int64_t work,
+                      Span (*task)(void *context, int64_t first, int64_t last), void *context) {
+  int threads = host_threads(host, work);
+  Ranges all;
+  all.task = task;
+  all.context = context;
+  all.count = count;
+  all.ranges = work / WORK_A_RANGE + (threads > 1 ? RANGES_A_THREAD * threads : 1);
+  all.ranges = all.ranges < count ? all.ranges : count;
+  for (int lane = 0; lane < threads; lane++)
+    all.spans[lane] = EMPTY_SPAN;
+  parallel_for(threads, all.ranges, run_range, &all);
+  Span span = EMPTY_SPAN;
+  for (int lane = 0; lane < threads; lane++)
+    span = span_join(span, all.spans[lane]);
+  return span;
+}
+
+typedef struct {
+  void (*task)(void *context, int64_t first, int64_t last);
+  void *context;
+} Plain;
+
+static Span run_plain(void *context, int64_t first, int64_t last) {
+  const Plain *plain = context;
+  plain->task(plain->context, first, last);
+  return EMPTY_SPAN;
+}
+
+void for_ranges(const Host *host, int64_t count, int64_t work,
+                void (*task)(void *context, int64_t first, int64_t last), void *context) {
+  span_over_ranges(host, count, work, run_plain, &(Plain){task, context});
+}
+
+typedef struct {
+  const double *x, *y;
+  double *out;
+  double shift;
+} Operands;
+
+static Span span_range(void *context, int64_t first, int64_t last) {
+  const Operands *of = context;
+  return best_kernel()->span(of->x + first, of->y ? of->y + first : NULL, last - first);
+}
+
+Span vector_span(const Host *host, const double *x, const double *y, int64_t count) {
+  return span_over_ranges(host, count, count / 4, span_range, &(Operands){.x = x, .y = y});
+}
+
+static void add_range(void *context, int64_t first, int64_t last) {
+  Operands of = *(const Operands *)context;
+  if (of.x && of.y) {
+#pragma omp simd
+    for (int64_t i = first; i < last; i++)
+      of.out[i] = of.x[i] + (of.y[i] + of.shift);
+  } else if (of.x || of.y) {
+    const double *only = of.x ? of.x : of.y;
+#pragma omp simd
+    for (int64_t i = first; i < last; i++)
+      of.out[i] = only[i] + of.shift;
+  } else {
+#pragma omp simd
+    for (int64_t i = first; i < last; i++)
+      of.out[i] = of.shift;
+  }
+}
+
+void vector_add(const Host *host, double *out, const double *x, const double *y, double shift,
+                int64_t count) {
+  for_ranges(host, count, count / 2, add_range, &(Operands){x, y, out, shift});
+}
+
+typedef struct {
+  const Affine *map;
+  const double *x;
+  double *y;
+  bool measure;
+} Application;
+
+static Span apply_range(void *context, int64_t first, int64_t last) {
+  const Application *of = context;
+  const Kernel *kernel = best_kernel();
+  kernel->apply(of->map, first, last, of->x, of->y + first);
+  return of->measure ? kernel->span(of->y + first, of->x + first, last - first) : EMPTY_SPAN;
+}
+
+Span vector_apply(const Host *host, const Affine *map, int64_t count, int64_t entries,
+                  const double *x, double *y, bool measure) {
+  return span_over_ranges(host, count, entries + 2 * count, apply_range,
+                          &(Application){map, x, y, measure});
+}

@@ -1,0 +1,18 @@
+/* LU that stores each row of L and each column of U from its first entry on. It needs no analysis,
+ * so it is the quickest exact solver for systems that are small, banded or nearly triangular. */
+#pragma once
+
+#include "linear/system.h"
+
+typedef struct {
+  int32_t size;
+  int64_t *row_end, *column_end; /* size + 1; line i ends at [i + 1], just short of the diagonal */
+  double *lower, *upper;         /* with their signs turned, so that none is negative */
+  double *inverse_pivot;
+} Envelope;
+
+/* False where factoring would take more than `budget` multiplications, or the pool failed. */
+bool envelope_factor(const System *system, double budget, Pool *pool, Envelope *factors);
+
+/* Overwrites the right-hand side with the solution. */
+void envelope_solve(const Envelope *factors, double *x);

@@ -1,0 +1,35 @@
+/* Solving (I - γP)v = r for one policy after another of the same problem. */
+#pragma once
+
+#include "base/error.h"
+#include "base/host.h"
+#include "model/transitions.h"
+
+typedef enum {
+  LINEAR_SWEEPS, /* v = r + γPv, so many times */
+  LINEAR_AUTO,   /* sweeps for as long as they are quick, and then component by component */
+  LINEAR_DIRECT, /* sparse LU */
+} LinearMethod;
+
+typedef struct {
+  LinearMethod method;
+  int64_t sweeps; /* for LINEAR_SWEEPS */
+  /* LINEAR_AUTO aims for a residual r + γPv - v whose span is at most this wide. With 0 it goes on
+   * as far as rounding allows. Whatever comes of it, the caller's next backup is the judge. */
+  double width;
+  /* Where no state is terminal, a constant added to all the values changes neither their bound nor
+   * their greedy policy. This lets the solver leave one out, so that the values round less. */
+  bool up_to_constant;
+  double *scratch; /* room for a vector */
+  bool was_slow;   /* set where sweeps did not suffice */
+} LinearTask;
+
+typedef struct Linear Linear;
+
+/* The problem and the host outlive it. NULL if memory ran out. */
+Linear *linear_open(const Problem *problem, const Host *host);
+void linear_close(Linear *linear);
+
+/* Starts from `values`. When the host says stop it returns early, and with no failure. */
+Status linear_solve(Linear *linear, const int32_t *choice, double *values, LinearTask *task,
+                    Error *error);

@@ -1,0 +1,59 @@
+/* The operations that the outer loops and the bound are written in. Only a back end reads the
+ * model's arrays. Vectors have an entry for each state that this process holds. */
+#pragma once
+
+#include "base/error.h"
+#include "kernel/backup.h"
+#include "kernel/precise.h"
+#include "linear/linear.h"
+
+typedef struct Backend Backend;
+
+typedef struct {
+  Residual (*backup)(Backend *backend, const Backup *backup);
+
+  /* Gauss-Seidel in model order, as backup_in_place. */
+  double (*backup_in_place)(Backend *backend, double *values, int32_t *choice);
+
+  /* Moves `values` towards those of a policy. It stops early, with no failure, if polled to. */
+  Status (*solve_policy)(Backend *backend, const int32_t *choice, double *values, LinearTask *task,
+                         Error *error);
+
+  /* Replaces the rewards by their advantages over `base`, as precise_advantages describes, so that
+   * what is solved for from now on is the error of `base`. Frozen states become terminal. */
+  Status (*rebase)(Backend *backend, const double *base, const bool *frozen, Error *error);
+
+  void (*precise_backup)(Backend *backend, const PreciseValues *values, const PreciseValues *next,
+                         int32_t *choice);
+
+  /* out = x + y + shift, as vector_add. */
+  void (*update)(Backend *backend, double *out, const double *x, const double *y, double shift);
+
+  /* Joins the spans that the processes found in their own states. */
+  Span (*reduce)(Backend *backend, Span own);
+
+  /* Whether to stop. Every process gets the same answer. */
+  bool (*poll)(Backend *backend);
+
+  void (*close)(Backend *backend);
+} BackendOperations;
+
+struct Backend {
+  const BackendOperations *operations;
+  int32_t states;
+  double discount;
+  bool has_terminals;
+  int64_t width;       /* the longest sum in a backup, which sets its rounding */
+  double reward_noise; /* the rewards are right to two roundings of themselves plus this */
+  double backup_cost;  /* of one backup, in sweeps of one policy */
+};
+
+/* The back end for one process. `source` and `host` outlive it. With a policy, each state has one
+ * action, which is to follow it. */
+Status open_threads(const Restricted *source, const Host *host, bool repeated, Backend **backend,
+                    Error *error);
+
+static inline void backend_close(Backend *backend) {
+  if (backend)
+    backend->operations->close(backend);
+}

@@ -1,0 +1,188 @@
+/* Backward induction. A plain pass adds up the rounding of its backups; where that sum misses the
+ * goal at any stage, a precise pass carries two doubles and a radius for each state instead. */
+#include "solve/horizon.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "solve/bound.h"
+#include "solve/operators.h"
+#include "solve/watch.h"
+
+typedef struct {
+  const Horizon *horizon;
+  const SolveOptions *options;
+  Solution *solution, *stages;
+  Error *error;
+  Watch watch;
+  Status status;
+  int32_t states;
+
+  Restricted source; /* of the present step */
+  Backend *backend;
+  bool precise;
+  bool met; /* at every stage so far */
+  Bound bound;
+  PreciseValues values, next; /* a plain pass uses `high` alone */
+  int32_t *choice, *previous;
+  Pool pool;
+} Induction;
+
+static Restricted source_at(const Horizon *horizon, int64_t steps_left) {
+  Restricted source = {.problem =
+                           &horizon->problems[horizon->problem_count > 1 ? steps_left - 1 : 0]};
+  if (horizon->policy_count > 0)
+    source.policy = horizon->policies[horizon->policy_count > 1 ? steps_left - 1 : 0];
+  return source;
+}
+
+static bool same_source(Restricted a, Restricted b) {
+  return a.problem->transitions == b.problem->transitions &&
+         a.problem->reward == b.problem->reward && a.problem->discount == b.problem->discount &&
+         a.policy.choice == b.policy.choice && a.policy.weight == b.policy.weight;
+}
+
+static Status enter_step(Induction *in, int64_t steps_left) {
+  Restricted source = source_at(in->horizon, steps_left);
+  if (!in->backend || !same_source(source, in->source)) {
+    backend_close(in->backend);
+    in->source = source;
+    bool repeated = in->horizon->problem_count == 1 && in->horizon->steps > 1;
+    TRY(open_threads(&in->source, &in->watch.host, repeated, &in->backend, in->error));
+  }
+  if (!in->backend->operations->poll(in->backend))
+    return STATUS_OK;
+  if (in->watch.interrupted)
+    return fail_interrupted(in->error);
+  return fail(in->error, "the time_limit passed with %lld of the horizon's %lld steps solved",
+              (long long)steps_left - 1, (long long)in->horizon->steps);
+}
+
+static Span span_of(const Induction *in, const double *x, const double *y) {
+  return in->backend->operations->reduce(in->backend,
+                                         vector_span(&in->watch.host, x, y, in->states));
+}
+
+/* Leaves the new stage in `values` and `choice`, and the one before in `next` and `previous`. */
+static Status step(Induction *in) {
+  Backend *backend = in->backend;
+  int32_t *choice = in->previous;
+  if (in->precise) {
+    backend->operations->precise_backup(backend, &in->values, &in->next, choice);
+  } else {
+    Backup backup = {.values = in->values.high, .next = in->next.high, .choice = choice};
+    Residual residual = backend->operations->backup(backend, &backup);
+    in->bound = bound_after_step(backend, &residual, in->bound);
+  }
+  PreciseValues before = in->values;
+  in->values = in->next;
+  in->next = before;
+  in->previous = in->choice;
+  in->choice = choice;
+  Span values = span_of(in, in->values.high, NULL);
+  double radius = bound_radius(in->bound);
+  in->met = in->met && radius <= goal_radius(goal_from(in->options), values, radius);
+  return isfinite(values.low) ? STATUS_OK : fail_overflow(in->error);
+}
+
+static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
+  solution_release(stage);
+  stage->values = memory_copy(in->values.high, in->states, sizeof(double));
+  stage->choice = memory_copy(in->choice, in->states, sizeof(int32_t));
+  stage->iterations = steps_left;
+  if (!stage->values || !stage->choice)
+    return fail_no_memory(in->error);
+  if (!in->precise) {
+    solution_set_bound(stage, in->bound, span_of(in, stage->values, NULL));
+    return STATUS_OK;
+  }
+  stage->lower = memory_array(in->states, sizeof(double));
+  stage->upper = memory_array(in->states, sizeof(double));
+  if (!stage->lower || !stage->upper)
+    return fail_no_memory(in->error);
+  for (int32_t s = 0; s < in->states; s++) {
+    double radius = in->values.radius[s];
+    Interval bounds = bound_around((Bound){0, radius, radius}, stage->values[s]);
+    stage->lower[s] = bounds.low;
+    stage->upper[s] = bounds.high;
+  }
+  solution_set_intervals(stage, in->backend);
+  return STATUS_OK;
+}
+
+/* A stage's residual and changes are against the stage before it. */
+static Status report(Induction *in, int64_t steps_left) {
+  Round round = {steps_left, in->values.high, in->choice,
+                 span_size(span_of(in, in->values.high, in->next.high)), 0};
+  for (int32_t s = 0; steps_left > 1 && s < in->states; s++)
+    round.changed += in->choice[s] != in->previous[s];
+  bool go_on = in->options->on_round(in->options->round_context, &round);
+  return go_on ? STATUS_OK : fail_interrupted(in->error);
+}
+
+static Status begin_pass(Induction *in) {
+  size_t bytes = (size_t)in->states * sizeof(double);
+  if (in->precise) {
+    in->values.low = pool_zeros(&in->pool, in->states, sizeof(double));
+    in->values.radius = pool_zeros(&in->pool, in->states, sizeof(double));
+    in->next.low = pool_array(&in->pool, in->states, sizeof(double));
+    in->next.radius = pool_array(&in->pool, in->states, sizeof(double));
+  }
+  if (in->pool.failed)
+    return fail_no_memory(in->error);
+  if (in->horizon->final_values)
+    memcpy(in->values.high, in->horizon->final_values, bytes);
+  else
+    memset(in->values.high, 0, bytes);
+  pin_terminal_values(&in->horizon->problems[0], in->values.high);
+  in->bound = (Bound){0};
+  in->met = true;
+  return STATUS_OK;
+}
+
+/* A plain pass gives up at the first stage that misses the goal. */
+static Status pass(Induction *in, bool reporting) {
+  TRY(begin_pass(in));
+  for (int64_t k = 1; k <= in->horizon->steps && in->met; k++) {
+    TRY(enter_step(in, k));
+    TRY(step(in));
+    in->met = in->met || in->precise;
+    if (in->stages)
+      TRY(keep_stage(in, k, &in->stages[k - 1]));
+    if (reporting)
+      TRY(report(in, k));
+  }
+  return STATUS_OK;
+}
+
+/* Rounds are reported only once it is known which kind of pass stands. */
+static Status induce(Induction *in) {
+  bool reporting = in->options->on_round;
+  TRY(pass(in, false));
+  in->precise = !in->met;
+  if (in->precise || reporting)
+    TRY(pass(in, reporting));
+  TRY(keep_stage(in, in->horizon->steps, in->solution));
+  double excess = in->precise ? goal_excess(goal_from(in->options), in->solution, in->backend) : 0;
+  return excess <= 1 ? STATUS_OK : fail_unprovable(in->options, in->solution, excess, in->error);
+}
+
+static void run_induction(void *context) {
+  Induction *in = context;
+  in->values.high = pool_array(&in->pool, in->states, sizeof(double));
+  in->next.high = pool_array(&in->pool, in->states, sizeof(double));
+  in->choice = pool_array(&in->pool, in->states, sizeof(int32_t));
+  in->previous = pool_array(&in->pool, in->states, sizeof(int32_t));
+  in->status = induce(in);
+  backend_close(in->backend);
+  pool_release(&in->pool);
+}
+
+Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Solution *solution,
+                     Solution *stages, Error *error) {
+  const Transitions *t = horizon->problems[0].transitions;
+  Induction in = {horizon, options, solution, stages, error, .states = t->states};
+  watch_start(&in.watch, options);
+  with_team(host_threads(&options->host, backup_work(t)), run_induction, &in);
+  return in.status;
+}

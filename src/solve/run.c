@@ -1,0 +1,124 @@
+#include "solve/run.h"
+
+#include <math.h>
+
+/* Rounding can trap an iteration in a cycle whose changes are 1 / (1 - γ) roundings wide. Within
+ * that width, so many rounds without progress count as a stall. */
+enum { IDLE_ROUNDS = 30 };
+
+double run_width(const Run *run) {
+  Span change = run->residual.change;
+  if (run->backend->has_terminals)
+    change = span_join(change, (Span){0, 0});
+  return change.high - change.low;
+}
+
+/* Half the width suffices for shifted values, and the whole for those that are not. */
+double run_target_width(const Run *run) {
+  double rounding = bound_rounding(run->backend, &run->residual);
+  return larger(run->target * (1 - run->backend->discount) - rounding, rounding);
+}
+
+static void track_progress(Run *run) {
+  double width = run_width(run);
+  double rounding = bound_rounding(run->backend, &run->residual) + run->residual.shortfall;
+  run->idle_rounds = width < run->narrowest ? 0 : run->idle_rounds + 1;
+  run->narrowest = smaller(run->narrowest, width);
+  bool trapped = run->idle_rounds >= IDLE_ROUNDS &&
+                 run->narrowest * (1 - run->backend->discount) <= 8 * rounding;
+  run->stalled = !run->met && (width <= 2 * rounding || trapped);
+}
+
+Status run_measure(Run *run, Error *error) {
+  Backend *backend = run->backend;
+  Backup backup = {run->values, run->choice, run->algorithm->keeps_ties, run->next, run->greedy};
+  run->residual = backend->operations->backup(backend, &backup);
+  if (!isfinite(run->residual.change.low))
+    return fail_overflow(error);
+  run->bound = bound_from_residual(backend, &run->residual, !run->algorithm->unshifted);
+  Span values = {run->base_span.low + (run->residual.values.low + run->bound.shift),
+                 run->base_span.high + (run->residual.values.high + run->bound.shift)};
+  double radius = bound_radius(run->bound);
+  run->target = goal_radius(run->goal, values, radius);
+  run->met = radius <= run->target;
+  if (!run->met) /* aim at what the values suggest, not at the little that is proved of them */
+    run->target = goal_radius(run->goal, values, 0);
+  track_progress(run);
+  return STATUS_OK;
+}
+
+static Status report(Run *run, Error *error) {
+  const SolveOptions *options = run->options;
+  if (!options->on_round)
+    return STATUS_OK;
+  double *sum = run->base ? memory_array(run->backend->states, sizeof(double)) : NULL;
+  if (run->base && !sum)
+    return fail_no_memory(error);
+  if (sum)
+    run->backend->operations->update(run->backend, sum, run->base, run->values, 0);
+  Round round = {run->iterations, sum ? sum : run->values, run->choice,
+                 span_size(run->residual.change), run->residual.changed};
+  bool go_on = options->on_round(options->round_context, &round);
+  memory_free(sum);
+  return go_on ? STATUS_OK : fail_interrupted(error);
+}
+
+/* A named method takes at least one step, so that a trace has a round to show. */
+static bool should_stop(Run *run) {
+  const Algorithm *algorithm = run->algorithm;
+  run->ending = ENDING_CONVERGED;
+  bool begun = run->iterations > 0 || algorithm == &automatic;
+  if (begun && (algorithm->is_done ? algorithm->is_done(run) : run->met || run->stalled))
+    return true;
+  run->stalled = false;
+  run->ending = ENDING_MAX_ITERATIONS;
+  if (run->options->max_iterations > 0 && run->iterations >= run->options->max_iterations)
+    return true;
+  run->ending = ENDING_TIME_LIMIT;
+  return run->backend->operations->poll(run->backend);
+}
+
+Status run_to_end(Run *run, Error *error) {
+  run->narrowest = INFINITY;
+  run->course = (Course){0};
+  TRY(run_measure(run, error));
+  while (!should_stop(run)) {
+    TRY(run->algorithm->step(run, error));
+    run->choice_is_given = false;
+    run->iterations++;
+    TRY(run_measure(run, error));
+    TRY(report(run, error));
+  }
+  if (*run->interrupted)
+    return fail_interrupted(error);
+  if (run->algorithm->conclude && run->iterations > 0) {
+    run->algorithm->conclude(run);
+    TRY(run_measure(run, error));
+    run->stalled = !run->met && run->ending == ENDING_CONVERGED;
+  }
+  if (run->met)
+    run->ending = ENDING_CONVERGED;
+  return STATUS_OK;
+}
+
+int run_improve(Run *run) {
+  if (run->choice_is_given)
+    return 0;
+  int32_t *former = run->choice;
+  run->choice = run->greedy;
+  run->greedy = former;
+  swap_vectors(&run->values, &run->next);
+  return 1;
+}
+
+Status run_evaluate(Run *run, LinearTask *task, Error *error) {
+  task->scratch = run->next;
+  return run->backend->operations->solve_policy(run->backend, run->choice, run->values, task,
+                                                error);
+}
+
+Status run_evaluate_fully(Run *run, Error *error) {
+  bool direct = run->options->method == METHOD_DIRECT;
+  LinearTask task = {.method = direct ? LINEAR_DIRECT : LINEAR_AUTO, .width = 0};
+  return run_evaluate(run, &task, error);
+}
