@@ -9,8 +9,9 @@ check.quote = core.quote
 --- Raises an error at the nearest caller outside Bellman.
 ---@param format string
 ---@param ... any
+---@return any never
 function check.fail(format, ...)
-  core.raise(format:format(...))
+  return core.raise(format:format(...))
 end
 
 --- The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
@@ -104,8 +105,7 @@ function check.list(value, what)
   end
   local gap = 1
   while value[gap] ~= nil do gap = gap + 1 end
-  check.fail("%s must be a list without gaps, but entry %d is nil", what, gap)
-  return 0
+  return check.fail("%s must be a list without gaps, but entry %d is nil", what, gap)
 end
 
 --- Gives a whole number as an integer, and rejects anything else.

@@ -4,10 +4,17 @@ local core = require "bellman.core"
 -- Errors are reported at the nearest line outside this directory.
 core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
 
+local model = require "bellman.model"
+local sets = require "bellman.sets"
+
 ---@class bellman
 local bellman = {
   version = "0.1.0",
   name = core.name,
+  mdp = model.mdp,
+  mrp = model.mrp,
+  range = sets.range,
+  space = sets.space,
 }
 
 --- The parts that load when they are first used.
@@ -15,6 +22,8 @@ local bellman = {
 local deferred = {
   distributions = function() return require "bellman.distributions" end,
   grid = function() return require "bellman.grid" end,
+  load = function() return require("bellman.load").load end,
+  params = function() return require("bellman.load").params end,
 }
 
 return setmetatable(bellman, {

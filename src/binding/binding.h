@@ -12,6 +12,10 @@
 __attribute__((noreturn, format(printf, 2, 3))) void raise_error(lua_State *L, const char *format,
                                                                  ...);
 
+/* Pushes " (`name` is defined at file:line)" for the user's function at `index`, to follow a fault
+ * in what it gave, and gives that string. It is empty for a function that is not the user's. */
+const char *push_origin(lua_State *L, int index, const char *name);
+
 /* Raises the error's message unless the status is STATUS_OK. */
 void raise_unless_ok(lua_State *L, Status status, const Error *error);
 

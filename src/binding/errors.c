@@ -9,19 +9,35 @@ static const char HOME, UNCOLLECTED;
 
 enum { LEAST_COLLECTED = 16 << 20 };
 
-/* Pushes "file:line: " for the nearest Lua caller outside the module's own directory. */
-static void push_user_position(lua_State *L) {
+/* Whether a function is written in Lua outside the module's own directory. */
+static bool is_users(lua_State *L, const lua_Debug *function) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &HOME);
   const char *home = lua_isstring(L, -1) ? lua_tostring(L, -1) : "@bellman/";
+  bool users = function->linedefined >= 0 && strncmp(function->source, home, strlen(home)) != 0;
+  lua_pop(L, 1);
+  return users;
+}
+
+static void push_user_position(lua_State *L) {
   lua_Debug frame;
   for (int level = 0; lua_getstack(L, level, &frame); level++) {
     lua_getinfo(L, "Sl", &frame);
-    if (frame.currentline > 0 && strncmp(frame.source, home, strlen(home)) != 0) {
+    if (frame.currentline > 0 && is_users(L, &frame)) {
       lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
       return;
     }
   }
   lua_pushliteral(L, "");
+}
+
+const char *push_origin(lua_State *L, int index, const char *name) {
+  lua_Debug function;
+  lua_pushvalue(L, index);
+  lua_getinfo(L, ">S", &function);
+  if (!is_users(L, &function))
+    return lua_pushliteral(L, "");
+  return lua_pushfstring(L, " (`%s` is defined at %s:%d)", name, function.short_src,
+                         function.linedefined);
 }
 
 __attribute__((noreturn)) static void raise_message(lua_State *L, const char *message) {

@@ -21,5 +21,8 @@ int64_t list_length(lua_State *L, int index);
 /* Pushes an object that holds a reference to the set. */
 void push_labels(lua_State *L, Labels *labels);
 
+/* Pushes an object that holds a new, empty set, and gives that set. */
+Labels *push_new_labels(lua_State *L);
+
 /* The set that the object at `index` holds, or NULL if it is anything else. */
 Labels *to_labels(lua_State *L, int index);

@@ -7,6 +7,9 @@
 void open_errors(lua_State *L);
 void open_sets(lua_State *L);
 void open_model(lua_State *L);
+void open_callbacks(lua_State *L);
+void open_build(lua_State *L);
+void open_with(lua_State *L);
 
 void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
   luaL_newmetatable(L, name);
@@ -26,6 +29,9 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_errors(L);
   open_sets(L);
   open_model(L);
+  open_callbacks(L);
+  open_build(L);
+  open_with(L);
   open_bundled(L);
   open_replacement(L);
   return 1;

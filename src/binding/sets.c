@@ -22,6 +22,11 @@ void push_labels(lua_State *L, Labels *labels) {
   *slot = labels_retain(labels);
 }
 
+Labels *push_new_labels(lua_State *L) {
+  Labels **slot = push_set(L);
+  return hold(L, slot, labels_new());
+}
+
 Labels *to_labels(lua_State *L, int index) {
   Labels **slot = (Labels **)luaL_testudata(L, index, SET);
   return slot ? *slot : NULL;
@@ -82,7 +87,8 @@ static int core_range(lua_State *L) {
   lua_Integer low = luaL_checkinteger(L, 1), high = luaL_checkinteger(L, 2);
   if (high >= low && (uint64_t)high - (uint64_t)low >= LABELS_LIMIT)
     raise_error(L, "the range from %lld to %lld has more than %d values", low, high, LABELS_LIMIT);
-  hold(L, push_set(L), labels_range(low, high < low ? 0 : (int32_t)(high - low + 1)));
+  Labels **slot = push_set(L);
+  hold(L, slot, labels_range(low, high < low ? 0 : (int32_t)(high - low + 1)));
   return 1;
 }
 
@@ -92,8 +98,7 @@ static int core_list(lua_State *L) {
   const char *what = luaL_checkstring(L, 2);
   bool may_repeat = lua_toboolean(L, 3);
   const char *entry = lua_pushfstring(L, "an entry of %s", what);
-  Labels **slot = push_set(L);
-  Labels *labels = hold(L, slot, labels_new());
+  Labels *labels = push_new_labels(L);
   for (lua_Integer i = 1; lua_rawgeti(L, 1, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
     int32_t label = intern_label(L, labels, -1, entry);
     if (label + 1 < i && !may_repeat)
@@ -101,7 +106,7 @@ static int core_list(lua_State *L) {
                   what, labels_text(labels, label).text, i, push_quoted(L, -1), label + 1);
   }
   lua_pop(L, 1);
-  report_bytes(L, labels_own_bytes(labels));
+  report_bytes(L, labels_bytes(labels));
   return 1;
 }
 

@@ -234,9 +234,7 @@ Text labels_text(const Labels *labels, int32_t label) {
   return key_text(labels_key(labels, label, &buffer));
 }
 
-int64_t labels_own_bytes(const Labels *labels) {
-  if (!labels || labels->references > 1)
-    return 0;
+int64_t labels_bytes(const Labels *labels) {
   return (int64_t)sizeof *labels + dictionary_bytes(&labels->keys) +
          8 * (labels->floats.capacity + labels->floats.table.size);
 }

@@ -55,5 +55,5 @@ Key labels_key(const Labels *labels, int32_t label, KeyBuffer *buffer);
 /* A label for a message: fail(error, "state %s", labels_text(states, s).text). */
 Text labels_text(const Labels *labels, int32_t label);
 
-/* The bytes that releasing one reference would free. Accepts NULL. */
-int64_t labels_own_bytes(const Labels *labels);
+/* The bytes that the set holds, not counting the sets in a grid. */
+int64_t labels_bytes(const Labels *labels);

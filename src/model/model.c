@@ -18,7 +18,7 @@ static void transitions_release(Transitions *transitions) {
   memory_free(transitions);
 }
 
-static void outcomes_release(Outcomes *outcomes) {
+void outcomes_release(Outcomes *outcomes) {
   if (!outcomes || --outcomes->references > 0)
     return;
   memory_free(outcomes->row_of);
@@ -89,9 +89,8 @@ int64_t model_own_bytes(const Model *model) {
     bytes += 8 * (int64_t)t->states + (t->row_of ? 4 * t->pairs : 0) + rows_bytes(&t->rows);
   if (model->outcomes && model->outcomes->references == 1)
     bytes += 4 * t->pairs + rows_bytes(&model->outcomes->rows);
-  if (names->references == 1)
-    bytes += labels_own_bytes(names->states) + labels_own_bytes(names->actions) +
-             (names->action_of ? 4 * t->pairs : 0);
+  if (names->references == 1 && names->action_of)
+    bytes += 4 * t->pairs;
   return bytes;
 }
 

@@ -55,7 +55,7 @@ typedef struct {
 /* Accepts NULL and a half-built model. */
 void model_free(Model *model);
 
-/* The bytes of the parts that no other model shares. */
+/* The bytes of the parts that no other model shares, without the labels. */
 int64_t model_own_bytes(const Model *model);
 
 /* The index in names->actions of the action at `position` in a state that is not terminal. */
@@ -93,5 +93,6 @@ Status model_induce(const Model *model, Policy policy, Model **process, Error *e
 
 /* For those who make models. Each accepts a part that is empty or half built. */
 void rows_release(Rows *rows);
+void outcomes_release(Outcomes *outcomes);
 void payoff_release(Payoff *payoff);
 void start_release(Start *start);

@@ -1,0 +1,196 @@
+--- Models as a textbook prints them, P[a][s][next] and R[s][a], turned into callbacks.
+---
+--- Each level of such a table is a list in the order of the states or actions, or has them as keys.
+local check = require "bellman.check"
+local core = require "bellman.core"
+
+local matrices = {}
+
+--- Whether a set is the numbers 1 to n in another order, so that a list could be read both ways.
+---@param set bellman.Set
+---@return boolean
+local function is_shuffled(set)
+  local moved = false
+  for number = 1, #set do
+    local position = core.position(set, number)
+    if not position then return false end
+    moved = moved or position ~= number
+  end
+  return moved
+end
+
+---@class bellman.Axis the states or actions along one level of a table
+---@field set bellman.Set
+---@field noun string
+---@field ordered boolean whether a list goes by the order of the set
+---@field ambiguous boolean
+
+---@param set bellman.Set
+---@param noun string
+---@param declared boolean whether the user wrote the set down next to the table
+---@return bellman.Axis
+local function axis_of(set, noun, declared)
+  local shuffled = is_shuffled(set)
+  return { set = set, noun = noun, ordered = not shuffled, ambiguous = shuffled and declared }
+end
+
+--- One level of a table, as a table whose keys are positions along the axis.
+---@param level any
+---@param axis bellman.Axis
+---@param where string
+---@return table<integer, any>
+local function by_position(level, axis, where)
+  if type(level) ~= "table" then
+    check.fail("%s must be a table with an entry for each %s, not %s", where, axis.noun, check.quote(level))
+  end
+  local length = core.list_length(level)
+  if length == #axis.set and axis.ambiguous then
+    check.fail("%s could go by the number of each %s or by their order, which differs; list them in "
+      .. "rising order", where, axis.noun)
+  end
+  if length == #axis.set and axis.ordered then return level end
+  if length and length > 0 and axis.ordered then
+    check.fail("%s has %d entries, but needs %d: one for each %s", where, length, #axis.set, axis.noun)
+  end
+  local placed = {}
+  for key, value in pairs(level) do
+    local position = core.position(axis.set, key)
+    if not position then check.fail("%s has the unknown %s %s", where, axis.noun, check.quote(key)) end
+    placed[position] = value
+  end
+  return placed
+end
+
+---@param where string
+---@param axis bellman.Axis
+---@param position integer
+---@return string
+local function inside(where, axis, position)
+  return ("%s[%s]"):format(where, check.quote(axis.set[position]))
+end
+
+--- The states or actions that one level of a table implies: its positions, or else its keys.
+---@param level any
+---@param where string
+---@return bellman.Set
+local function implied_set(level, where)
+  if type(level) ~= "table" or next(level) == nil then
+    check.fail("%s must be a table that is not empty, not %s", where, check.quote(level))
+  end
+  local length = core.list_length(level)
+  if length then return core.range(1, length) end
+  local keys, kind = {}, type((next(level)))
+  for key in pairs(level) do
+    if type(key) ~= kind or kind ~= "string" and kind ~= "number" then
+      check.fail("the keys of %s have no order of their own, so give `states` and `actions`", where)
+    end
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return core.list(keys, where)
+end
+
+--- Appends the rows of one action's matrix. A row of zeros stays, so that its sum is reported.
+---@param rows any[][]
+---@param matrix any
+---@param states bellman.Axis
+---@param where string
+---@param action any nil in a reward process
+local function append_rows(rows, matrix, states, where, action)
+  local function append(state, successor, probability)
+    rows[#rows + 1] = action == nil and { state, successor, probability }
+      or { state, action, successor, probability }
+  end
+  matrix = by_position(matrix, states, where)
+  for from, state in ipairs(states.set) do
+    if matrix[from] ~= nil then
+      local row_name = inside(where, states, from)
+      local row, positions = by_position(matrix[from], states, row_name), {}
+      for position, probability in pairs(row) do
+        if probability ~= 0 then positions[#positions + 1] = position end
+      end
+      table.sort(positions)
+      append(state, state, 0)
+      for _, position in ipairs(positions) do append(state, states.set[position], row[position]) end
+    end
+  end
+end
+
+--- Gives a plan its rows, and the states and actions that it lacks, from `matrices` or `matrix`.
+---@param plan bellman.Plan
+---@param given any
+function matrices.read(plan, given)
+  plan.rows, plan.from_matrices = {}, true
+  if plan.is_process then
+    plan.states = plan.states or implied_set(given, "matrix")
+    return append_rows(plan.rows, given, axis_of(plan.states, "state", true), "matrix")
+  end
+  if type(plan.actions) == "function" then
+    check.fail("with `matrices`, `actions` names the matrices, so it cannot be a function")
+  end
+  plan.actions = plan.actions or implied_set(given, "matrices")
+  local actions = axis_of(plan.actions --[[@as bellman.Set]], "action", true)
+  given = by_position(given, actions, "matrices")
+  plan.states = plan.states or implied_set(given[1], inside("matrices", actions, 1))
+  local states = axis_of(plan.states, "state", true)
+  for position, action in ipairs(actions.set) do
+    append_rows(plan.rows, given[position], states, inside("matrices", actions, position), action)
+  end
+end
+
+---@param entry any
+---@return boolean
+local function pays(entry)
+  if type(entry) ~= "table" then return entry ~= nil and entry ~= 0 end
+  for _, reward in pairs(entry) do
+    if reward ~= 0 then return true end
+  end
+  return false
+end
+
+--- The function(s, a) that reads R[s][a], or R[s] where a state's actions all pay alike.
+---@param given table
+---@param field string
+---@param model bellman.Model
+---@param declared { states: boolean?, actions: boolean? } which were written down next to the table
+---@return fun(s: any, a: any): any
+function matrices.reward(given, field, model, declared)
+  local state_set, action_set = core.model_sets(model)
+  local states = axis_of(state_set, "state", declared.states or false)
+  local actions = action_set and axis_of(action_set, "action", declared.actions or false)
+  local rows = {}
+  for position, entry in pairs(by_position(given, states, field)) do
+    local where = inside(field, states, position)
+    if model:is_terminal(state_set[position]) and pays(entry) then
+      check.fail("state %s is terminal, so %s would never be paid; pay it on the way in, or give it as "
+        .. "`terminal_value`", check.quote(state_set[position]), where)
+    end
+    rows[position] = actions and type(entry) == "table" and by_position(entry, actions, where) or entry
+  end
+  return function(state, action)
+    local entry = rows[core.position(state_set, state)]
+    if action_set and type(entry) == "table" then return entry[core.position(action_set, action)] end
+    return entry
+  end
+end
+
+--- The function(s) that reads a table whose keys are terminal states. One left out has the value 0.
+---@param given table
+---@param model bellman.Model
+---@return fun(s: any): any
+function matrices.terminal_value(given, model)
+  local states, values = core.model_sets(model), {}
+  for state, value in pairs(given) do
+    local position = core.position(states, state)
+    if not position or not model:is_terminal(state) then
+      check.fail("`terminal_value` has an entry for %s, which is not a terminal state", check.quote(state))
+    end
+    values[position] = value
+  end
+  return function(state)
+    local value = values[core.position(states, state)]
+    return value == nil and 0 or value
+  end
+end
+
+return matrices

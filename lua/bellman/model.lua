@@ -1,0 +1,100 @@
+--- Making models, deriving one from another, and showing them.
+local check = require "bellman.check"
+local core = require "bellman.core"
+local describe = require "bellman.describe"
+
+local model = {}
+
+---@class bellman.Model
+local methods = core.model_methods
+
+--- Gives a plan a callback for each of the amounts in `given` that is a table.
+---@param plan bellman.Plan
+---@param given table
+---@param base bellman.Model
+---@return bellman.Plan
+local function with_tables(plan, given, base)
+  local declared = { states = given.states ~= nil, actions = given.actions ~= nil }
+  for _, field in ipairs { "reward", "add_reward" } do
+    if type(given[field]) == "table" then
+      plan[field] = require("bellman.matrices").reward(given[field], field, base, declared)
+    end
+  end
+  if type(given.terminal_value) == "table" then
+    plan.terminal_value = require("bellman.matrices").terminal_value(given.terminal_value, base)
+  end
+  return plan
+end
+
+--- Builds the model of a plan. bellman.load replaces it while it runs a file, to share the work.
+---@type fun(plan: bellman.Plan, given: table): bellman.Model
+model.build = core.build
+
+---@param given table
+---@param is_process boolean
+---@return bellman.Model
+local function define(given, is_process)
+  local plan = describe.plan(given, is_process)
+  local is_chain = not plan.discount
+  plan.discount = plan.discount or 1
+  local built = model.build(plan, given)
+  if type(given.reward) == "table" or type(given.terminal_value) == "table" then
+    local tables = with_tables({}, given, built)
+    built = core.with({ add_reward = tables.reward, terminal_value = tables.terminal_value }, built)
+  end
+  if is_chain and built.has_rewards then
+    check.fail("a process with rewards needs a `discount`, from 0 to 1 (1 for none)")
+  end
+  return built
+end
+
+--- A Markov decision process. docs/models.md describes the fields.
+---@param description table
+---@return bellman.Model
+function model.mdp(description)
+  return define(description, false)
+end
+
+--- A Markov reward process: a model without actions.
+---@param description table
+---@return bellman.Model
+function model.mrp(description)
+  return define(description, true)
+end
+
+---@param weights any
+---@param base bellman.Model
+---@return table<string, number>
+local function read_weights(weights, base)
+  local known = base.measures
+  table.insert(known, 1, "reward")
+  check.fields(weights, known, "weight")
+  for name, weight in pairs(weights) do
+    if type(weight) ~= "number" or weight - weight ~= 0 then
+      check.fail("the weight of `%s` must be a finite number, not %s", name, check.quote(weight))
+    end
+  end
+  return weights
+end
+
+local CHANGES = { "discount", "objective", "start", "reward", "add_reward", "weights", "terminal_value" }
+
+--- A model with the same transitions, and other settings or rewards.
+---@param changes table
+---@return bellman.Model
+function methods:with(changes)
+  if not core.is_model(self) then core.with({}, self) end
+  check.fields(changes, CHANGES, "field of model:with")
+  local plan = describe.settings(changes)
+  plan.add_reward = describe.amount(changes, "add_reward")
+  if changes.weights ~= nil then plan.weights = read_weights(changes.weights, self) end
+  return core.with(with_tables(plan, changes, self), self)
+end
+
+--- The text that printing a model shows.
+---@return string
+function methods:describe()
+  return require("bellman.summary")(self)
+end
+
+return model

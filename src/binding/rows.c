@@ -1,0 +1,111 @@
+/* Reading the rows of `transitions` and `observations`. */
+#include "binding/build.h"
+
+typedef struct {
+  lua_State *L;
+  Build *build;
+  const char *field;
+  bool counted, declared_actions;
+  lua_Integer number; /* of the row being read */
+} Reader;
+
+__attribute__((noreturn)) static void reject(const Reader *reader, const char *fault) {
+  if (plan_flag(reader->L, "from_matrices"))
+    raise_error(reader->L, "%s", fault);
+  raise_error(reader->L, "%s, in row %lld of `%s`", fault, reader->number, reader->field);
+}
+
+/* Checks the shape of the row at the top of the stack, and pushes its cells. */
+static void unpack_row(const Reader *reader, int cells) {
+  lua_State *L = reader->L;
+  int row = lua_gettop(L);
+  bool fits = lua_istable(L, row);
+  for (lua_pushnil(L); fits && lua_next(L, row); lua_pop(L, 1))
+    fits = lua_isinteger(L, -2) && lua_tointeger(L, -2) >= 1 && lua_tointeger(L, -2) <= cells;
+  if (!fits)
+    raise_error(L, "row %lld of `%s` must be a list {state, %snext, %s}, not %s%s", reader->number,
+                reader->field, reader->build->actions ? "action, " : "",
+                reader->counted ? "reward, count" : "probability, reward",
+                lua_istable(L, row) && list_length(L, row) < 0 ? "a record such as " : "",
+                push_quoted(L, row));
+  for (int cell = 1; cell <= cells; cell++)
+    lua_rawgeti(L, row, cell);
+}
+
+static int32_t read_label(const Reader *reader, int index, Labels *labels, bool may_add,
+                          const char *role) {
+  KeyBuffer buffer;
+  Error error;
+  const char *fault = encode_key(reader->L, index, &buffer);
+  if (fault) {
+    fail(&error, "this value cannot be the %s: %s", role, fault);
+    reject(reader, error.message);
+  }
+  Key key = key_of(&buffer);
+  int32_t label = may_add ? labels_intern(labels, key) : labels_find(labels, key);
+  if (label < 0) {
+    fail(&error, "unknown %s %s", role, key_text(key).text);
+    reject(reader, may_add ? "not enough memory" : error.message);
+  }
+  return label;
+}
+
+static double read_number(const Reader *reader, int index, Site site, const char *role,
+                          double otherwise) {
+  lua_State *L = reader->L;
+  if (lua_isnil(L, index))
+    return otherwise;
+  if (lua_type(L, index) != LUA_TNUMBER) {
+    Error error;
+    fail_at(&error, site, "the %s must be a number, not %s", role, push_quoted(L, index));
+    reject(reader, error.message);
+  }
+  return lua_tonumber(L, index);
+}
+
+static void check_numbers(const Reader *reader, Site site, const Entry *entry) {
+  Error error;
+  if (is_probability(entry->probability) && isfinite(entry->reward))
+    return;
+  if (is_probability(entry->probability))
+    fail_amount(&error, site, NULL, entry->reward);
+  else if (reader->counted)
+    fail_at(&error, site, "the count is %s, which is negative or not finite",
+            number_text(entry->probability).text);
+  else
+    fail_probability(&error, site, entry->next, entry->probability);
+  reject(reader, error.message);
+}
+
+/* The last three cells are on top of the stack: the next state and two numbers. */
+static Entry read_entry(const Reader *reader, int first_cell) {
+  Build *build = reader->build;
+  Entry entry = {.state = read_label(reader, first_cell, build->states, build->exploring, "state")};
+  if (build->actions)
+    entry.action =
+        read_label(reader, first_cell + 1, build->actions, !reader->declared_actions, "action");
+  Site site = {build->states, build->actions, entry.state, entry.action};
+  entry.probability = reader->counted ? read_number(reader, -1, site, "count", 1)
+                                      : read_number(reader, -2, site, "probability", 1);
+  if (probability_vanishes(entry.probability))
+    return (Entry){.state = entry.state, .action = entry.action};
+  entry.reward = read_number(reader, reader->counted ? -2 : -1, site, "reward", 0);
+  entry.next = read_label(reader, -3, build->states, build->exploring, "next state");
+  check_numbers(reader, site, &entry);
+  return entry;
+}
+
+void read_rows(lua_State *L, Build *build, bool counted, bool declared_actions) {
+  Reader reader = {L, build, counted ? "observations" : "transitions", counted, declared_actions,
+                   1};
+  int list = lua_gettop(L);
+  for (; lua_rawgeti(L, list, reader.number) != LUA_TNIL; reader.number++) {
+    unpack_row(&reader, build->actions ? 5 : 4);
+    Entry entry = read_entry(&reader, list + 2);
+    bool seen = !counted || entry.probability > 0;
+    if (seen && !entries_add(&build->entries, entry))
+      raise_error(L, "not enough memory");
+    lua_settop(L, list);
+  }
+  lua_settop(L, list);
+}

@@ -1,0 +1,172 @@
+/* Taking over a whole matrix: each row is validated, settled and hashed where it lies. */
+#include "base/memory.h"
+#include "model/building.h"
+
+/* Marks the entries that a row no longer needs after settling. */
+enum { UNUSED = -1 };
+
+/* One thread's states, and how it fared. */
+typedef struct {
+  Builder *builder;
+  int32_t first, end;
+  Draft draft;
+  bool has_gaps;
+  Status status;
+  Error error;
+} Stretch;
+
+/* Whether a row can be stored as it is. NaN and infinity fail by way of the sum. */
+static bool is_settled(const Rows *rows, int64_t row, int32_t states) {
+  const int32_t *successor = rows->successor + rows->first[row];
+  const double *probability = rows->probability + rows->first[row];
+  int64_t width = row_width(rows, row), i = 1;
+  if (width == 0)
+    return false;
+  double odd = 0, even = probability[0];
+  bool sound = successor[0] >= 0 && successor[width - 1] < states && even > 0;
+  for (; i + 1 < width; i += 2) {
+    sound &= (successor[i - 1] < successor[i]) & (successor[i] < successor[i + 1]) &
+             (probability[i] > 0) & (probability[i + 1] > 0);
+    odd += probability[i];
+    even += probability[i + 1];
+  }
+  if (i < width) {
+    sound &= (successor[i - 1] < successor[i]) & (probability[i] > 0);
+    odd += probability[i];
+  }
+  return sound && fabs(odd + even - 1) <= ROW_SUM_SLACK(width);
+}
+
+static Status settle_row(Stretch *stretch, Site site, int64_t row) {
+  const Builder *b = stretch->builder;
+  const Rows *rows = &b->transitions.rows;
+  int64_t first = rows->first[row], end = rows->first[row + 1];
+  stretch->draft.count = 0;
+  for (int64_t entry = first; entry < end; entry++) {
+    int32_t next = rows->successor[entry];
+    double probability = rows->probability[entry];
+    if (next < 0 || next >= b->states)
+      return fail_at(&stretch->error, site, "the next state has index %d, outside 0 to %d", next,
+                     b->states - 1);
+    if (probability_vanishes(probability))
+      continue;
+    if (!is_probability(probability))
+      return fail_probability(&stretch->error, site, next, probability);
+    if (!draft_add(&stretch->draft, next, probability))
+      return fail_no_memory(&stretch->error);
+  }
+  Settled settled = {.successor = rows->successor + first,
+                     .probability = rows->probability + first};
+  TRY(draft_settle(&stretch->draft, b->options.normalize, &site, &settled, &stretch->error));
+  for (int64_t entry = first + settled.width; entry < end; entry++) {
+    rows->successor[entry] = UNUSED;
+    stretch->has_gaps = true;
+  }
+  return STATUS_OK;
+}
+
+static Status settle_states(Stretch *stretch) {
+  const Builder *b = stretch->builder;
+  const Rows *rows = &b->transitions.rows;
+  for (int32_t state = stretch->first; state < stretch->end; state++) {
+    int64_t first = b->first_pair[state], end = b->first_pair[state + 1];
+    if (first == end)
+      return fail_no_action(b, state, &stretch->error);
+    for (int64_t pair = first; pair < end; pair++) {
+      if (!is_settled(rows, pair, b->states)) {
+        int32_t action = b->action_of ? b->action_of[pair] : (int32_t)(pair - first);
+        TRY(settle_row(stretch, builder_site(b, state, action), pair));
+      }
+      b->row_of[pair] = (int32_t)row_hash(rows, pair);
+    }
+  }
+  return STATUS_OK;
+}
+
+static void settle_stretch(void *stretches, int64_t i) {
+  Stretch *stretch = (Stretch *)stretches + i;
+  stretch->status = settle_states(stretch);
+  draft_release(&stretch->draft);
+}
+
+/* The first state whose entries start at or after `entry`. */
+static int32_t state_from(const Builder *b, int64_t entry) {
+  int32_t low = 0, high = b->states;
+  while (low < high) {
+    int32_t middle = low + (high - low) / 2;
+    if (b->transitions.rows.first[b->first_pair[middle]] < entry)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void close_gaps(Rows *rows, int32_t *hashes) {
+  for (int64_t row = 0, entry = 0, kept = 0; row < rows->count; row++) {
+    for (; entry < rows->first[row + 1]; entry++) {
+      rows->successor[kept] = rows->successor[entry];
+      rows->probability[kept] = rows->probability[entry];
+      kept += rows->successor[kept] != UNUSED;
+    }
+    rows->first[row + 1] = kept;
+    hashes[row] = (int32_t)row_hash(rows, row);
+  }
+}
+
+/* Settles every row and leaves its hash in row_of. A fault is the first in the model's order. */
+static Status settle_rows(Builder *b, const Host *host, Error *error) {
+  int64_t entries = entry_count(&b->transitions.rows);
+  int threads = host_threads(host, entries);
+  Stretch *stretches = memory_zeros(threads, sizeof *stretches);
+  if (!stretches)
+    return fail_no_memory(error);
+  for (int i = 0; i < threads; i++) {
+    stretches[i].builder = b;
+    stretches[i].first = i > 0 ? stretches[i - 1].end : 0;
+    stretches[i].end = i + 1 < threads ? state_from(b, entries / threads * (i + 1)) : b->states;
+  }
+  parallel_for(threads, threads, settle_stretch, stretches);
+  Status status = STATUS_OK;
+  bool has_gaps = false;
+  for (int i = 0; i < threads && status == STATUS_OK; i++) {
+    has_gaps |= stretches[i].has_gaps;
+    if ((status = stretches[i].status) != STATUS_OK)
+      *error = stretches[i].error;
+  }
+  memory_free(stretches);
+  if (status == STATUS_OK && has_gaps)
+    close_gaps(&b->transitions.rows, b->row_of);
+  return status;
+}
+
+static Status check_offsets(const Rows *rows, int64_t entries, Error *error) {
+  if (rows->first[0] != 0 || entry_count(rows) != entries)
+    return fail(error, "the row offsets run from %lld to %lld, but there are %lld entries",
+                (long long)rows->first[0], (long long)entry_count(rows), (long long)entries);
+  for (int64_t row = 0; row < rows->count; row++)
+    if (rows->first[row + 1] < rows->first[row])
+      return fail(error, "the row offsets fall after row %lld", (long long)row);
+  return STATUS_OK;
+}
+
+Status builder_adopt(Builder *b, PairArrays *arrays, const Host *host, Error *error) {
+  int64_t entries = arrays->entries;
+  memory_free(b->first_pair);
+  rows_release(&b->transitions.rows);
+  b->states = labels_count(b->options.states);
+  b->pairs = b->shared_pairs = arrays->rows.count;
+  b->first_pair = arrays->first_pair;
+  b->action_of = arrays->action_of;
+  b->transitions.rows = arrays->rows;
+  b->accounts[REWARD].by_pair = (Column){arrays->reward, b->pairs, b->pairs};
+  *arrays = (PairArrays){0};
+  TRY(check_offsets(&b->transitions.rows, entries, error));
+  if (!(b->row_of = memory_array(b->pairs, sizeof(int32_t))))
+    return fail_no_memory(error);
+  TRY(settle_rows(b, host, error));
+  if (host_interrupted(host))
+    return fail_interrupted(error);
+  bool shared = share_rows(&b->sharing, &b->transitions.rows, (uint32_t *)b->row_of);
+  return shared ? STATUS_OK : fail_no_memory(error);
+}

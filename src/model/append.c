@@ -1,0 +1,111 @@
+/* Joining the shares of a model that was built in parts. */
+#include "base/memory.h"
+#include "model/building.h"
+
+static bool append_rows(GrowingRows *growing, const Rows *more) {
+  if (more->count == 0)
+    return true;
+  if (!rows_reserve(growing, more->count, entry_count(more)))
+    return false;
+  Rows *rows = &growing->rows;
+  int64_t first = entry_count(rows);
+  memcpy(rows->successor + first, more->successor, 4 * (size_t)entry_count(more));
+  memcpy(rows->probability + first, more->probability, 8 * (size_t)entry_count(more));
+  for (int64_t row = 1; row <= more->count; row++)
+    rows->first[++rows->count] = first + more->first[row];
+  return true;
+}
+
+/* Adds the share's rows, and turns its row_of into the rows that they became. */
+static bool append_transitions(Builder *b, Builder *share) {
+  Rows *rows = &share->transitions.rows;
+  uint32_t *marks = memory_array(rows->count, sizeof *marks);
+  if (!marks)
+    return false;
+  for (int64_t row = 0; row < rows->count; row++)
+    marks[row] = row_hash(rows, row);
+  bool done = append_rows(&b->transitions, rows);
+  rows_release(rows);
+  done = done && share_rows(&b->sharing, &b->transitions.rows, marks);
+  for (int64_t pair = 0; done && pair < share->pairs; pair++)
+    share->row_of[pair] = (int32_t)marks[share->row_of[pair]];
+  memory_free(marks);
+  return done;
+}
+
+/* The builder's action for one of the share's, or -1 when memory runs out. */
+static int32_t join_action(Labels *actions, const Labels *others, int32_t other, bool *exact) {
+  KeyBuffer given_buffer, joined_buffer;
+  Key given = labels_key(others, other, &given_buffer);
+  int32_t action = labels_find(actions, given);
+  if (action < 0 && (action = labels_intern(actions, given)) < 0)
+    return -1;
+  Key joined = labels_key(actions, action, &joined_buffer);
+  if (joined.size != given.size || memcmp(joined.bytes, given.bytes, given.size) != 0)
+    *exact = false;
+  return action;
+}
+
+/* Turns the share's action_of into the builder's actions. */
+static bool join_actions(Builder *b, Builder *share, bool *exact) {
+  const Labels *others = share->options.actions;
+  if (!others)
+    return true;
+  int32_t *joined = memory_array(labels_count(others), sizeof *joined);
+  bool done = joined != NULL;
+  for (int32_t other = 0; done && other < labels_count(others); other++)
+    done = (joined[other] = join_action(b->options.actions, others, other, exact)) >= 0;
+  for (int64_t pair = 0; done && pair < share->pairs; pair++)
+    if (share->action_of[pair] >= 0)
+      share->action_of[pair] = joined[share->action_of[pair]];
+  memory_free(joined);
+  return done;
+}
+
+static bool append_column(Column *column, int64_t first, const Column *more) {
+  if (more->count == 0)
+    return true;
+  if (!column_extend(column, first + more->count))
+    return false;
+  memcpy(column->amounts + first, more->amounts, sizeof(double) * (size_t)more->count);
+  return true;
+}
+
+static bool append_accounts(Builder *b, const Builder *share) {
+  for (int32_t i = 0; i < share->account_count; i++) {
+    const Account *more = &share->accounts[i];
+    int32_t payoff = more->name ? builder_measure(b, more->name) : REWARD;
+    if (payoff < 0 || !append_column(&b->accounts[payoff].by_pair, b->pairs, &more->by_pair) ||
+        !append_column(&b->accounts[payoff].by_outcome, entry_count(&b->outcomes.rows),
+                       &more->by_outcome))
+      return false;
+  }
+  return true;
+}
+
+static bool append_pairs(Builder *b, const Builder *share) {
+  int64_t states = (int64_t)b->states + share->states;
+  if (!builder_reserve_pairs(b, share->pairs) || (share->outcome_of && !builder_need_outcomes(b)) ||
+      !memory_reserve(&b->first_pair, &b->state_capacity, states + 1, sizeof(int64_t)))
+    return false;
+  for (int32_t state = 1; state <= share->states; state++)
+    b->first_pair[++b->states] = b->pairs + share->first_pair[state];
+  for (int64_t pair = 0; pair < share->pairs; pair++, b->pairs++) {
+    int32_t outcome_row = share->outcome_of ? share->outcome_of[pair] : -1;
+    b->row_of[b->pairs] = share->row_of[pair];
+    b->action_of[b->pairs] = share->action_of[pair];
+    if (b->outcome_of)
+      b->outcome_of[b->pairs] =
+          outcome_row < 0 ? -1 : (int32_t)b->outcomes.rows.count + outcome_row;
+  }
+  b->shared_pairs = b->pairs;
+  return append_rows(&b->outcomes, &share->outcomes.rows);
+}
+
+Status builder_append(Builder *b, Builder *share, bool *exact, Error *error) {
+  bool done = builder_share_rows(b) && builder_share_rows(share);
+  hash_release(&share->sharing.table);
+  done = done && append_transitions(b, share) && join_actions(b, share, exact) &&
+         append_accounts(b, share) && append_pairs(b, share);
+  return done ? STATUS_OK : fail_no_memory(error);
+}

@@ -1,0 +1,264 @@
+/* Streaming pairs and states into a builder. */
+#include "base/memory.h"
+#include "model/building.h"
+
+bool column_extend(Column *column, int64_t count) {
+  if (count <= column->count)
+    return true;
+  if (!memory_reserve(&column->amounts, &column->capacity, count, sizeof(double)))
+    return false;
+  memset(column->amounts + column->count, 0, sizeof(double) * (size_t)(count - column->count));
+  column->count = count;
+  return true;
+}
+
+static inline void column_add(Builder *builder, Column *column, int64_t index, double amount) {
+  if (amount == 0)
+    return;
+  if (index == column->count && index < column->capacity)
+    column->amounts[column->count++] = amount;
+  else if (index < column->count || column_extend(column, index + 1))
+    column->amounts[index] += amount;
+  else
+    builder->exhausted = true;
+}
+
+bool rows_reserve(GrowingRows *growing, int64_t more_rows, int64_t more_entries) {
+  Rows *rows = &growing->rows;
+  int64_t count = rows->count + more_rows, entries = entry_count(rows) + more_entries;
+  if (count < growing->row_capacity && entries <= growing->entry_capacity)
+    return true;
+  int64_t capacity = growing->entry_capacity;
+  return count < INT32_MAX &&
+         memory_reserve(&rows->first, &growing->row_capacity, count + 1, sizeof(int64_t)) &&
+         memory_reserve(&rows->successor, &capacity, entries, sizeof(int32_t)) &&
+         memory_reserve(&rows->probability, &growing->entry_capacity, entries, sizeof(double));
+}
+
+bool builder_reserve_pairs(Builder *b, int64_t more) {
+  if (b->pairs + more <= b->pair_capacity)
+    return true;
+  int64_t capacity = b->pair_capacity;
+  if (!memory_reserve(&b->row_of, &capacity, b->pairs + more, sizeof(int32_t)) ||
+      !memory_resize(&b->action_of, capacity, sizeof(int32_t)) ||
+      (b->outcome_of && !memory_resize(&b->outcome_of, capacity, sizeof(int32_t))))
+    return false;
+  b->pair_capacity = capacity;
+  return true;
+}
+
+bool builder_need_outcomes(Builder *b) {
+  if (b->outcome_of)
+    return true;
+  b->outcome_of = memory_array(b->pair_capacity, sizeof(int32_t));
+  for (int64_t pair = 0; b->outcome_of && pair < b->pairs; pair++)
+    b->outcome_of[pair] = -1;
+  return b->outcome_of != NULL;
+}
+
+Builder *builder_new(BuilderOptions options) {
+  Builder *b = memory_zeros(1, sizeof *b);
+  if (!b)
+    return NULL;
+  b->options = options;
+  labels_retain(options.states);
+  labels_retain(options.actions);
+  b->first_pair = memory_zeros(1, sizeof(int64_t));
+  b->transitions.rows.first = memory_zeros(1, sizeof(int64_t));
+  b->outcomes.rows.first = memory_zeros(1, sizeof(int64_t));
+  b->accounts = memory_zeros(1, sizeof(Account));
+  b->account_count = b->accounts ? 1 : 0;
+  if (b->first_pair && b->transitions.rows.first && b->outcomes.rows.first && b->accounts &&
+      rows_reserve(&b->transitions, 32, 64))
+    return b;
+  builder_free(b);
+  return NULL;
+}
+
+static void account_release(Account *account) {
+  memory_free(account->name);
+  memory_free(account->drafted.amounts);
+  memory_free(account->by_pair.amounts);
+  memory_free(account->by_outcome.amounts);
+  memory_free(account->remembered.amounts);
+}
+
+void builder_free(Builder *b) {
+  if (!b)
+    return;
+  labels_release(b->options.states);
+  labels_release(b->options.actions);
+  memory_free(b->first_pair);
+  memory_free(b->row_of);
+  memory_free(b->action_of);
+  memory_free(b->outcome_of);
+  rows_release(&b->transitions.rows);
+  rows_release(&b->outcomes.rows);
+  hash_release(&b->sharing.table);
+  for (int32_t i = 0; i < b->account_count; i++)
+    account_release(&b->accounts[i]);
+  memory_free(b->accounts);
+  memory_free(b->remembered);
+  memory_free(b);
+}
+
+int32_t builder_measure(Builder *b, const char *name) {
+  for (int32_t i = REWARD + 1; i < b->account_count; i++)
+    if (strcmp(b->accounts[i].name, name) == 0)
+      return i;
+  if (!memory_resize(&b->accounts, b->account_count + 1, sizeof(Account)))
+    return -1;
+  b->accounts[b->account_count] =
+      (Account){.name = memory_copy(name, (int64_t)strlen(name) + 1, 1)};
+  return b->accounts[b->account_count].name ? b->account_count++ : -1;
+}
+
+void builder_pay_outcome(Builder *b, int32_t payoff, int64_t outcome, double amount) {
+  column_add(b, &b->accounts[payoff].drafted, outcome, amount);
+}
+
+void builder_pay_pair(Builder *b, int32_t payoff, double amount) {
+  column_add(b, &b->accounts[payoff].by_pair, b->pairs - 1, amount);
+}
+
+bool builder_share_rows(Builder *b) {
+  int64_t pending = b->sharing.distinct;
+  if (!share_rows(&b->sharing, &b->transitions.rows, b->marks))
+    return false;
+  for (; b->shared_pairs < b->pairs; b->shared_pairs++) {
+    int32_t *row = &b->row_of[b->shared_pairs];
+    if (*row >= pending)
+      *row = (int32_t)b->marks[*row - pending];
+  }
+  return true;
+}
+
+static void push_pair(Builder *b, int32_t action, int32_t row, int32_t outcome_row) {
+  b->action_of[b->pairs] = action;
+  b->row_of[b->pairs] = row;
+  if (b->outcome_of)
+    b->outcome_of[b->pairs] = outcome_row;
+  b->pairs++;
+}
+
+/* Adds a pair whose row is the `width` entries that were written after the last row. */
+static bool push_pair_with_row(Builder *b, int32_t action, int64_t width) {
+  Rows *rows = &b->transitions.rows;
+  int64_t row = rows->count++, pending = b->sharing.distinct;
+  rows->first[row + 1] = rows->first[row] + width;
+  b->marks[row - pending] = row_hash(rows, row);
+  push_pair(b, action, (int32_t)row, -1);
+  if (rows->count - pending < BATCH_ROWS &&
+      entry_count(rows) - rows->first[pending] < BATCH_ENTRIES)
+    return true;
+  return builder_share_rows(b);
+}
+
+static bool pays_alike(const Column *drafted, int64_t outcomes) {
+  if (drafted->count < outcomes)
+    return false;
+  for (int64_t i = 1; i < outcomes; i++)
+    if (drafted->amounts[i] != drafted->amounts[0])
+      return false;
+  return true;
+}
+
+/* Keeps the draft as it was given, as the outcomes of the last pair. */
+static bool keep_outcomes(Builder *b, const Draft *draft, double divisor) {
+  if (!builder_need_outcomes(b) || !rows_reserve(&b->outcomes, 1, draft->count))
+    return false;
+  Rows *rows = &b->outcomes.rows;
+  int64_t first = entry_count(rows);
+  for (int64_t i = 0; i < draft->count; i++) {
+    rows->successor[first + i] = draft->successor[i];
+    rows->probability[first + i] = draft->probability[i] / divisor;
+  }
+  b->outcome_of[b->pairs - 1] = (int32_t)rows->count;
+  rows->first[++rows->count] = first + draft->count;
+  return true;
+}
+
+/* Books what the draft's outcomes pay: by pair where they all pay alike, and else by outcome. */
+static bool book_payments(Builder *b, const Draft *draft, double divisor) {
+  int64_t first = entry_count(&b->outcomes.rows);
+  bool differ = false;
+  for (Account *account = b->accounts; account < b->accounts + b->account_count; account++) {
+    Column *drafted = &account->drafted;
+    if (drafted->count == 0)
+      continue;
+    if (pays_alike(drafted, draft->count)) {
+      column_add(b, &account->by_pair, b->pairs - 1, drafted->amounts[0]);
+    } else {
+      differ = true;
+      for (int64_t i = 0; i < drafted->count; i++)
+        column_add(b, &account->by_outcome, first + i, drafted->amounts[i]);
+    }
+    drafted->count = 0;
+  }
+  return (!differ || keep_outcomes(b, draft, divisor)) && !b->exhausted;
+}
+
+Status builder_add_pair(Builder *b, int32_t action, Draft *draft, Error *error) {
+  if (!builder_reserve_pairs(b, 1) || !rows_reserve(&b->transitions, 1, draft->count))
+    return fail_no_memory(error);
+  const Rows *rows = &b->transitions.rows;
+  Settled row = {.successor = rows->successor + entry_count(rows),
+                 .probability = rows->probability + entry_count(rows)};
+  Site site = builder_site(b, b->states, action);
+  TRY(draft_settle(draft, b->options.normalize, &site, &row, error));
+  if (!push_pair_with_row(b, action, row.width) || !book_payments(b, draft, row.divisor))
+    return fail_no_memory(error);
+  draft->count = 0;
+  return STATUS_OK;
+}
+
+Status builder_remember_pair(Builder *b, Error *error) {
+  int64_t number = b->remembered_count;
+  if (!memory_reserve(&b->remembered, &b->remembered_capacity, number + 1, sizeof(int64_t)))
+    return fail_no_memory(error);
+  b->remembered[b->remembered_count++] = b->pairs - 1;
+  for (Account *account = b->accounts; account < b->accounts + b->account_count; account++)
+    column_add(b, &account->remembered, number, column_get(&account->by_pair, b->pairs - 1));
+  return STATUS_OK;
+}
+
+Status builder_repeat_pair(Builder *b, int32_t action, int32_t remembered, Error *error) {
+  if (!builder_reserve_pairs(b, 1))
+    return fail_no_memory(error);
+  int64_t pair = b->remembered[remembered];
+  push_pair(b, action, b->row_of[pair], b->outcome_of ? b->outcome_of[pair] : -1);
+  for (int32_t payoff = 0; payoff < b->account_count; payoff++)
+    builder_pay_pair(b, payoff, column_get(&b->accounts[payoff].remembered, remembered));
+  return STATUS_OK;
+}
+
+Status fail_no_action(const Builder *b, int32_t state, Error *error) {
+  return fail(error,
+              "state %s has no %s and is not terminal; list it in `terminal` if it is an end",
+              labels_text(b->options.states, b->options.first_state + state).text,
+              b->options.actions ? "action" : "transition");
+}
+
+Status builder_end_state(Builder *b, Error *error) {
+  if (b->pairs == b->first_pair[b->states])
+    return fail_no_action(b, b->states, error);
+  if (b->exhausted ||
+      !memory_reserve(&b->first_pair, &b->state_capacity, (int64_t)b->states + 2, sizeof(int64_t)))
+    return fail_no_memory(error);
+  b->first_pair[++b->states] = b->pairs;
+  return STATUS_OK;
+}
+
+Status builder_terminal(Builder *b, double value, Error *error) {
+  if (!builder_reserve_pairs(b, 1) || !rows_reserve(&b->transitions, 1, 0) ||
+      !push_pair_with_row(b, -1, 0))
+    return fail_no_memory(error);
+  builder_pay_pair(b, REWARD, value);
+  return builder_end_state(b, error);
+}
+
+int64_t builder_bytes(const Builder *b) {
+  return 8 * (b->states + b->transitions.rows.count + b->sharing.table.size) +
+         8 * b->pairs * (1 + b->account_count) + 12 * entry_count(&b->transitions.rows) +
+         20 * entry_count(&b->outcomes.rows);
+}

@@ -1,0 +1,78 @@
+/* The one way to make a model. It validates in the user's own names, and stores each distinct row
+ * once.
+ *
+ * A model is streamed state by state, in order: the pairs of a state and then builder_end_state,
+ * or builder_terminal. For transitions in no order see entries.h. A whole matrix is adopted
+ * without a copy. After a failure a builder can only be freed. */
+#pragma once
+
+#include "base/host.h"
+#include "model/draft.h"
+
+typedef struct Builder Builder;
+
+/* A payoff is the reward, or a measure from builder_measure. */
+enum { REWARD = 0 };
+
+typedef struct {
+  Labels *states;      /* the builder retains both, and they may grow until it finishes */
+  Labels *actions;     /* NULL for a reward process, where the action is always 0 */
+  bool normalize;      /* scale every row to 1, whatever its sum */
+  int32_t first_state; /* not 0 only for a share, which goes to builder_append */
+} BuilderOptions;
+
+/* NULL when memory runs out. */
+Builder *builder_new(BuilderOptions options);
+
+/* Accepts NULL. */
+void builder_free(Builder *builder);
+
+/* The payoff for the measure of this name, which is added if it is new. -1 when memory runs out. */
+int32_t builder_measure(Builder *builder, const char *name);
+
+/* Sets the finite amount that outcome number `outcome` of the next pair's draft pays. It is 0
+ * unless set. Running out of memory is reported by the next call that gives a status. */
+void builder_pay_outcome(Builder *builder, int32_t payoff, int64_t outcome, double amount);
+
+/* Adds a pair to the current state, and empties the draft. */
+Status builder_add_pair(Builder *builder, int32_t action, Draft *draft, Error *error);
+
+/* Remembers the outcomes of the last pair, before builder_pay_pair adds to what they pay. The pairs
+ * that are remembered are numbered from 0. */
+Status builder_remember_pair(Builder *builder, Error *error);
+
+/* Adds a pair with the outcomes of one that was remembered. */
+Status builder_repeat_pair(Builder *builder, int32_t action, int32_t remembered, Error *error);
+
+/* Adds a finite amount to what the last pair pays, whatever its outcome. */
+void builder_pay_pair(Builder *builder, int32_t payoff, double amount);
+
+/* Ends a state. It is a fault if it has no pair. */
+Status builder_end_state(Builder *builder, Error *error);
+
+/* Adds a whole state that is terminal and has this finite value. */
+Status builder_terminal(Builder *builder, double value, Error *error);
+
+/* Adds the states of a share that starts where `builder` has ended, leaving the share fit only to
+ * be freed. The model is the one that streaming all states would have made, bit for bit, unless
+ * *exact is cleared: the two then name an action by numbers that differ by rounding. */
+Status builder_append(Builder *builder, Builder *share, bool *exact, Error *error);
+
+/* Every pair of a model at once, in arrays from base/memory.h. */
+typedef struct {
+  int64_t *first_pair; /* states + 1, rising from 0 to rows.count */
+  int32_t *action_of;  /* pairs; valid actions, distinct within a state. NULL for their positions */
+  double *reward;      /* pairs; not yet validated, nor are the rows */
+  Rows rows;           /* a row a pair; entries may be in any order, repeat or be zero */
+  int64_t entries;     /* the length of rows.successor and of rows.probability */
+} PairArrays;
+
+/* Makes the arrays the whole content of an empty builder, which owns them even if it fails. */
+Status builder_adopt(Builder *builder, PairArrays *arrays, const Host *host, Error *error);
+
+/* The bytes that the builder holds. */
+int64_t builder_bytes(const Builder *builder);
+
+/* Gives the model, once every state has been added. Its discount, objective and start are for the
+ * caller to set. On failure *model is NULL. The builder can then only be freed. */
+Status builder_finish(Builder *builder, Model **model, Error *error);

@@ -1,0 +1,72 @@
+/* The inside of a builder, for the files that implement builder.h. */
+#pragma once
+
+#include "model/builder.h"
+#include "model/sharing.h"
+
+/* Amounts by index. Those past `count` are 0, so a payoff takes no memory until it pays. */
+typedef struct {
+  double *amounts;
+  int64_t count, capacity;
+} Column;
+
+typedef struct {
+  char *name;        /* NULL for the reward */
+  Column drafted;    /* by outcome of the draft; its last amount is not 0 */
+  Column by_pair;    /* what is paid whatever the outcome */
+  Column by_outcome; /* by entry of the builder's outcomes */
+  Column remembered; /* by_pair of each remembered pair, as it then was */
+} Account;
+
+typedef struct {
+  Rows rows;
+  int64_t row_capacity, entry_capacity;
+} GrowingRows;
+
+/* Rows are shared in batches, so that the look-ups of one overlap the waits of the others. */
+enum { BATCH_ROWS = 256, BATCH_ENTRIES = 1 << 14 };
+
+struct Builder {
+  BuilderOptions options;
+  bool exhausted; /* memory ran out in a call that gives no status */
+  int32_t states;
+  int64_t *first_pair; /* states + 1 */
+  int64_t state_capacity;
+  int64_t pairs, pair_capacity;
+  int32_t *row_of;
+  int32_t *action_of;  /* -1 in a terminal state; NULL where adopted arrays had none */
+  int32_t *outcome_of; /* NULL until some pair pays by outcome */
+  GrowingRows transitions, outcomes;
+  Sharing sharing;
+  uint32_t marks[BATCH_ROWS]; /* the hashes of the rows that are not shared yet */
+  int64_t shared_pairs;       /* the pairs before this one have their final rows */
+  Account *accounts;          /* by payoff */
+  int32_t account_count;
+  int64_t *remembered; /* pairs */
+  int64_t remembered_count, remembered_capacity;
+};
+
+static inline double column_get(const Column *column, int64_t index) {
+  return index < column->count ? column->amounts[index] : 0;
+}
+
+static inline int64_t entry_count(const Rows *rows) {
+  return rows->first[rows->count];
+}
+
+/* Each gives false when memory runs out. */
+bool column_extend(Column *column, int64_t count);
+bool rows_reserve(GrowingRows *growing, int64_t more_rows, int64_t more_entries);
+bool builder_reserve_pairs(Builder *builder, int64_t more);
+bool builder_need_outcomes(Builder *builder);
+
+/* Shares the rows of the current batch. */
+bool builder_share_rows(Builder *builder);
+
+static inline Site builder_site(const Builder *builder, int32_t state, int32_t action) {
+  const BuilderOptions *options = &builder->options;
+  return (Site){options->states, options->actions, options->first_state + state, action};
+}
+
+/* The fault of a state that is not terminal and has no pair. */
+Status fail_no_action(const Builder *builder, int32_t state, Error *error);

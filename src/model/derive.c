@@ -1,0 +1,140 @@
+#include "model/derive.h"
+
+#include "base/memory.h"
+#include "model/site.h"
+
+bool model_copy_settings(Model *model, const Model *from) {
+  const Start *start = &from->start;
+  model->discount = from->discount;
+  model->minimise = from->minimise;
+  model->start = (Start){start->count, memory_copy(start->state, start->count, sizeof(int32_t)),
+                         memory_copy(start->probability, start->count, sizeof(double))};
+  return model->start.state && model->start.probability;
+}
+
+static bool share_measures(Model *copy, const Model *model) {
+  copy->measures = memory_array(model->measure_count, sizeof(Measure));
+  for (int32_t i = 0; copy->measures && i < model->measure_count; i++) {
+    const Measure *measure = &model->measures[i];
+    char *name = memory_copy(measure->name, (int64_t)strlen(measure->name) + 1, 1);
+    if (!name)
+      return false;
+    measure->payoff->references++;
+    copy->measures[copy->measure_count++] = (Measure){name, measure->payoff};
+  }
+  return copy->measures != NULL;
+}
+
+Model *model_copy(const Model *model) {
+  Model *copy = memory_array(1, sizeof *copy);
+  if (!copy)
+    return NULL;
+  *copy = (Model){.transitions = model->transitions,
+                  .outcomes = model->outcomes,
+                  .names = model->names,
+                  .reward = model->reward};
+  copy->transitions->references++;
+  copy->names->references++;
+  copy->reward->references++;
+  if (copy->outcomes)
+    copy->outcomes->references++;
+  if (share_measures(copy, model) && model_copy_settings(copy, model))
+    return copy;
+  model_free(copy);
+  return NULL;
+}
+
+static void add_scaled(double *restrict sum, const double *restrict term, double weight,
+                       int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++)
+    sum[i] += weight * term[i];
+}
+
+static int64_t outcome_entries(const Model *model) {
+  return model->outcomes ? model->outcomes->rows.first[model->outcomes->rows.count] : 0;
+}
+
+static Payoff *zero_payoff(const Model *model, bool by_outcome) {
+  int64_t pairs = model->transitions->pairs;
+  Payoff *payoff = memory_array(1, sizeof *payoff);
+  if (!payoff)
+    return NULL;
+  *payoff = (Payoff){1, memory_zeros(pairs, sizeof(double)),
+                     by_outcome ? memory_zeros(pairs, sizeof(double)) : NULL,
+                     by_outcome ? memory_zeros(outcome_entries(model), sizeof(double)) : NULL};
+  if (payoff->expected && (!by_outcome || (payoff->by_pair && payoff->by_outcome)))
+    return payoff;
+  payoff_release(payoff);
+  return NULL;
+}
+
+static void add_term(const Model *model, Payoff *sum, Term term) {
+  const Payoff *payoff = term.payoff;
+  int64_t pairs = model->transitions->pairs;
+  add_scaled(sum->expected, payoff->expected, term.weight, pairs);
+  if (!sum->by_outcome)
+    return;
+  add_scaled(sum->by_pair, payoff->by_pair ? payoff->by_pair : payoff->expected, term.weight,
+             pairs);
+  if (payoff->by_outcome)
+    add_scaled(sum->by_outcome, payoff->by_outcome, term.weight, outcome_entries(model));
+}
+
+static void drop_unused_outcomes(Model *model) {
+  bool used = model->reward->by_outcome != NULL;
+  for (int32_t i = 0; i < model->measure_count; i++)
+    used |= model->measures[i].payoff->by_outcome != NULL;
+  if (used)
+    return;
+  outcomes_release(model->outcomes);
+  model->outcomes = NULL;
+}
+
+Status model_combine(Model *copy, const Term *terms, int32_t count, Error *error) {
+  bool by_outcome = false;
+  for (int32_t i = 0; i < count; i++)
+    by_outcome |= terms[i].weight != 0 && terms[i].payoff->by_outcome;
+  Payoff *sum = zero_payoff(copy, by_outcome);
+  if (!sum)
+    return fail_no_memory(error);
+  for (int32_t i = 0; i < count; i++)
+    if (terms[i].weight != 0)
+      add_term(copy, sum, terms[i]);
+  payoff_release(copy->reward);
+  copy->reward = sum;
+  drop_unused_outcomes(copy);
+  return STATUS_OK;
+}
+
+static Status fail_payoff(const Model *model, int64_t pair, const char *measure, double amount,
+                          Error *error) {
+  const Transitions *t = model->transitions;
+  Site site = {model->names->states, model->names->actions, 0, -1};
+  while (t->first_pair[site.state + 1] <= pair)
+    site.state++;
+  if (!is_terminal(t, site.state))
+    site.action = model_action(model, site.state, (int32_t)(pair - t->first_pair[site.state]));
+  return fail_amount(error, site, measure, amount);
+}
+
+Status model_check_payoff(const Model *model, const Payoff *payoff, const char *measure,
+                          Error *error) {
+  int64_t pairs = model->transitions->pairs;
+  for (int64_t pair = 0; pair < pairs; pair++)
+    if (!isfinite(payoff->expected[pair]))
+      return fail_payoff(model, pair, measure, payoff->expected[pair], error);
+  double largest = 0;
+  for (int64_t entry = 0; payoff->by_outcome && entry < outcome_entries(model); entry++)
+    largest =
+        fabs(payoff->by_outcome[entry]) <= largest ? largest : fabs(payoff->by_outcome[entry]);
+  for (int64_t pair = 0; largest != 0 && pair < pairs; pair++) {
+    if (isfinite(fabs(payoff->by_pair[pair]) + largest))
+      continue;
+    Step step = model_step(model, pair);
+    for (int64_t entry = step.first; entry < step.end; entry++)
+      if (!isfinite(step_pays(&step, payoff, entry)))
+        return fail_payoff(model, pair, measure, step_pays(&step, payoff, entry), error);
+  }
+  return STATUS_OK;
+}

@@ -1,0 +1,29 @@
+/* Models made from other models. A copy may be changed until it is handed to anything else. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+  const Payoff *payoff;
+  double weight; /* finite */
+} Term;
+
+/* A model that shares every part with this one, or NULL when memory runs out. */
+Model *model_copy(const Model *model);
+
+/* Gives a model the discount, objective and start of one over the same states. */
+bool model_copy_settings(Model *model, const Model *from);
+
+/* Gives a copy a reward of its own: a weighted sum of its payoffs, which is 0 for no terms. */
+Status model_combine(Model *copy, const Term *terms, int32_t count, Error *error);
+
+/* Adds to what a pair pays whatever its outcome, in a payoff that no other model shares. */
+static inline void payoff_add(Payoff *payoff, int64_t pair, double amount) {
+  payoff->expected[pair] += amount;
+  if (payoff->by_pair)
+    payoff->by_pair[pair] += amount;
+}
+
+/* Fails, naming the pair, unless all amounts are finite. `measure` is NULL for the reward. */
+Status model_check_payoff(const Model *model, const Payoff *payoff, const char *measure,
+                          Error *error);

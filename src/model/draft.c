@@ -1,0 +1,152 @@
+#include "model/draft.h"
+
+#include "base/memory.h"
+
+/* A little over 1e-5, so that three times 0.33333 passes. */
+#define SUM_TOLERANCE (1e-5 + 1e-12)
+
+enum { SHORT_ROW = 24, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+bool draft_grow(Draft *draft) {
+  int64_t capacity = 2 * draft->capacity + 32;
+  if (!memory_resize(&draft->successor, capacity, sizeof(int32_t)) ||
+      !memory_resize(&draft->probability, capacity, sizeof(double)) ||
+      !memory_resize(&draft->spare_successor, capacity, sizeof(int32_t)) ||
+      !memory_resize(&draft->spare_probability, capacity, sizeof(double)))
+    return false;
+  draft->capacity = capacity;
+  return true;
+}
+
+void draft_release(Draft *draft) {
+  memory_free(draft->successor);
+  memory_free(draft->probability);
+  memory_free(draft->spare_successor);
+  memory_free(draft->spare_probability);
+  *draft = (Draft){0};
+}
+
+/* Counts the entries that belong before each one, which takes no branch that could be missed. */
+static void sort_short(const Draft *draft, Settled *row) {
+  const int32_t *successor = draft->successor;
+  int count = (int)draft->count, rank[SHORT_ROW];
+  for (int i = 0; i < count; i++) {
+    int before = 0;
+    for (int j = 0; j < i; j++) {
+      int precedes = successor[j] <= successor[i];
+      before += precedes;
+      rank[j] += 1 - precedes;
+    }
+    rank[i] = before;
+  }
+  for (int i = 0; i < count; i++) {
+    row->successor[rank[i]] = successor[i];
+    row->probability[rank[i]] = draft->probability[i];
+  }
+}
+
+static void sort_by_digit(Settled from, Settled to, int64_t count, int32_t least, int shift) {
+  int64_t place[DIGITS + 1] = {0};
+  for (int64_t i = 0; i < count; i++)
+    place[((from.successor[i] - least) >> shift) % DIGITS + 1]++;
+  for (int digit = 1; digit < DIGITS; digit++)
+    place[digit] += place[digit - 1];
+  for (int64_t i = 0; i < count; i++) {
+    int64_t at = place[((from.successor[i] - least) >> shift) % DIGITS]++;
+    to.successor[at] = from.successor[i];
+    to.probability[at] = from.probability[i];
+  }
+}
+
+/* A radix sort, whose passes alternate between the spare arrays and the row to end in the row. */
+static void sort_long(Draft *draft, Settled *row) {
+  int32_t least = INT32_MAX, most = 0;
+  for (int64_t i = 0; i < draft->count; i++) {
+    least = draft->successor[i] < least ? draft->successor[i] : least;
+    most = draft->successor[i] > most ? draft->successor[i] : most;
+  }
+  int passes = 1;
+  while ((int64_t)(most - least) >> (DIGIT_BITS * passes) > 0)
+    passes++;
+  Settled from = {.successor = draft->successor, .probability = draft->probability};
+  Settled spare = {.successor = draft->spare_successor, .probability = draft->spare_probability};
+  for (int pass = 0; pass < passes; pass++) {
+    Settled to = (passes - pass) % 2 == 1 ? *row : spare;
+    sort_by_digit(from, to, draft->count, least, DIGIT_BITS * pass);
+    from = to;
+  }
+}
+
+/* Copies a draft that only rises or only falls, as most do, in rising order. */
+static bool copy_monotone(const Draft *draft, Settled *row) {
+  int64_t count = draft->count;
+  bool falls = count > 1 && draft->successor[0] > draft->successor[count - 1];
+  int32_t previous = -1;
+  for (int64_t i = 0, from = falls ? count - 1 : 0; i < count; i++, from += falls ? -1 : 1) {
+    if (draft->successor[from] < previous)
+      return false;
+    row->successor[i] = previous = draft->successor[from];
+    row->probability[i] = draft->probability[from];
+  }
+  return true;
+}
+
+/* Adds up the neighbours that have one successor, and gives the sum of the row. */
+static double merge(Settled *row, int64_t count) {
+  double sum = 0;
+  int64_t width = 0;
+  for (int64_t i = 0; i < count; width++) {
+    int32_t successor = row->successor[i];
+    double probability = row->probability[i];
+    while (++i < count && row->successor[i] == successor)
+      probability += row->probability[i];
+    row->successor[width] = successor;
+    row->probability[width] = probability;
+    sum += probability;
+  }
+  row->width = width;
+  return sum;
+}
+
+static void divide(Settled *row, double divisor) {
+  int64_t width = 0;
+  for (int64_t i = 0; i < row->width; i++) {
+    row->successor[width] = row->successor[i];
+    row->probability[width] = row->probability[i] / divisor;
+    width += row->probability[width] > 0;
+  }
+  row->width = width;
+  row->divisor = divisor;
+}
+
+Status draft_settle(Draft *draft, bool normalize, const Site *site, Settled *row, Error *error) {
+  if (!copy_monotone(draft, row)) {
+    if (draft->count <= SHORT_ROW)
+      sort_short(draft, row);
+    else
+      sort_long(draft, row);
+  }
+  double sum = merge(row, draft->count);
+  row->divisor = 1;
+  if (fabs(sum - 1) <= ROW_SUM_SLACK(row->width))
+    return STATUS_OK;
+  if (sum == 0)
+    return fail_at(error, *site, "the probabilities sum to 0: no next state is given");
+  if (isinf(sum) || (!normalize && fabs(sum - 1) > SUM_TOLERANCE))
+    return fail_at(error, *site, "the probabilities sum to %.10g, not 1", sum);
+  divide(row, sum);
+  return STATUS_OK;
+}
+
+Status draft_settle_start(Draft *draft, bool normalize, Start *start, Error *error) {
+  start_release(start);
+  start->state = memory_array(draft->count, sizeof *start->state);
+  start->probability = memory_array(draft->count, sizeof *start->probability);
+  if (!start->state || !start->probability)
+    return fail_no_memory(error);
+  Settled row = {.successor = start->state, .probability = start->probability};
+  TRY(draft_settle(draft, normalize, &(Site){.state = -1}, &row, error));
+  start->count = (int32_t)row.width;
+  draft->count = 0;
+  return STATUS_OK;
+}

@@ -1,0 +1,42 @@
+/* A distribution as it is given, and its settling into a row: sorted, merged and summing to 1. */
+#pragma once
+
+#include "model/model.h"
+#include "model/site.h"
+
+/* Start from {0}. Successors come in any order and may repeat. */
+typedef struct {
+  int64_t count, capacity;
+  int32_t *successor;
+  double *probability; /* positive and finite */
+  int32_t *spare_successor;
+  double *spare_probability;
+} Draft;
+
+/* Room for as many entries as the draft has, and then what became of them. */
+typedef struct {
+  int32_t *successor;
+  double *probability;
+  int64_t width;
+  double divisor; /* what the given probabilities were divided by; 1 if they were kept */
+} Settled;
+
+bool draft_grow(Draft *draft);
+
+/* False when memory runs out. */
+static inline bool draft_add(Draft *draft, int32_t successor, double probability) {
+  if (draft->count == draft->capacity && !draft_grow(draft))
+    return false;
+  draft->successor[draft->count] = successor;
+  draft->probability[draft->count++] = probability;
+  return true;
+}
+
+/* Writes the row, and leaves the draft as it was. A sum that is not within 1e-5 of 1 is a fault,
+ * unless `normalize` is set. */
+Status draft_settle(Draft *draft, bool normalize, const Site *site, Settled *row, Error *error);
+
+/* Replaces a start distribution with the draft's, and empties the draft. */
+Status draft_settle_start(Draft *draft, bool normalize, Start *start, Error *error);
+
+void draft_release(Draft *draft);

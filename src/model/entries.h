@@ -1,0 +1,40 @@
+/* Transitions that come in no order, such as the rows of a table or a log, on their way to a
+ * builder. Add them all, index them, and then draft the pairs of each state in turn. */
+#pragma once
+
+#include "model/builder.h"
+
+typedef struct {
+  int32_t state, action, next;
+  double probability; /* finite, and 0 or positive. A count, for a builder that normalizes */
+  double reward;      /* finite */
+  int64_t link;       /* for entries.c */
+} Entry;
+
+/* Start from {0}. */
+typedef struct {
+  Entry *items;
+  int64_t count, capacity;
+  int64_t *first_of_state, *first_of_action, *last_of_action;
+  int32_t *actions; /* those of the open state, in the order in which they first came */
+  int32_t action_count, indexed_actions;
+} Entries;
+
+/* Both give false when memory runs out. */
+bool entries_add(Entries *entries, Entry entry);
+bool entries_index(Entries *entries, int32_t states, int32_t actions);
+
+/* Groups the entries of a state by action, and sets `actions`. Each state opens only once. */
+void entries_open(Entries *entries, int32_t state);
+
+/* Whether the open state has an entry for this action. */
+bool entries_have(const Entries *entries, int32_t action);
+
+/* An entry of the open state that pays a reward, or NULL. */
+const Entry *entries_paying(const Entries *entries);
+
+/* Adds the open state's pair for an action to the builder, by way of an empty draft. */
+Status entries_add_pair(const Entries *entries, int32_t action, Builder *builder, Draft *draft,
+                        Error *error);
+
+void entries_release(Entries *entries);

@@ -1,0 +1,143 @@
+/* Handing a builder's arrays over to a model, each shrunk to its length. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "model/building.h"
+#include "model/derive.h"
+
+/* Takes the array whose pointer is at `address`. One that cannot shrink is as good as it is. */
+static void *take(void *address, int64_t count, size_t size) {
+  void *array = NULL, *none = NULL;
+  memcpy(&array, address, sizeof array);
+  memcpy(address, &none, sizeof none);
+  if (array)
+    memory_resize(&array, count, size);
+  return array;
+}
+
+static Rows take_rows(Rows *rows) {
+  int64_t entries = entry_count(rows);
+  return (Rows){rows->count, take(&rows->first, rows->count + 1, sizeof(int64_t)),
+                take(&rows->successor, entries, sizeof(int32_t)),
+                take(&rows->probability, entries, sizeof(double))};
+}
+
+static void take_transitions(Builder *b, Transitions *t) {
+  *t = (Transitions){.references = 1, .states = b->states, .pairs = b->pairs};
+  t->first_pair = take(&b->first_pair, (int64_t)b->states + 1, sizeof(int64_t));
+  t->rows = take_rows(&b->transitions.rows);
+  if (t->rows.count < t->pairs)
+    t->row_of = take(&b->row_of, t->pairs, sizeof(int32_t));
+  for (int64_t pair = 0; pair < t->pairs; pair++) {
+    int32_t width = (int32_t)row_width(&t->rows, pair_row(t, pair));
+    t->pair_entries += width;
+    t->widest = width > t->widest ? width : t->widest;
+    t->terminals += width == 0;
+  }
+}
+
+static bool actions_are_positions(const Builder *b) {
+  for (int32_t state = 0; b->action_of && state < b->states; state++)
+    for (int64_t pair = b->first_pair[state]; pair < b->first_pair[state + 1]; pair++)
+      if (b->action_of[pair] >= 0 && b->action_of[pair] != pair - b->first_pair[state])
+        return false;
+  return true;
+}
+
+static void take_names(Builder *b, Names *names) {
+  *names = (Names){1, labels_retain(b->options.states), labels_retain(b->options.actions), NULL};
+  if (!actions_are_positions(b))
+    names->action_of = take(&b->action_of, b->pairs, sizeof(int32_t));
+}
+
+static double *take_column(Column *column, int64_t count) {
+  if (column->count == 0)
+    return memory_zeros(count, sizeof(double));
+  return column_extend(column, count) ? take(&column->amounts, count, sizeof(double)) : NULL;
+}
+
+/* expected = by_pair + the mean of by_outcome, which is taken once for each row of outcomes. */
+static bool find_expected(const Model *model, Payoff *payoff) {
+  const Outcomes *outcomes = model->outcomes;
+  const Rows *rows = &outcomes->rows;
+  double *mean = memory_zeros(rows->count, sizeof(double));
+  payoff->expected = memory_array(model->transitions->pairs, sizeof(double));
+  bool done = mean && payoff->expected;
+  for (int64_t row = 0; done && row < rows->count; row++)
+    for (int64_t entry = rows->first[row]; entry < rows->first[row + 1]; entry++)
+      mean[row] += rows->probability[entry] * payoff->by_outcome[entry];
+  for (int64_t pair = 0; done && pair < model->transitions->pairs; pair++) {
+    int32_t row = outcomes->row_of[pair];
+    payoff->expected[pair] = payoff->by_pair[pair] + (row >= 0 ? mean[row] : 0);
+  }
+  memory_free(mean);
+  return done;
+}
+
+static Status take_payoff(Account *account, const Model *model, Payoff **slot, Error *error) {
+  Payoff *payoff = *slot = memory_array(1, sizeof *payoff);
+  if (!payoff)
+    return fail_no_memory(error);
+  double *by_pair = take_column(&account->by_pair, model->transitions->pairs);
+  if (model->outcomes && account->by_outcome.count > 0) {
+    *payoff = (Payoff){1, NULL, by_pair,
+                       take_column(&account->by_outcome, entry_count(&model->outcomes->rows))};
+    if (!by_pair || !payoff->by_outcome || !find_expected(model, payoff))
+      return fail_no_memory(error);
+  } else {
+    *payoff = (Payoff){.references = 1, .expected = by_pair};
+  }
+  return by_pair ? model_check_payoff(model, payoff, account->name, error) : fail_no_memory(error);
+}
+
+static int compare_accounts(const void *a, const void *b) {
+  return strcmp(((const Account *)a)->name, ((const Account *)b)->name);
+}
+
+static Status take_payoffs(Builder *b, Model *model, Error *error) {
+  TRY(take_payoff(&b->accounts[REWARD], model, &model->reward, error));
+  Account *accounts = b->accounts + 1;
+  int32_t count = b->account_count - 1;
+  model->measures = memory_zeros(count, sizeof(Measure));
+  if (!model->measures)
+    return fail_no_memory(error);
+  model->measure_count = count;
+  qsort(accounts, (size_t)count, sizeof *accounts, compare_accounts);
+  for (int32_t i = 0; i < count; i++) {
+    TRY(take_payoff(&accounts[i], model, &model->measures[i].payoff, error));
+    model->measures[i].name = accounts[i].name;
+    accounts[i].name = NULL;
+  }
+  return STATUS_OK;
+}
+
+static Status fill_model(Builder *b, Model *model, Error *error) {
+  if (b->states == 0)
+    return fail(error, "the model has no states");
+  if (b->exhausted || (b->shared_pairs < b->pairs && !builder_share_rows(b)))
+    return fail_no_memory(error);
+  hash_release(&b->sharing.table);
+  if (!(model->names = memory_array(1, sizeof(Names))))
+    return fail_no_memory(error);
+  take_names(b, model->names);
+  if (!(model->transitions = memory_array(1, sizeof(Transitions))))
+    return fail_no_memory(error);
+  take_transitions(b, model->transitions);
+  if (b->outcome_of) {
+    if (!(model->outcomes = memory_array(1, sizeof(Outcomes))))
+      return fail_no_memory(error);
+    *model->outcomes = (Outcomes){1, take(&b->outcome_of, b->pairs, sizeof(int32_t)),
+                                  take_rows(&b->outcomes.rows)};
+  }
+  return take_payoffs(b, model, error);
+}
+
+Status builder_finish(Builder *b, Model **model, Error *error) {
+  *model = memory_zeros(1, sizeof **model);
+  Status status = *model ? fill_model(b, *model, error) : fail_no_memory(error);
+  if (status != STATUS_OK) {
+    model_free(*model);
+    *model = NULL;
+  }
+  return status;
+}

@@ -1,0 +1,68 @@
+/* The reward process that a policy makes of a model. */
+#include "model/builder.h"
+#include "model/derive.h"
+
+typedef struct {
+  const Model *model;
+  Policy policy;
+  Builder *builder;
+  Draft draft;
+} Induction;
+
+/* The process's payoffs are numbered like these: the reward, and then the measures. */
+static const Payoff *payoff_at(const Model *model, int32_t payoff) {
+  return payoff == REWARD ? model->reward : model->measures[payoff - 1].payoff;
+}
+
+static bool draft_pair(Induction *in, int64_t pair, double weight) {
+  Step step = model_step(in->model, pair);
+  for (int64_t entry = step.first; entry < step.end; entry++) {
+    double probability = weight * step.rows->probability[entry];
+    if (probability == 0)
+      continue;
+    for (int32_t payoff = 0; payoff <= in->model->measure_count; payoff++)
+      builder_pay_outcome(in->builder, payoff, in->draft.count,
+                          step_pays(&step, payoff_at(in->model, payoff), entry));
+    if (!draft_add(&in->draft, step.rows->successor[entry], probability))
+      return false;
+  }
+  return true;
+}
+
+static Status induce_state(Induction *in, int32_t state, Error *error) {
+  const Transitions *t = in->model->transitions;
+  int64_t first = t->first_pair[state];
+  if (is_terminal(t, state))
+    return builder_terminal(in->builder, in->model->reward->expected[first], error);
+  if (in->policy.choice && !draft_pair(in, first + in->policy.choice[state], 1))
+    return fail_no_memory(error);
+  for (int64_t pair = first; in->policy.weight && pair < t->first_pair[state + 1]; pair++)
+    if (in->policy.weight[pair] > 0 && !draft_pair(in, pair, in->policy.weight[pair]))
+      return fail_no_memory(error);
+  TRY(builder_add_pair(in->builder, 0, &in->draft, error));
+  return builder_end_state(in->builder, error);
+}
+
+static Status induce(Induction *in, Model **process, Error *error) {
+  for (int32_t i = 0; i < in->model->measure_count; i++)
+    if (builder_measure(in->builder, in->model->measures[i].name) < 0)
+      return fail_no_memory(error);
+  for (int32_t state = 0; state < in->model->transitions->states; state++)
+    TRY(induce_state(in, state, error));
+  TRY(builder_finish(in->builder, process, error));
+  return model_copy_settings(*process, in->model) ? STATUS_OK : fail_no_memory(error);
+}
+
+Status model_induce(const Model *model, Policy policy, Model **process, Error *error) {
+  *process = NULL;
+  Induction in = {
+      model, policy, builder_new((BuilderOptions){.states = model->names->states}), {0}};
+  Status status = in.builder ? induce(&in, process, error) : fail_no_memory(error);
+  builder_free(in.builder);
+  draft_release(&in.draft);
+  if (status != STATUS_OK) {
+    model_free(*process);
+    *process = NULL;
+  }
+  return status;
+}

@@ -1,0 +1,30 @@
+#include "model/site.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+Status fail_at(Error *error, Site site, const char *format, ...) {
+  char fault[640];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(fault, sizeof fault, format, arguments);
+  va_end(arguments);
+  if (site.state < 0)
+    return fail(error, "start: %s", fault);
+  Text state = labels_text(site.states, site.state);
+  if (!site.actions || site.action < 0)
+    return fail(error, "state %s: %s", state.text, fault);
+  return fail(error, "state %s, action %s: %s", state.text,
+              labels_text(site.actions, site.action).text, fault);
+}
+
+Status fail_probability(Error *error, Site site, int32_t next, double probability) {
+  return fail_at(error, site, "the probability of %s is %s, which is %s",
+                 labels_text(site.states, next).text, number_text(probability).text,
+                 probability < 0 ? "negative" : "not a finite number");
+}
+
+Status fail_amount(Error *error, Site site, const char *measure, double amount) {
+  return fail_at(error, site, "the %s%.100s is %s, which is not finite",
+                 measure ? "measure " : "reward", measure ? measure : "", number_text(amount).text);
+}
