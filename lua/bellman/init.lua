@@ -6,6 +6,7 @@ core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
 
 local model = require "bellman.model"
 local sets = require "bellman.sets"
+require "bellman.solving"
 
 ---@class bellman
 local bellman = {
@@ -15,6 +16,7 @@ local bellman = {
   mrp = model.mrp,
   range = sets.range,
   space = sets.space,
+  mix = core.mix,
 }
 
 --- The parts that load when they are first used.
@@ -24,6 +26,10 @@ local deferred = {
   grid = function() return require "bellman.grid" end,
   load = function() return require("bellman.load").load end,
   params = function() return require("bellman.load").params end,
+  distance = function() return require("bellman.tables").distance end,
+  rows = function() return require("bellman.tables").rows end,
+  totable = function() return require("bellman.tables").totable end,
+  simulate = function() return require "bellman.simulator" end,
 }
 
 return setmetatable(bellman, {

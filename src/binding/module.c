@@ -10,6 +10,14 @@ void open_model(lua_State *L);
 void open_callbacks(lua_State *L);
 void open_build(lua_State *L);
 void open_with(lua_State *L);
+void open_views(lua_State *L);
+void open_values(lua_State *L);
+void open_policy(lua_State *L);
+void open_operators(lua_State *L);
+void open_solution(lua_State *L);
+void open_solving(lua_State *L);
+void open_simulation(lua_State *L);
+void open_simulator(lua_State *L);
 
 void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
   luaL_newmetatable(L, name);
@@ -32,6 +40,14 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_callbacks(L);
   open_build(L);
   open_with(L);
+  open_views(L);
+  open_values(L);
+  open_policy(L);
+  open_operators(L);
+  open_solution(L);
+  open_solving(L);
+  open_simulation(L);
+  open_simulator(L);
   open_bundled(L);
   open_replacement(L);
   return 1;

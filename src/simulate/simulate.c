@@ -18,6 +18,9 @@ typedef struct {
   Sampler sampler;
   Limits limits;
   Lane *lanes;
+  int64_t count;
+  int threads;
+  bool stopped;
 } Run;
 
 static void advance_lane(void *context, int64_t i) {
@@ -38,36 +41,35 @@ static void advance_lane(void *context, int64_t i) {
   run->lanes[i] = lane;
 }
 
-/* Advances these lanes side by side until all are done. */
-static Status finish_lanes(Run run, int64_t first, int64_t count, int threads, Error *error) {
-  run.lanes += first;
-  for (bool running = true; running;) {
-    if (host_interrupted(&run.sampler.simulation->host))
-      return fail_interrupted(error);
-    parallel_for(threads, count, advance_lane, &run);
+/* Advances the lanes side by side until all are done, or sets `stopped`. */
+static void finish_lanes(void *context) {
+  Run *run = context;
+  for (bool running = true; running && !run->stopped;) {
+    parallel_for(run->threads, run->count, advance_lane, run);
     running = false;
-    for (int64_t i = 0; i < count; i++) {
-      if (run.lanes[i].progress == EPISODE_ABANDONED)
-        return fail_interrupted(error);
-      running |= run.lanes[i].progress == EPISODE_RUNNING;
+    for (int64_t i = 0; i < run->count; i++) {
+      running |= run->lanes[i].progress == EPISODE_RUNNING;
+      run->stopped |= run->lanes[i].progress == EPISODE_ABANDONED;
     }
+    run->stopped = run->stopped || host_interrupted(&run->sampler.simulation->host);
   }
-  return STATUS_OK;
 }
 
-static Status run_lanes(Run run, int64_t count, double steps, Error *error) {
+static Status run_lanes(Run run, double steps, Error *error) {
   const Simulation *simulation = run.sampler.simulation;
-  if (!simulation->agent.choose && !simulation->agent.observe) {
-    int threads = host_threads(&simulation->host, (int64_t)fmin(steps, 1e12));
-    return finish_lanes(run, 0, count, threads, error);
+  if (simulation->agent.choose || simulation->agent.observe) {
+    const Lane *end = run.lanes + run.count;
+    for (run.count = run.threads = 1; run.lanes < end && !run.stopped; run.lanes++)
+      finish_lanes(&run);
+  } else {
+    run.threads = host_threads(&simulation->host, (int64_t)fmin(steps, 1e12));
+    with_team(run.threads, finish_lanes, &run);
   }
-  for (int64_t i = 0; i < count; i++)
-    TRY(finish_lanes(run, i, 1, 1, error));
-  return STATUS_OK;
+  return run.stopped ? fail_interrupted(error) : STATUS_OK;
 }
 
-static void deal_episodes(Run *run, int64_t lanes, int64_t episodes) {
-  int64_t next = 0;
+static void deal_episodes(Run *run, int64_t episodes) {
+  int64_t next = 0, lanes = run->count;
   for (int64_t i = 0; i < lanes; i++) {
     int64_t end = next + episodes / lanes + (i < episodes % lanes);
     run->lanes[i] = (Lane){.episode = episode_begin(&run->sampler, next), .end = end};
@@ -79,13 +81,13 @@ static Status simulate_in(Pool *pool, const Simulation *simulation, int64_t epis
                           double confidence, Estimate *estimate, Error *error) {
   double steps = (double)episodes * (double)simulation->steps;
   int64_t lanes = episodes < LANES ? episodes : LANES;
-  Run run = {.sampler = sampler_of(simulation, steps, pool)};
+  Run run = {.sampler = sampler_of(simulation, steps, pool), .count = lanes};
   run.lanes = pool_array(pool, lanes, sizeof *run.lanes);
   if (pool->failed)
     return fail_no_memory(error);
   TRY(simulation_limits(simulation, &run.limits, error));
-  deal_episodes(&run, lanes, episodes);
-  TRY(run_lanes(run, lanes, steps, error));
+  deal_episodes(&run, episodes);
+  TRY(run_lanes(run, steps, error));
   Tally tally = {0};
   for (int64_t i = 0; i < lanes; i++)
     tally_merge(&tally, &run.lanes[i].tally);
@@ -103,11 +105,11 @@ Status simulate(const Simulation *simulation, int64_t episodes, double confidenc
 static Status episode_in(Pool *pool, const Simulation *simulation, int64_t number, double *total,
                          bool *truncated, Error *error) {
   Lane lane = {.end = number + 1};
-  Run run = {.sampler = sampler_of(simulation, 0, pool), .lanes = &lane};
+  Run run = {.sampler = sampler_of(simulation, 0, pool), .lanes = &lane, .count = 1};
   if (pool->failed)
     return fail_no_memory(error);
   lane.episode = episode_begin(&run.sampler, number);
-  TRY(finish_lanes(run, 0, 1, 1, error));
+  TRY(run_lanes(run, 0, error));
   *total = lane.episode.total;
   *truncated = lane.progress == EPISODE_TRUNCATED;
   return isfinite(*total) ? STATUS_OK : fail(error, "the return overflows: scale the rewards down");

@@ -1,0 +1,238 @@
+--- Values, policies and results as text.
+local core = require "bellman.core"
+local digits = require "bellman.digits"
+local results = require "bellman.result"
+
+local display = {}
+
+--- A longer table shows only so many rows from each end.
+local MOST_ROWS, ROWS_AN_END = 40, 10
+local MOST_INLINE = 4
+
+--- A state or an action as a cell. Control characters are escaped, so that a name stays one line.
+---@param x any
+---@return string
+local function name(x)
+  if x == nil then return "-" end
+  if getmetatable(x) == core.view_metatables.mix then return display.mix(x) end
+  local text = core.name(x)
+  return text:find("%c") and core.quote(x) or text
+end
+
+---@param text string
+---@return integer
+local function width(text)
+  return utf8.len(text) or #text
+end
+
+--- Lays out rows of cells. A row that is a string stands as it is.
+---@param rows (string[]|string)[] the first has the headings
+---@param numeric table<string, boolean> the headings of the columns that align to the right
+---@return string
+local function lay_out(rows, numeric)
+  local widths, lines = {}, {}
+  for _, row in ipairs(rows) do
+    for i, cell in ipairs(type(row) == "table" and row or {}) do
+      widths[i] = math.max(widths[i] or 0, width(cell))
+    end
+  end
+  for r, row in ipairs(rows) do
+    local cells = {}
+    for i, cell in ipairs(type(row) == "table" and row or {}) do
+      local padding = (" "):rep(widths[i] - width(cell))
+      cells[i] = numeric[rows[1][i]] and padding .. cell or i < #row and cell .. padding or cell
+    end
+    lines[r] = type(row) == "table" and table.concat(cells, "  ") or row
+  end
+  return table.concat(lines, "\n")
+end
+
+local NUMERIC = { value = true, low = true, high = true, reward = true, q = true }
+
+--- A table with a row for each entry of a view, without its middle if it is long.
+---@param view any
+---@param headings string[]
+---@param cells fun(key: any, entry: any): string[]
+---@return string
+local function tabulate(view, headings, cells)
+  local rows, count = { headings }, #view
+  local function add(first, last)
+    for i = first, last do rows[#rows + 1] = cells(core.view_entry(view, i)) end
+  end
+  add(1, count > MOST_ROWS and ROWS_AN_END or count)
+  if count > MOST_ROWS then
+    rows[#rows + 1] = ("... %d more ..."):format(count - 2 * ROWS_AN_END)
+    add(count - ROWS_AN_END + 1, count)
+  end
+  return lay_out(rows, NUMERIC)
+end
+
+--- The first few of a list's items, on one line.
+---@param count integer
+---@param item fun(i: integer): string
+---@param most integer
+---@return string
+local function inline(count, item, most)
+  local items = {}
+  for i = 1, math.min(count, most) do items[i] = item(i) end
+  if count > most then items[#items + 1] = ("and %d more"):format(count - most) end
+  return table.concat(items, ", ")
+end
+
+---@param mix bellman.Mix
+---@return string
+function display.mix(mix)
+  return inline(#mix, function(i) return ("%s %.4g"):format(name(mix[i][1]), mix[i][2]) end, 2 * MOST_INLINE)
+end
+
+---@param values bellman.Values
+---@return string
+function display.values(values)
+  return tabulate(values, { "state", "value" }, function(s, v) return { name(s), digits.plain(v) } end)
+end
+
+---@param policy bellman.Policy
+---@return string
+function display.policy(policy)
+  return tabulate(policy, { "state", "action" }, function(s, a) return { name(s), name(a) } end)
+end
+
+---@param q bellman.Q
+---@return string
+function display.q(q)
+  if core.view_kind(q) == "q row" then
+    return tabulate(q, { "action", "q" }, function(a, x) return { name(a), digits.plain(x) } end)
+  end
+  return tabulate(q, { "state", "action: q" }, function(s, row)
+    local function item(i)
+      local a, x = core.view_entry(row, i)
+      return ("%s: %s"):format(name(a), digits.plain(x))
+    end
+    return { name(s), #row > 0 and inline(#row, item, 2 * MOST_INLINE) or "-" }
+  end)
+end
+
+---@param count integer
+---@param noun string
+---@return string
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+local STOPS = {
+  sweeps = "after the sweeps that were asked for",
+  change = "when no value changed by more than `change`",
+  max_iterations = "at max_iterations",
+  time_limit = "at time_limit",
+}
+
+--- The lines under a result's table.
+---@param result bellman.Result
+---@return string[]
+local function notes(result)
+  local lines, value, bound = {}, result.value, result.error_bound
+  if value then lines[1] = "Value from the start: " .. digits.within(value, value - bound, value + bound) end
+  local work = result.horizon and counted(result.horizon, "step") .. " left"
+    or counted(result.iterations, "iteration")
+  local loss = result.policy and result.policy_loss
+  lines[#lines + 1] = ("Error at most %s%s (%s, %s)"):format(digits.at_most(bound),
+    loss and "; the policy loses at most " .. digits.at_most(loss) or "", result.method, work)
+  if not result.converged then
+    lines[#lines + 1] = ("Not converged: stopped %s. The true values lie from low to high."):format(
+      STOPS[result.status])
+  end
+  local run = result._run or {}
+  if not (result.model.has_rewards or run.final_values or run.seasons or run.measure) then
+    lines[#lines + 1] = "Every reward is 0. To pay for reaching a terminal state, give it a terminal_value."
+  end
+  return lines
+end
+
+---@param result bellman.Result
+---@return string
+function display.result(result)
+  local policy = result.policy
+  local headings = policy and { "state", "action", "value" } or { "state", "value" }
+  if not result.converged then table.move({ "low", "high" }, 1, 2, #headings + 1, headings) end
+  local text = tabulate(result.values, headings, function(s, value)
+    local low, high = result:bounds(s)
+    local cells = { name(s), policy and name(policy[s]) or nil }
+    cells[#cells + 1] = digits.within(value, low, high)
+    if not result.converged then table.move({ digits.interval(low, high) }, 1, 2, #cells + 1, cells) end
+    return cells
+  end)
+  return text .. "\n" .. table.concat(notes(result), "\n")
+end
+
+--- A list of the places 1 to `count`, by falling score and then in order.
+---@param count integer
+---@param score fun(i: integer): number
+---@return integer[]
+local function ranking(count, score)
+  local order = {}
+  for i = 1, count do order[i] = i end
+  table.sort(order, function(i, j) return score(i) > score(j) or score(i) == score(j) and i < j end)
+  return order
+end
+
+---@param model bellman.Model
+---@param state any
+---@param action any
+---@return string
+local function likeliest_outcomes(model, state, action)
+  local outcomes = model:outcomes(state, action)
+  local order = ranking(#outcomes, function(i) return outcomes[i].probability end)
+  return inline(#order, function(i)
+    local outcome = outcomes[order[i]]
+    return ("%s (%.3g)"):format(name(outcome.next), outcome.probability)
+  end, MOST_INLINE)
+end
+
+--- The actions of a state, best first, with a star on those that the bound cannot rule out.
+---@param result bellman.Result
+---@param state any
+---@return string
+local function action_table(result, state)
+  local model, actions = result.model, results.action_bounds(result, state)
+  local sign = model.objective == "min" and -1 or 1
+  local function middle(entry) return entry.low / 2 + entry.high / 2 end
+  local rows = { { " ", "action", "reward", "q", "leads to" } }
+  for place, i in ipairs(ranking(#actions, function(i) return sign * middle(actions[i]) end)) do
+    if place > MOST_ROWS then
+      rows[#rows + 1] = ("... %d more ..."):format(#actions - MOST_ROWS)
+      break
+    end
+    local entry = actions[i]
+    rows[#rows + 1] = {
+      entry.best and "*" or " ", name(entry.action), digits.plain(entry.reward),
+      digits.within(middle(entry), entry.low, entry.high), likeliest_outcomes(model, state, entry.action),
+    }
+  end
+  return lay_out(rows, NUMERIC)
+end
+
+---@param result bellman.Result
+---@param state any
+---@return string
+function display.explanation(result, state)
+  local value = digits.within(result.values[state], result:bounds(state))
+  if result.model:is_terminal(state) then
+    return ("State %s is terminal, and has the value %s"):format(name(state), value)
+  end
+  local action = result.policy and "; the policy takes " .. name(result.policy[state]) or ""
+  return ("State %s has the value %s%s\n%s"):format(name(state), value, action, action_table(result, state))
+end
+
+---@param estimate bellman.Estimate
+---@return string
+function display.estimate(estimate)
+  local mean, spread = estimate.mean, estimate.standard_error
+  local low, high = digits.interval(estimate.low, estimate.high)
+  local shown = spread < math.huge and digits.within(mean, mean - spread / 20, mean + spread / 20)
+  local cut = (" (%d cut off after %s)"):format(estimate.truncated, counted(estimate.steps, "step"))
+  return ("Mean return %s, standard error %.2g, over %s%s\n"):format(shown or digits.plain(mean), spread,
+    counted(estimate.episodes, "episode"), estimate.truncated > 0 and cut or "")
+    .. ("With %.10g%% confidence the value is from %s to %s"):format(100 * estimate.confidence, low, high)
+end
+
+return display

@@ -1,0 +1,64 @@
+--- What simulations of a model and of a simulator share: their defaults and what they give back.
+local check = require "bellman.check"
+
+local estimates = {}
+
+---@class bellman.Estimate
+---@field mean number
+---@field standard_error number
+---@field low number with `confidence`, the true value is from low to high
+---@field high number
+---@field truncated integer how many episodes were cut off
+---@field episodes integer
+---@field confidence number
+---@field steps integer the horizon, or where episodes were cut off
+
+---@class bellman.Move
+---@field state any
+---@field action any
+---@field reward number
+---@field next any
+
+local EPISODES, CONFIDENCE = 10000, 0.95
+
+--- With no horizon, episodes are cut off once the discount has shrunk rewards by this factor, or
+--- with a discount of 1 after so many steps.
+local NEGLIGIBLE, UNDISCOUNTED_STEPS = 1e-9, 100000
+
+--- Fills in `episodes`, `confidence`, `seed` and `steps`.
+---@param settings table checked options
+---@param discount number
+function estimates.settle(settings, discount)
+  if settings.horizon and settings.max_steps then
+    check.fail("max_steps cannot go with a horizon: it says where to cut off episodes that have none")
+  end
+  settings.episodes = settings.episodes or EPISODES
+  settings.confidence = settings.confidence or CONFIDENCE
+  settings.seed = settings.seed or 0
+  settings.steps = settings.horizon or settings.max_steps or discount == 1 and UNDISCOUNTED_STEPS
+    or math.max(1, math.ceil(math.log(NEGLIGIBLE) / math.log(discount)))
+end
+
+--- Whether a function can see a second argument.
+---@param policy function
+---@return boolean
+function estimates.sees_history(policy)
+  local info = debug.getinfo(policy, "u")
+  return info.nparams > 1 or info.isvararg
+end
+
+local metatable = {
+  __name = "bellman.estimate",
+  __tostring = function(estimate) return require("bellman.display").estimate(estimate) end,
+}
+
+---@param figures table what the native module found
+---@param settings table
+---@return bellman.Estimate
+function estimates.new(figures, settings)
+  figures.episodes, figures.confidence = settings.episodes, settings.confidence
+  figures.steps = settings.steps
+  return setmetatable(figures, metatable)
+end
+
+return estimates

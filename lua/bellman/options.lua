@@ -1,0 +1,203 @@
+--- The options of solving, evaluation and simulation: what each may be, and which go together.
+local check = require "bellman.check"
+
+local options = {}
+
+---@class bellman.HorizonOptions
+---@field horizon integer?
+---@field final_values any
+---@field at (fun(t: integer): bellman.Model)?
+---@field threads integer?
+
+---@class bellman.SolveOptions: bellman.HorizonOptions
+---@field method string?
+---@field tolerance number?
+---@field relative_tolerance number?
+---@field values any
+---@field policy any
+---@field evaluation_sweeps integer?
+---@field sweeps integer?
+---@field change number?
+---@field in_place boolean?
+---@field trace boolean?
+---@field on_iteration (fun(round: bellman.Round))?
+---@field max_iterations integer?
+---@field time_limit number?
+---@field measure string? for evaluation
+
+---@class bellman.SimulationOptions: bellman.HorizonOptions
+---@field episodes integer?
+---@field episode integer? for model:episode
+---@field start any
+---@field seed integer?
+---@field confidence number?
+---@field max_steps integer?
+---@field measure string?
+---@field reward_range [number, number]? for a simulator
+
+---@alias bellman.Rule fun(value: any, name: string): any
+
+---@param wanted string
+---@param test fun(value: any): boolean
+---@return bellman.Rule
+local function rule(wanted, test)
+  return function(value, name)
+    if not test(value) then check.fail("%s must be %s, not %s", name, wanted, check.quote(value)) end
+    return value
+  end
+end
+
+---@type bellman.Rule
+local function count(value, name)
+  return check.integer(value, name, 1)
+end
+
+--- A limit of math.huge is no limit.
+---@type bellman.Rule
+local function limit(value, name)
+  return value ~= math.huge and count(value, name) or nil
+end
+
+local positive = rule("a number above 0", function(x) return type(x) == "number" and x > 0 end)
+local fraction = rule("a number between 0 and 1", function(x)
+  return type(x) == "number" and x > 0 and x < 1
+end)
+local flag = rule("true or false", function(x) return type(x) == "boolean" end)
+local callback = rule("a function", function(x) return type(x) == "function" end)
+local text = rule("a string", function(x) return type(x) == "string" end)
+
+--- Those that are left out are checked against the model.
+---@type table<string, bellman.Rule>
+local RULES = {
+  method = text,
+  measure = text,
+  tolerance = positive,
+  relative_tolerance = fraction,
+  change = positive,
+  time_limit = positive,
+  confidence = fraction,
+  horizon = limit,
+  max_iterations = limit,
+  evaluation_sweeps = count,
+  sweeps = count,
+  episodes = count,
+  episode = count,
+  max_steps = count,
+  threads = function(value, name) return math.min(count(value, name), 1 << 20) end,
+  seed = check.integer,
+  in_place = function(value, name) return flag(value, name) or nil end,
+  trace = flag,
+  on_iteration = callback,
+  at = callback,
+}
+
+--- A checked copy of the user's options.
+---@param given any
+---@param known string[]
+---@return table
+function options.read(given, known)
+  local read = {}
+  if given == nil then return read end
+  check.fields(given, known, "option")
+  for _, name in ipairs(known) do
+    local value = given[name]
+    if value ~= nil and RULES[name] then value = RULES[name](value, name) end
+    read[name] = value
+  end
+  return read
+end
+
+---@param read table
+---@param names string[]
+---@param reason string a format, which is given the first of the names that is set
+function options.refuse(read, names, reason)
+  for _, name in ipairs(names) do
+    if read[name] ~= nil then check.fail(reason, name) end
+  end
+end
+
+---@class bellman.Task
+---@field names string[] the options
+---@field methods string[]
+---@field sweeping string the method that makes plain sweeps
+
+---@param ... string
+---@return string[]
+local function names_with(...)
+  return {
+    "method", "tolerance", "relative_tolerance", "values", "horizon", "final_values", "at", "sweeps",
+    "change", "in_place", "trace", "on_iteration", "max_iterations", "time_limit", "threads", ...,
+  }
+end
+
+---@type bellman.Task
+options.solve = {
+  names = names_with("policy", "evaluation_sweeps"),
+  methods = { "auto", "value_iteration", "policy_iteration", "modified_policy_iteration", "enumeration" },
+  sweeping = "value_iteration",
+}
+
+---@type bellman.Task
+options.evaluate = {
+  names = names_with("measure"),
+  methods = { "auto", "direct", "iterative" },
+  sweeping = "iterative",
+}
+
+---@param read bellman.SolveOptions
+---@param names string[]
+---@param method string the one that these options belong to
+local function imply(read, names, method)
+  for _, name in ipairs(names) do
+    if read[name] then
+      if read.method ~= "auto" and read.method ~= method then
+        check.fail("%s is an option of the method %q, and cannot go with %q", name, method, read.method)
+      end
+      read.method = method
+    end
+  end
+end
+
+local SWEEPING, MODIFIED = { "sweeps", "change", "in_place" }, { "evaluation_sweeps" }
+local STARTS = { "values", "policy" }
+local UNENDING = { "policy", "sweeps", "change", "in_place", "evaluation_sweeps", "max_iterations" }
+
+---@param read bellman.SolveOptions
+---@param task bellman.Task
+local function settle_finite(read, task)
+  if read.method ~= "auto" and read.method ~= task.sweeping then
+    check.fail("the method %q cannot go with a horizon, which is solved by backward induction", read.method)
+  end
+  options.refuse(read, { "values" }, "%s cannot go with a horizon; final_values gives those at its end")
+  options.refuse(read, UNENDING, "%s cannot go with a horizon, which takes exactly one backup a step")
+  read.method = "backward_induction"
+end
+
+---@param read bellman.SolveOptions
+---@param task bellman.Task
+local function settle_infinite(read, task)
+  if read.method == "backward_induction" then check.fail("backward induction needs a horizon") end
+  imply(read, SWEEPING, task.sweeping)
+  imply(read, MODIFIED, "modified_policy_iteration")
+  if read.sweeps and read.change then check.fail("give sweeps or change, not both") end
+  if read.method == "enumeration" then
+    options.refuse(read, STARTS, "%s cannot go with enumeration, which tries every policy")
+  end
+end
+
+--- Settles the method, and refuses options that make no sense together.
+---@param read bellman.SolveOptions
+---@param task bellman.Task
+---@param finite boolean whether there is a horizon
+function options.settle(read, task, finite)
+  if not read.method or finite and read.method == "backward_induction" then read.method = "auto" end
+  local known = read.method == "backward_induction"
+  for _, method in ipairs(task.methods) do known = known or method == read.method end
+  if not known then check.unknown(read.method, task.methods, "method") end
+  if read.tolerance and read.relative_tolerance then
+    check.fail("give tolerance or relative_tolerance, not both")
+  end
+  if finite then settle_finite(read, task) else settle_infinite(read, task) end
+end
+
+return options

@@ -1,0 +1,199 @@
+--- What solve and evaluate give back. The larger fields are made when they are first read.
+local core = require "bellman.core"
+local check = require "bellman.check"
+
+---@class bellman.Round
+---@field iteration integer
+---@field values bellman.Values
+---@field policy bellman.Policy? the one that produced the values
+---@field residual number the most that one more backup would change a value by
+---@field changed integer in how many states that backup would take another action
+
+---@class bellman.Result
+---@field model bellman.Model
+---@field values bellman.Values
+---@field policy bellman.Policy nil for a reward process
+---@field value number? from the model's start
+---@field error_bound number
+---@field policy_loss number? nil for an evaluation
+---@field converged boolean
+---@field status "converged"|"sweeps"|"change"|"max_iterations"|"time_limit"
+---@field method string
+---@field iterations integer
+---@field seconds number
+---@field trace bellman.Round[]?
+---@field horizon integer? the steps left
+---@field _solutions bellman.Solutions
+---@field _slot integer
+---@field _run bellman.Run? what was asked for, unless that was a plain solve
+---@field _after [bellman.Solutions, integer]? the solution with one step fewer
+local Result = { _slot = 0 }
+
+local results = {
+  --- The methods of every result.
+  methods = Result,
+  --- For the policy of a finite horizon's step, the result that holds the later steps.
+  ---@type table<bellman.Policy, bellman.Result>
+  plans = setmetatable({}, { __mode = "k" }),
+}
+
+---@type table<string, fun(result: bellman.Result): any>
+local lazy = {}
+
+function lazy.values(result)
+  return core.solution_values(result._solutions, result._slot)
+end
+
+function lazy.value(result)
+  return (core.solution_value(result._solutions, result._slot))
+end
+
+function lazy.converged(result)
+  return result.status == "converged"
+end
+
+function lazy.policy(result)
+  if result.model.is_process or result.horizon == 0 then return nil end
+  local run = result._run
+  local given = run and run.policies
+  local policy = given and given[math.min(result.horizon or 1, #given)]
+    or core.solution_policy(result._solutions, result._slot)
+  if run and run.staged then results.plans[policy] = results.plans[policy] or result end
+  return policy
+end
+
+local FIELDS = {
+  "values", "policy", "value", "error_bound", "policy_loss", "converged", "status", "method",
+  "iterations", "seconds", "horizon", "trace",
+}
+
+local metatable = { __name = "bellman.result" }
+
+function metatable.__index(result, name)
+  local make = lazy[name]
+  if not make then return Result[name] end
+  local value = make(result)
+  rawset(result, name, value)
+  return value
+end
+
+function metatable.__pairs(result)
+  local i = 0
+  return function()
+    repeat i = i + 1 until i > #FIELDS or result[FIELDS[i]] ~= nil
+    if i <= #FIELDS then return FIELDS[i], result[FIELDS[i]] end
+  end
+end
+
+function metatable.__tostring(result)
+  return require("bellman.display").result(result)
+end
+
+--- Wraps what a native solver returned.
+---@param model bellman.Model
+---@param method string
+---@param started number the clock when the call began
+---@param solutions bellman.Solutions
+---@param status string
+---@param iterations integer
+---@param error_bound number
+---@param policy_loss number
+---@return bellman.Result
+function results.new(model, method, started, solutions, status, iterations, error_bound, policy_loss)
+  return setmetatable({
+    model = model,
+    method = method,
+    status = status,
+    iterations = iterations,
+    error_bound = error_bound,
+    policy_loss = policy_loss,
+    seconds = core.clock() - started,
+    _solutions = solutions,
+  }, metatable)
+end
+
+--- Records what was asked for. An evaluation has no policy loss.
+---@param result bellman.Result
+---@param run bellman.Run
+---@param steps_left integer?
+---@return bellman.Result
+function results.of_run(result, run, steps_left)
+  result._run, result.horizon = run, steps_left
+  if run.policies then result.policy_loss = nil end
+  return result
+end
+
+---@param x any
+---@return boolean
+function results.is(x)
+  return getmetatable(x) == metatable
+end
+
+--- Gives a result's field in place of the result, and anything else as it is.
+---@param x any
+---@param field "values"|"policy"
+---@return any
+function results.part(x, field)
+  if getmetatable(x) ~= metatable then return x end
+  return x[field] or check.fail("this result has no %s", field)
+end
+
+---@param result any
+function results.check(result)
+  if getmetatable(result) ~= metatable then
+    check.fail("expected a result, not %s (call a method with a colon, as in result:bounds(s))",
+      check.quote(result))
+  end
+end
+
+--- For each action of a state, limits on the value of taking it once.
+---@param result bellman.Result
+---@param state any
+---@return bellman.ActionBounds[]
+function results.action_bounds(result, state)
+  results.check(result)
+  if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
+  if result.horizon and not result._after then
+    result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }
+  end
+  local after = result._after or { result._solutions, result._slot }
+  return core.action_bounds(after[1], after[2], result.model, state)
+end
+
+--- Proved limits of a state's true value.
+---@param state any
+---@return number low
+---@return number high
+function Result:bounds(state)
+  results.check(self)
+  return core.solution_bounds(self._solutions, self._slot, state)
+end
+
+--- The actions of a state that the bound cannot rule out as the best, in the model's order.
+---@param state any
+---@return any[]
+function Result:best_actions(state)
+  local best = {}
+  for _, entry in ipairs(results.action_bounds(self, state)) do
+    if entry.best then best[#best + 1] = entry.action end
+  end
+  return best
+end
+
+--- Text that shows what each action of a state is worth, and where it leads.
+---@param state any
+---@return string
+function Result:explain(state)
+  results.check(self)
+  return require("bellman.display").explanation(self, state)
+end
+
+--- The result with so many steps left, from 0 to the horizon.
+---@param steps_left integer
+---@return bellman.Result
+function Result:stage(steps_left)
+  results.check(self)
+  return require("bellman.horizon").stage(self, steps_left)
+end
+
+return results

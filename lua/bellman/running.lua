@@ -1,0 +1,78 @@
+--- Solving and evaluation with options. A plain solve does not load it.
+local core = require "bellman.core"
+local horizon = require "bellman.horizon"
+local options = require "bellman.options"
+local results = require "bellman.result"
+
+local running = {}
+
+--- The function that is told of each round, if the options want one.
+---@param run bellman.Run
+---@param trace bellman.Round[]?
+---@param on_iteration fun(round: bellman.Round)?
+---@return fun(round: bellman.Round)?
+local function listener(run, trace, on_iteration)
+  if not (trace or on_iteration) then return nil end
+  local policies, is_process = run.policies, run.model.is_process
+  return function(round)
+    if policies then round.policy = policies[math.min(round.iteration, #policies)] end
+    if is_process then round.policy = nil end
+    if trace then trace[#trace + 1] = round end
+    if on_iteration then on_iteration(round) end
+  end
+end
+
+--- The checked options become the native solver's settings.
+---@param run bellman.Run
+---@param settings table
+---@param started number
+---@return bellman.Result
+local function execute(run, settings, started)
+  local trace = settings.trace and {} or nil
+  settings.horizon, settings.final_values = run.horizon, run.final_values
+  settings.models, settings.policies = run.models, run.policies
+  settings.values = results.part(settings.values, "values")
+  settings.on_round = listener(run, trace, settings.on_iteration)
+  local solve = run.horizon and core.solve_finite or core.solve_infinite
+  local result = results.new(run.models[#run.models], settings.method, started, solve(settings))
+  result.trace = trace
+  return results.of_run(result, run, run.horizon)
+end
+
+--- The solvers start from a deterministic policy, so one that mixes is improved once.
+---@param model bellman.Model
+---@param given any
+---@param threads integer?
+---@return bellman.Policy
+local function starting_policy(model, given, threads)
+  local policy, mixes = core.to_policy(model, results.part(given, "policy"))
+  if not mixes then return policy end
+  return core.greedy(model, running.evaluate(model, policy, { threads = threads }).values, policy)
+end
+
+---@param model bellman.Model
+---@param given bellman.SolveOptions?
+---@return bellman.Result
+function running.solve(model, given)
+  local started = core.clock()
+  local read = options.read(given, options.solve.names)
+  options.settle(read, options.solve, read.horizon ~= nil)
+  if model.is_process then options.refuse(read, { "policy" }, "a reward process takes no %s") end
+  if read.policy ~= nil then read.policy = starting_policy(model, read.policy, read.threads) end
+  local run = horizon.run(model, read)
+  run.staged = run.horizon ~= nil
+  return execute(run, read, started)
+end
+
+---@param model bellman.Model
+---@param policy any
+---@param given bellman.SolveOptions?
+---@return bellman.Result
+function running.evaluate(model, policy, given)
+  local started = core.clock()
+  local read = options.read(given, options.evaluate.names)
+  options.settle(read, options.evaluate, (read.horizon or horizon.plan_of(policy)) ~= nil)
+  return execute(horizon.following(model, policy, read), read, started)
+end
+
+return running

@@ -1,0 +1,66 @@
+--- Sampling episodes of a model.
+local core = require "bellman.core"
+local check = require "bellman.check"
+local estimates = require "bellman.estimate"
+local horizon = require "bellman.horizon"
+local options = require "bellman.options"
+
+local simulation = {}
+
+---@param ... string
+---@return string[]
+local function names_with(...)
+  return { "horizon", "start", "seed", "measure", "max_steps", "final_values", "at", ... }
+end
+
+local SIMULATE, EPISODE = names_with("episodes", "confidence", "threads"), names_with("episode")
+
+--- Turns checked options into the native settings. A function is called at each step.
+---@param model bellman.Model
+---@param policy any
+---@param settings table
+local function settle(model, policy, settings)
+  local live = type(policy) == "function"
+  local run = live and horizon.run(model, settings) or horizon.following(model, policy, settings)
+  if not run.horizon and model.discount == 1 and model.terminal_count == 0 and not settings.max_steps then
+    check.fail("with a discount of 1 and no terminal state an episode never ends: give a horizon")
+  end
+  settings.horizon, settings.final_values = run.horizon, run.final_values
+  settings.models, settings.policies = run.models, run.policies
+  settings.choose = live and policy or nil
+  settings.history = live and estimates.sees_history(policy)
+  estimates.settle(settings, model.discount)
+end
+
+---@param model bellman.Model
+---@param policy any
+---@param given bellman.SimulationOptions?
+---@return bellman.Estimate
+function simulation.simulate(model, policy, given)
+  local settings = options.read(given, SIMULATE)
+  settle(model, policy, settings)
+  return estimates.new(core.simulate(settings), settings)
+end
+
+--- Calls that give no seed take the episodes of seed 0 in turn, so that a loop sees different ones
+--- and every run of a script the same.
+local unseeded = 0
+
+---@param model bellman.Model
+---@param policy any
+---@param given bellman.SimulationOptions?
+---@return bellman.Move[] steps
+---@return number total
+---@return boolean truncated
+function simulation.episode(model, policy, given)
+  local settings = options.read(given, EPISODE)
+  if not (settings.seed or settings.episode) then
+    unseeded = unseeded + 1
+    settings.episode = unseeded
+  end
+  settle(model, policy, settings)
+  settings.episode, settings.history = settings.episode or 1, true
+  return core.episode(settings)
+end
+
+return simulation

@@ -1,0 +1,160 @@
+--- A model's methods for values, policies, operators, solving and simulation.
+local core = require "bellman.core"
+local check = require "bellman.check"
+local results = require "bellman.result"
+
+local clock, part = core.clock, results.part
+
+---@class bellman.Model
+local Model = core.model_methods
+
+for kind, metatable in pairs(core.view_metatables) do
+  metatable.__tostring = function(x) return require("bellman.display")[kind](x) end
+end
+
+---@param model any
+---@return boolean
+local function is_process(model)
+  if not core.is_model(model) then
+    check.fail("expected a model, not %s (call a method with a colon, as in model:solve())",
+      check.quote(model))
+  end
+  return model.is_process
+end
+
+---@param model any
+---@param method string
+local function need_actions(model, method)
+  if is_process(model) then check.fail("a reward process has no actions, and so no %s", method) end
+end
+
+--- A reward process takes no policy, so its options come first.
+---@param model any
+---@param policy any
+---@param options any
+---@return any policy
+---@return any options
+local function policy_and_options(model, policy, options)
+  if not is_process(model) then return policy, options end
+  if policy == nil then return nil, options end
+  if options ~= nil or type(policy) ~= "table" or results.is(policy) then
+    check.fail("a reward process has no actions, so its methods take no policy")
+  end
+  return nil, policy
+end
+
+--- Finds the best policy and its values, with a proved bound on their error.
+---@param options bellman.SolveOptions?
+---@return bellman.Result
+function Model:solve(options)
+  if options == nil then return results.new(self, "auto", clock(), core.solve_by_default(self)) end
+  is_process(self)
+  return require("bellman.running").solve(self, options)
+end
+
+--- Finds the values of one policy, with a proved bound on their error.
+---@param policy any left out for a reward process
+---@param options bellman.SolveOptions?
+---@return bellman.Result
+function Model:evaluate(policy, options)
+  return require("bellman.running").evaluate(self, policy_and_options(self, policy, options))
+end
+
+--- Estimates a policy's value from the start by sampling episodes.
+---@param policy any left out for a reward process
+---@param options bellman.SimulationOptions?
+---@return bellman.Estimate
+function Model:simulate(policy, options)
+  return require("bellman.simulation").simulate(self, policy_and_options(self, policy, options))
+end
+
+--- Samples one episode.
+---@param policy any left out for a reward process
+---@param options bellman.SimulationOptions?
+---@return bellman.Move[] steps
+---@return number total the discounted return
+---@return boolean truncated
+function Model:episode(policy, options)
+  return require("bellman.simulation").episode(self, policy_and_options(self, policy, options))
+end
+
+--- Values in any form, as native ones.
+---@param values any
+---@return bellman.Values
+function Model:values(values)
+  return core.to_values(self, part(values, "values"))
+end
+
+--- A policy in any form, as a native one.
+---@param policy any
+---@return bellman.Policy
+function Model:policy(policy)
+  need_actions(self, "policy")
+  policy = part(policy, "policy")
+  local native = core.to_policy(self, policy)
+  results.plans[native] = results.plans[policy]
+  return native
+end
+
+--- One backup: the optimal one, or that of a policy.
+---@param values any
+---@param policy any
+---@return bellman.Values
+function Model:backup(values, policy)
+  if policy ~= nil then need_actions(self, "policy") end
+  return core.backup(self, part(values, "values"), part(policy, "policy"))
+end
+
+--- The value of each action, as q[s][a].
+---@param values any
+---@return bellman.Q
+function Model:q(values)
+  need_actions(self, "Q; backup gives one step's values")
+  return core.q(self, part(values, "values"))
+end
+
+--- The greedy policy. Ties within rounding keep the given policy's action, else take the first.
+---@param values any
+---@param policy any
+---@return bellman.Policy
+function Model:greedy(values, policy)
+  need_actions(self, "greedy policy")
+  return core.greedy(self, part(values, "values"), part(policy, "policy"))
+end
+
+--- The reward process that a policy makes of the model.
+---@param policy any
+---@return bellman.Model
+function Model:induce(policy)
+  need_actions(self, "policy")
+  if results.is(policy) and policy._run and policy._run.staged then
+    check.fail("a finite-horizon result has a policy for each step; give one, as in result:stage(k).policy")
+  end
+  return core.induce(self, part(policy, "policy"))
+end
+
+--- The policy that takes each of a state's actions equally often.
+---@return bellman.Policy
+function Model:uniform_policy()
+  need_actions(self, "policy")
+  return core.uniform_policy(self)
+end
+
+--- An iterator over every deterministic policy. The last state's action changes fastest.
+---@return fun(): bellman.Policy?
+function Model:policies()
+  need_actions(self, "policies")
+  local policy, done = nil, false
+  return function()
+    if not done then policy = core.next_policy(self, policy) end
+    done = policy == nil
+    return policy
+  end
+end
+
+--- How many deterministic policies there are: an integer where one can hold it.
+---@return number
+function Model:policy_count()
+  need_actions(self, "policies")
+  return core.policy_count(self)
+end

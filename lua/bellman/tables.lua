@@ -1,0 +1,76 @@
+--- Plain Lua data from values, policies and results.
+local core = require "bellman.core"
+local check = require "bellman.check"
+local results = require "bellman.result"
+
+local tables = {}
+
+--- A plain table as native values, whose states are its keys.
+---@param values table
+---@return bellman.Values
+local function over_own_keys(values)
+  local states = {}
+  for state in pairs(values) do states[#states + 1] = state end
+  local function stay(s, to) to(s) end
+  local still = require("bellman").mrp { discount = 0, states = states, transition = stay }
+  return core.to_values(still, values)
+end
+
+--- The largest difference between two sets of values in any state. One may be in any form.
+---@param v any
+---@param w any
+---@return number
+function tables.distance(v, w)
+  v, w = results.part(v, "values"), results.part(w, "values")
+  if core.view_kind(v) then return core.distance(v, w) end
+  if core.view_kind(w) then return core.distance(w, v) end
+  if type(v) ~= "table" or type(w) ~= "table" then
+    check.fail("distance needs values, not %s and %s", check.quote(v), check.quote(w))
+  end
+  return core.distance(over_own_keys(v), w)
+end
+
+--- A record for each state of a result, in the model's order.
+---@param result bellman.Result
+---@return { state: any, action: any, value: number }[]
+function tables.rows(result)
+  if not results.is(result) then check.fail("rows needs a result, not %s", check.quote(result)) end
+  local rows, policy = {}, result.policy
+  for state, value in pairs(result.values) do
+    local row = { state = state, action = nil, value = value }
+    if policy then row.action = policy[state] end
+    rows[#rows + 1] = row
+  end
+  return rows
+end
+
+---@param x any
+---@return boolean
+local function is_native(x)
+  return core.view_kind(x) ~= nil or results.is(x)
+end
+
+--- A plain copy of values, a policy, Q or a result, whose states and actions must not be tables.
+---@param x any
+---@return table
+function tables.totable(x)
+  if type(x) ~= "table" and not is_native(x) then
+    check.fail("totable needs values, a policy, q or a result, not %s", check.quote(x))
+  end
+  local native, copy = core.view_kind(x), {}
+  for key, entry in pairs(x) do
+    if native and type(key) == "table" then
+      check.fail("a plain table cannot be indexed by content, as %s needs; use pairs or bellman.rows",
+        check.quote(key))
+    end
+    if is_native(entry) then entry = tables.totable(entry) end
+    copy[key] = entry
+  end
+  if results.is(x) and x.trace then
+    copy.trace = {}
+    for i, round in ipairs(x.trace) do copy.trace[i] = tables.totable(round) end
+  end
+  return copy
+end
+
+return tables

@@ -1,0 +1,58 @@
+---@meta
+
+---What a solver found, in one or more slots.
+---@class bellman.Solutions
+
+---@class bellman.ActionBounds
+---@field action any
+---@field reward number
+---@field low number
+---@field high number
+---@field best boolean whether the bounds leave it a chance of being the best
+
+---@class bellman.core
+local core = {}
+
+---@param solutions bellman.Solutions
+---@param slot integer
+---@return string status
+---@return integer iterations
+---@return number error_bound
+---@return number policy_loss
+function core.solution_summary(solutions, slot) end
+
+---@param solutions bellman.Solutions
+---@param slot integer
+---@return bellman.Values
+function core.solution_values(solutions, slot) end
+
+---@param solutions bellman.Solutions
+---@param slot integer
+---@return bellman.Policy
+function core.solution_policy(solutions, slot) end
+
+---@param solutions bellman.Solutions
+---@param slot integer
+---@return number? value from the model's start
+function core.solution_value(solutions, slot) end
+
+---@param solutions bellman.Solutions
+---@param slot integer
+---@param state any
+---@return number low
+---@return number high
+function core.solution_bounds(solutions, slot, state) end
+
+---Limits on taking each action of a state of `model`, and then earning the solution.
+---@param solutions bellman.Solutions
+---@param slot integer
+---@param model bellman.Model
+---@param state any
+---@return bellman.ActionBounds[]
+function core.action_bounds(solutions, slot, model, state) end
+
+---Values with no error, in slot 0.
+---@param model bellman.Model
+---@param values any
+---@return bellman.Solutions
+function core.exact_solution(model, values) end

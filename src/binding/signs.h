@@ -1,0 +1,27 @@
+/* The one place where signs turn: the solvers maximise, and the user's rewards may be costs. */
+#pragma once
+
+#include "binding/view.h"
+#include "solve/problem.h"
+
+/* The problem of the model at `index`. It lasts as long as the model. */
+Problem check_problem(lua_State *L, int index);
+
+/* Turns a number either way, and never gives -0. */
+static inline double turn(const Model *model, double x) {
+  return model->minimise ? 0 - x : x + 0;
+}
+
+static inline Interval turn_interval(const Model *model, Interval interval) {
+  double low = turn(model, interval.low), high = turn(model, interval.high);
+  return model->minimise ? (Interval){high, low} : (Interval){low, high};
+}
+
+/* `to` may be `from`. */
+void turn_array(const Model *model, const double *from, int64_t count, double *to);
+
+/* Reads values in any form, as the solvers take them. They last while what it pushes does. */
+const double *push_solver_values(lua_State *L, int model_index, int source);
+
+/* Pushes a view of values that come from a solver. */
+void push_user_values(lua_State *L, int model_index, const double *values);

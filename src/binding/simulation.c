@@ -1,0 +1,174 @@
+/* Simulation of a model, under a policy that is a table or a Lua function. */
+#include "binding/reading.h"
+#include "binding/settings.h"
+#include "binding/simulator.h"
+#include "simulate/random.h"
+#include "simulate/simulate.h"
+
+/* The stack of the protected calls, and the bottom of the stack of the simulation. */
+enum { SETTINGS = 1, FUNCTION, HISTORY, LAST_SHARED = HISTORY, AGENT };
+
+/* Calls the policy and keeps the history. An error waits on the stack until the core is done. */
+typedef struct {
+  lua_State *L;
+  const Simulation *simulation;
+  double *weight; /* room for the probabilities of any state's mix */
+  Move move;
+  double uniform;
+  bool failed;
+} LuaAgent;
+
+static bool call_protected(LuaAgent *agent, lua_CFunction function, int results) {
+  lua_State *L = agent->L;
+  lua_pushcfunction(L, function);
+  for (int index = 1; index <= LAST_SHARED; index++)
+    lua_pushvalue(L, index);
+  lua_pushlightuserdata(L, agent);
+  agent->failed = lua_pcall(L, AGENT, results, 0) != LUA_OK;
+  return !agent->failed;
+}
+
+static int ask_policy(lua_State *L) {
+  LuaAgent *agent = lua_touserdata(L, AGENT);
+  Move *move = &agent->move;
+  const Model *model = step_model(agent->simulation, move->number);
+  lua_pushvalue(L, FUNCTION);
+  push_label(L, model->names->states, move->state);
+  lua_pushvalue(L, HISTORY);
+  lua_call(L, 2, 1);
+  if (lua_isnil(L, -1))
+    raise_error(L, "no action for state %s in the policy", state_text(model, move->state).text);
+  move->position = read_action(L, model, move->state, agent->weight);
+  if (move->position < 0)
+    move->position =
+        (int32_t)pick(agent->weight, pair_count(model->transitions, move->state), agent->uniform);
+  return 0;
+}
+
+static int new_history(lua_State *L) {
+  lua_newtable(L);
+  return 1;
+}
+
+static bool choose(void *context, Move *move, double uniform) {
+  LuaAgent *agent = context;
+  if (move->number == 0 && agent->simulation->agent.observe) {
+    if (!call_protected(agent, new_history, 1))
+      return false;
+    lua_replace(agent->L, HISTORY);
+  }
+  agent->move = *move;
+  agent->uniform = uniform;
+  bool chosen = call_protected(agent, ask_policy, 0);
+  move->position = agent->move.position;
+  return chosen;
+}
+
+static int record_step(lua_State *L) {
+  const LuaAgent *agent = lua_touserdata(L, AGENT);
+  const Move *move = &agent->move;
+  const Model *model = step_model(agent->simulation, move->number);
+  lua_createtable(L, 0, 4);
+  push_label(L, model->names->states, move->state);
+  lua_setfield(L, -2, "state");
+  push_action(L, model, move->state, move->position);
+  lua_setfield(L, -2, "action");
+  lua_pushnumber(L, move->reward + 0);
+  lua_setfield(L, -2, "reward");
+  push_label(L, model->names->states, move->next);
+  lua_setfield(L, -2, "next");
+  lua_rawseti(L, HISTORY, move->number + 1);
+  return 0;
+}
+
+static bool observe(void *context, const Move *move) {
+  LuaAgent *agent = context;
+  agent->move = *move;
+  return call_protected(agent, record_step, 0);
+}
+
+static int32_t most_actions(const Stages *stages) {
+  int32_t most = 1;
+  for (int64_t i = 0; i < stages->model_count; i++) {
+    const Transitions *t = stages->models[i]->transitions;
+    for (int32_t state = 0; state < t->states; state++)
+      most = pair_count(t, state) > most ? pair_count(t, state) : most;
+  }
+  return most;
+}
+
+static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agent) {
+  luaL_checktype(L, SETTINGS, LUA_TTABLE);
+  lua_settop(L, SETTINGS);
+  bool live = lua_getfield(L, SETTINGS, "choose") != LUA_TNIL;
+  bool history = flag_setting(L, SETTINGS, "history");
+  lua_newtable(L);
+  int64_t steps = integer_setting(L, SETTINGS, "steps");
+  luaL_argcheck(L, steps > 0, SETTINGS, "no steps");
+  Stages stages = push_stages(L, SETTINGS, steps);
+  luaL_argcheck(L, live || stages.policies, SETTINGS, "no policy");
+  *agent = (LuaAgent){L, .simulation = simulation};
+  agent->weight = live ? push_array(L, most_actions(&stages), sizeof(double)) : NULL;
+  *simulation = (Simulation){
+      .models = stages.models,
+      .model_count = stages.model_count,
+      .policies = stages.policies,
+      .policy_count = stages.policy_count,
+      .start = stages.models[stages.model_count - 1]->start,
+      .steps = steps,
+      .finite = flag_setting(L, SETTINGS, "horizon"),
+      .seed = (uint64_t)integer_setting(L, SETTINGS, "seed"),
+      .agent = {live ? choose : NULL, history ? observe : NULL, agent},
+      .host = lua_host(L, (int)integer_setting(L, SETTINGS, "threads")),
+  };
+  if (simulation->start.count == 0)
+    raise_error(L, "a simulation needs a start: give the model one, or the option `start`");
+  push_stage_model(L, stages.models_index, 1);
+  if (lua_getfield(L, SETTINGS, "final_values") != LUA_TNIL)
+    simulation->final_values = push_values(L, -2, -1);
+}
+
+static void raise_failure(lua_State *L, const LuaAgent *agent, Status status, const Error *error) {
+  if (agent->failed)
+    lua_error(L);
+  raise_unless_ok(L, status, error);
+}
+
+static int run_simulation(lua_State *L) {
+  Simulation simulation;
+  LuaAgent agent;
+  read_simulation(L, &simulation, &agent);
+  int64_t episodes = integer_setting(L, SETTINGS, "episodes");
+  luaL_argcheck(L, episodes > 0, SETTINGS, "no episodes");
+  double confidence = number_setting(L, SETTINGS, "confidence");
+  Estimate estimate;
+  Error error;
+  raise_failure(L, &agent, simulate(&simulation, episodes, confidence, &estimate, &error), &error);
+  push_estimate(L, &estimate);
+  return 1;
+}
+
+static int run_episode(lua_State *L) {
+  Simulation simulation;
+  LuaAgent agent;
+  read_simulation(L, &simulation, &agent);
+  int64_t number = integer_setting(L, SETTINGS, "episode");
+  luaL_argcheck(L, number > 0, SETTINGS, "no episode");
+  double total = 0;
+  bool truncated = false;
+  Error error;
+  Status status = simulate_episode(&simulation, number - 1, &total, &truncated, &error);
+  raise_failure(L, &agent, status, &error);
+  lua_pushvalue(L, HISTORY);
+  lua_pushnumber(L, total + 0);
+  lua_pushboolean(L, truncated);
+  return 3;
+}
+
+void open_simulation(lua_State *L) {
+  static const luaL_Reg functions[] = {{"simulate", run_simulation},
+                                       {"episode", run_episode},
+
+                                       {NULL, NULL}};
+  luaL_setfuncs(L, functions, 0);
+}

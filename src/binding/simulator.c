@@ -1,0 +1,63 @@
+#include "binding/simulator.h"
+
+#include "binding/settings.h"
+#include "simulate/random.h"
+
+enum { SETTINGS = 1, RUN_EPISODE };
+
+void push_estimate(lua_State *L, const Estimate *estimate) {
+  static const char *const NAMES[] = {"mean", "standard_error", "low", "high"};
+  const double figures[] = {estimate->mean, estimate->standard_error, estimate->low,
+                            estimate->high};
+  lua_createtable(L, 0, 9);
+  for (int i = 0; i < 4; i++) {
+    lua_pushnumber(L, figures[i] + 0);
+    lua_setfield(L, -2, NAMES[i]);
+  }
+  lua_pushinteger(L, estimate->truncated);
+  lua_setfield(L, -2, "truncated");
+}
+
+static Limits read_limits(lua_State *L) {
+  Range rewards = {number_setting(L, SETTINGS, "least"), number_setting(L, SETTINGS, "most")};
+  Pay pay = {rewards, rewards, number_setting(L, SETTINGS, "discount")};
+  int64_t steps = integer_setting(L, SETTINGS, "steps");
+  bool finite = flag_setting(L, SETTINGS, "horizon");
+  if (!isfinite(rewards.low) || !isfinite(rewards.high))
+    return (Limits){.worst = returns_of(rewards), .best = returns_of(rewards)};
+  return finite ? limits_of_whole(returns_before(pay, steps, returns_of((Range){0, 0})))
+                : limits_of_cut(pay, steps, RANGE_EMPTY);
+}
+
+/* Calls a function for each episode's return, whether it was cut off and its discount by then. */
+static int estimate_returns(lua_State *L) {
+  luaL_checktype(L, SETTINGS, LUA_TTABLE);
+  luaL_checktype(L, RUN_EPISODE, LUA_TFUNCTION);
+  Limits limits = read_limits(L);
+  Tally tally = {0};
+  for (int64_t episodes = integer_setting(L, SETTINGS, "episodes"); tally.episodes < episodes;) {
+    lua_pushvalue(L, RUN_EPISODE);
+    lua_pushinteger(L, tally.episodes);
+    lua_call(L, 1, 3);
+    tally_add(&tally, &limits, lua_tonumber(L, -3), lua_toboolean(L, -2), lua_tonumber(L, -1));
+    lua_pop(L, 3);
+  }
+  Estimate estimate;
+  Error error;
+  double confidence = number_setting(L, SETTINGS, "confidence");
+  raise_unless_ok(L, estimate_from(&tally, &limits, confidence, &estimate, &error), &error);
+  push_estimate(L, &estimate);
+  return 1;
+}
+
+static int uniform(lua_State *L) {
+  uint64_t seed = (uint64_t)luaL_checkinteger(L, 1);
+  lua_pushnumber(L, random_draw(seed, luaL_checkinteger(L, 2), luaL_checkinteger(L, 3)).outcome);
+  return 1;
+}
+
+void open_simulator(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"estimate_returns", estimate_returns}, {"uniform", uniform}, {NULL, NULL}};
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,183 @@
+#include "binding/solution.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "binding/settings.h"
+#include "binding/signs.h"
+
+#define SOLUTIONS_TYPE "bellman.solutions"
+
+Solutions *push_solutions(lua_State *L, int models_index, int64_t count) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(count, sizeof(Solution), &bytes) || bytes > PTRDIFF_MAX)
+    raise_error(L, "not enough memory");
+  Solutions *solutions = lua_newuserdatauv(L, sizeof *solutions + bytes, 1);
+  solutions->count = count;
+  memset(solutions->slot, 0, bytes);
+  luaL_setmetatable(L, SOLUTIONS_TYPE);
+  lua_pushvalue(L, models_index);
+  lua_setiuservalue(L, -2, 1);
+  return solutions;
+}
+
+void release_solutions(Solutions *solutions) {
+  while (solutions->count > 0)
+    solution_release(&solutions->slot[--solutions->count]);
+}
+
+void finish_solutions(lua_State *L, Solutions *solutions, int32_t states, Status status,
+                      const Error *error) {
+  if (status != STATUS_OK)
+    release_solutions(solutions);
+  raise_unless_ok(L, status, error);
+  size_t state_bytes = sizeof(int32_t) + (solutions->slot[0].lower ? 3 : 1) * sizeof(double);
+  report_bytes(L, solutions->count * states * (int64_t)state_bytes);
+}
+
+void push_choices(lua_State *L, int model_index, const int32_t *choice) {
+  size_t bytes = (size_t)check_model(L, model_index)->transitions->states * sizeof *choice;
+  memcpy(push_view(L, model_index, VIEW_CHOICES)->choice, choice, bytes);
+}
+
+static int collect(lua_State *L) {
+  release_solutions(luaL_checkudata(L, 1, SOLUTIONS_TYPE));
+  return 0;
+}
+
+/* Reads the first two arguments, and puts the solution's model in the place of the second. */
+static const Solution *check_solution(lua_State *L) {
+  const Solutions *solutions = luaL_checkudata(L, 1, SOLUTIONS_TYPE);
+  lua_Integer slot = luaL_checkinteger(L, 2);
+  if (slot < 0 || slot >= solutions->count || !solutions->slot[slot].values)
+    raise_error(L, "the result has been collected");
+  if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) {
+    push_stage_model(L, lua_gettop(L), slot > 0 ? slot : (int64_t)lua_rawlen(L, -1));
+    lua_remove(L, -2);
+  }
+  lua_replace(L, 2);
+  return &solutions->slot[slot];
+}
+
+int push_summary(lua_State *L, const Solution *solution) {
+  static const char *const ENDINGS[] = {
+      [ENDING_CONVERGED] = "converged",   [ENDING_SWEEPS] = "sweeps",
+      [ENDING_CHANGE] = "change",         [ENDING_MAX_ITERATIONS] = "max_iterations",
+      [ENDING_TIME_LIMIT] = "time_limit",
+  };
+  lua_pushstring(L, ENDINGS[solution->ending]);
+  lua_pushinteger(L, solution->iterations);
+  lua_pushnumber(L, solution->error_bound);
+  lua_pushnumber(L, solution->policy_loss);
+  return 4;
+}
+
+static int summary(lua_State *L) {
+  return push_summary(L, check_solution(L));
+}
+
+static int values(lua_State *L) {
+  push_user_values(L, 2, check_solution(L)->values);
+  return 1;
+}
+
+static int policy(lua_State *L) {
+  push_choices(L, 2, check_solution(L)->choice);
+  return 1;
+}
+
+static int start_value(lua_State *L) {
+  const Solution *solution = check_solution(L);
+  const Model *model = check_model(L, 2);
+  if (model->start.count == 0)
+    return 0;
+  long double sum = 0;
+  for (int32_t i = 0; i < model->start.count; i++)
+    sum += (long double)model->start.probability[i] * solution->values[model->start.state[i]];
+  lua_pushnumber(L, turn(model, (double)sum));
+  return 1;
+}
+
+static int bounds(lua_State *L) {
+  lua_settop(L, 3);
+  const Solution *solution = check_solution(L);
+  const Model *model = check_model(L, 2);
+  Problem problem = check_problem(L, 2);
+  Interval limits =
+      turn_interval(model, solution_bounds(&problem, solution, check_state(L, model, 3)));
+  lua_pushnumber(L, limits.low);
+  lua_pushnumber(L, limits.high);
+  return 2;
+}
+
+static void push_action_record(lua_State *L, const Model *model, int32_t state, int32_t position,
+                               Interval limits, bool best) {
+  Interval shown = turn_interval(model, limits);
+  lua_createtable(L, 0, 5);
+  push_action(L, model, state, position);
+  lua_setfield(L, -2, "action");
+  int64_t pair = model->transitions->first_pair[state] + position;
+  lua_pushnumber(L, model->reward->expected[pair] + 0);
+  lua_setfield(L, -2, "reward");
+  lua_pushnumber(L, shown.low);
+  lua_setfield(L, -2, "low");
+  lua_pushnumber(L, shown.high);
+  lua_setfield(L, -2, "high");
+  lua_pushboolean(L, best);
+  lua_setfield(L, -2, "best");
+}
+
+/* For each action of a state of the model in argument 3: limits on the value of taking it and then
+ * earning the solution, and whether those leave it a chance of being the best. */
+static int action_bounds(lua_State *L) {
+  lua_settop(L, 4);
+  const Solution *after = check_solution(L);
+  const Model *model = check_model(L, 3);
+  const Transitions *t = model->transitions;
+  luaL_argcheck(L, t->states == check_model(L, 2)->transitions->states, 3, "other states");
+  Problem problem = check_problem(L, 3);
+  int32_t state = check_state(L, model, 4);
+  int32_t count = is_terminal(t, state) ? 0 : pair_count(t, state);
+  Interval *limits = push_array(L, count, sizeof *limits);
+  double assured = -INFINITY;
+  for (int32_t position = 0; position < count; position++) {
+    limits[position] = solution_pair_bounds(&problem, after, t->first_pair[state] + position);
+    assured = limits[position].low > assured ? limits[position].low : assured;
+  }
+  lua_createtable(L, count, 0);
+  for (int32_t position = 0; position < count; position++) {
+    push_action_record(L, model, state, position, limits[position],
+                       limits[position].high >= assured);
+    lua_rawseti(L, -2, position + 1);
+  }
+  return 1;
+}
+
+/* Values that are known exactly, as those with no step left are. */
+static int exact_solution(lua_State *L) {
+  lua_settop(L, 2);
+  const double *given = push_solver_values(L, 1, 2);
+  int32_t states = check_model(L, 1)->transitions->states;
+  Solutions *solutions = push_solutions(L, 1, 1);
+  Solution *solution = solutions->slot;
+  solution->values = memory_copy(given, states, sizeof *given);
+  solution->choice = memory_zeros(states, sizeof *solution->choice);
+  Error error;
+  Status status = solution->values && solution->choice ? STATUS_OK : fail_no_memory(&error);
+  finish_solutions(L, solutions, states, status, &error);
+  return 1;
+}
+
+void open_solution(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"solution_summary", summary},      {"solution_values", values},
+      {"solution_policy", policy},        {"solution_value", start_value},
+      {"solution_bounds", bounds},        {"action_bounds", action_bounds},
+      {"exact_solution", exact_solution}, {NULL, NULL},
+  };
+  luaL_setfuncs(L, functions, 0);
+  static const luaL_Reg metamethods[] = {{"__gc", collect}, {NULL, NULL}};
+  define_class(L, SOLUTIONS_TYPE, metamethods);
+  lua_pop(L, 1);
+}

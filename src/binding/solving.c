@@ -1,0 +1,191 @@
+/* Runs the solvers, over an infinite or a finite horizon, to optimise or to evaluate. */
+#include "base/memory.h"
+#include "binding/reading.h"
+#include "binding/settings.h"
+#include "binding/signs.h"
+#include "binding/solution.h"
+#include "solve/horizon.h"
+#include "solve/solve.h"
+
+enum { SETTINGS = 1 };
+
+/* Tells a Lua function of each round. Its error waits on the stack until the solver is done. */
+typedef struct {
+  lua_State *L;
+  int function_index, models_index;
+  bool failed;
+} Listener;
+
+static int show_round(lua_State *L) {
+  enum { ROUND = 1, FUNCTION, MODELS, MODEL };
+  const Round *round = lua_touserdata(L, ROUND);
+  push_stage_model(L, MODELS, round->iteration);
+  lua_pushvalue(L, FUNCTION);
+  lua_createtable(L, 0, 5);
+  lua_pushinteger(L, round->iteration);
+  lua_setfield(L, -2, "iteration");
+  push_user_values(L, MODEL, round->values);
+  lua_setfield(L, -2, "values");
+  push_choices(L, MODEL, round->choice);
+  lua_setfield(L, -2, "policy");
+  lua_pushnumber(L, round->residual);
+  lua_setfield(L, -2, "residual");
+  lua_pushinteger(L, round->changed);
+  lua_setfield(L, -2, "changed");
+  lua_call(L, 1, 0);
+  return 0;
+}
+
+static bool on_round(void *context, const Round *round) {
+  Listener *listener = context;
+  lua_State *L = listener->L;
+  if (listener->failed)
+    return false;
+  lua_pushcfunction(L, show_round);
+  lua_pushlightuserdata(L, (void *)round);
+  lua_pushvalue(L, listener->function_index);
+  lua_pushvalue(L, listener->models_index);
+  listener->failed = lua_pcall(L, 3, 0, 0) != LUA_OK;
+  return !listener->failed;
+}
+
+static Method method_setting(lua_State *L) {
+  static const char *const METHODS[] = {
+      [METHOD_AUTO] = "auto",
+      [METHOD_VALUE_ITERATION] = "value_iteration",
+      [METHOD_POLICY_ITERATION] = "policy_iteration",
+      [METHOD_MODIFIED_POLICY_ITERATION] = "modified_policy_iteration",
+      [METHOD_ENUMERATION] = "enumeration",
+      [METHOD_ITERATIVE] = "iterative",
+      [METHOD_DIRECT] = "direct",
+      NULL,
+  };
+  lua_getfield(L, SETTINGS, "method");
+  Method method = (Method)luaL_checkoption(L, -1, "auto", METHODS);
+  lua_pop(L, 1);
+  return method;
+}
+
+static SolveOptions read_options(lua_State *L, Listener *listener) {
+  bool listening = lua_getfield(L, SETTINGS, "on_round") != LUA_TNIL;
+  listener->function_index = lua_gettop(L);
+  return (SolveOptions){
+      .tolerance = number_setting(L, SETTINGS, "tolerance"),
+      .relative_tolerance = number_setting(L, SETTINGS, "relative_tolerance"),
+      .evaluation_sweeps = integer_setting(L, SETTINGS, "evaluation_sweeps"),
+      .sweeps = integer_setting(L, SETTINGS, "sweeps"),
+      .change = number_setting(L, SETTINGS, "change"),
+      .in_place = flag_setting(L, SETTINGS, "in_place"),
+      .max_iterations = integer_setting(L, SETTINGS, "max_iterations"),
+      .time_limit = number_setting(L, SETTINGS, "time_limit"),
+      .host = lua_host(L, (int)integer_setting(L, SETTINGS, "threads")),
+      .on_round = listening ? on_round : NULL,
+      .round_context = listener,
+  };
+}
+
+static const double *values_setting(lua_State *L, int model_index, const char *name) {
+  bool given = lua_getfield(L, SETTINGS, name) != LUA_TNIL;
+  return given ? push_solver_values(L, model_index, -1) : NULL;
+}
+
+/* The solutions are at the top of the stack, or just under the listener's error. */
+static int finish(lua_State *L, const Listener *listener, Solutions *solutions, int32_t states,
+                  Status status, const Error *error) {
+  if (listener && listener->failed) {
+    release_solutions(solutions);
+    lua_error(L);
+  }
+  finish_solutions(L, solutions, states, status, error);
+  return 1 + push_summary(L, solutions->slot);
+}
+
+static void check_discount(lua_State *L, const Problem *problem) {
+  if (problem->discount >= 1)
+    raise_error(L, "a discount of 1 needs a horizon, as in { horizon = 100 }");
+}
+
+/* The plain call has no settings to read. */
+static int solve_by_default(lua_State *L) {
+  Problem problem = check_problem(L, 1);
+  check_discount(L, &problem);
+  Solutions *solutions = push_solutions(L, 1, 1);
+  Error error;
+  Status status = solve(&problem, &(SolveOptions){.host = lua_host(L, 0)}, solutions->slot, &error);
+  return finish(L, NULL, solutions, problem.transitions->states, status, &error);
+}
+
+static int solve_infinite(lua_State *L) {
+  luaL_checktype(L, SETTINGS, LUA_TTABLE);
+  Stages stages = push_stages(L, SETTINGS, 1);
+  Listener listener = {L, .models_index = stages.models_index};
+  SolveOptions options = read_options(L, &listener);
+  options.method = method_setting(L);
+  push_stage_model(L, stages.models_index, 1);
+  int model = lua_gettop(L);
+  Problem problem = check_problem(L, model);
+  check_discount(L, &problem);
+  options.values = values_setting(L, model, "values");
+  if (lua_getfield(L, SETTINGS, "policy") != LUA_TNIL)
+    options.choice = push_policy(L, model, -1).choice;
+  Solutions *solutions = push_solutions(L, model, 1);
+  int32_t states = problem.transitions->states;
+  Error error;
+  Status status = stages.policies
+                      ? evaluate(&problem, stages.policies[0], &options, solutions->slot, &error)
+                      : solve(&problem, &options, solutions->slot, &error);
+  return finish(L, &listener, solutions, states, status, &error);
+}
+
+static const Problem *push_problems(lua_State *L, const Stages *stages) {
+  Problem *problems = push_array(L, stages->model_count, sizeof *problems);
+  for (int64_t i = 0; i < stages->model_count; i++) {
+    push_stage_model(L, stages->models_index, i + 1);
+    problems[i] = check_problem(L, -1);
+    lua_pop(L, 1);
+  }
+  return problems;
+}
+
+/* Slot 0 is the first step's. With `keep_stages`, slot k is that with k steps left. */
+static int solve_finite(lua_State *L) {
+  luaL_checktype(L, SETTINGS, LUA_TTABLE);
+  int64_t steps = integer_setting(L, SETTINGS, "horizon");
+  luaL_argcheck(L, steps > 0 && steps < INT64_MAX, SETTINGS, "no horizon");
+  Stages stages = push_stages(L, SETTINGS, steps);
+  Listener listener = {L, .models_index = stages.models_index};
+  SolveOptions options = read_options(L, &listener);
+  push_stage_model(L, stages.models_index, 1);
+  const double *final_values = values_setting(L, lua_gettop(L), "final_values");
+  Horizon horizon = {
+      steps,           final_values,       push_problems(L, &stages), stages.model_count,
+      stages.policies, stages.policy_count};
+  bool keep = flag_setting(L, SETTINGS, "keep_stages");
+  Solutions *solutions = push_solutions(L, stages.models_index, keep ? steps + 1 : 1);
+  int32_t states = horizon.problems[0].transitions->states;
+  Error error;
+  Status status =
+      solve_horizon(&horizon, &options, solutions->slot, keep ? solutions->slot + 1 : NULL, &error);
+  return finish(L, &listener, solutions, states, status, &error);
+}
+
+/* Whether two models have the same states in the same order. */
+static int same_states(lua_State *L) {
+  const Model *a = check_model(L, 1), *b = check_model(L, 2);
+  lua_pushboolean(L, labels_equal(a->names->states, b->names->states));
+  return 1;
+}
+
+static int free_bytes(lua_State *L) {
+  lua_pushinteger(L, memory_available());
+  return 1;
+}
+
+void open_solving(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"solve_by_default", solve_by_default}, {"solve_infinite", solve_infinite},
+      {"solve_finite", solve_finite},         {"same_states", same_states},
+      {"memory_available", free_bytes},       {NULL, NULL},
+  };
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,98 @@
+/* Values in any form that the user may give them. */
+#include <math.h>
+
+#include "binding/reading.h"
+#include "solve/operators.h"
+
+static void take_value(lua_State *L, const Model *model, int32_t state, void *values) {
+  if (lua_type(L, -1) != LUA_TNUMBER || !isfinite(lua_tonumber(L, -1))) {
+    const char *given = push_quoted(L, -1);
+    raise_error(L, "the value of state %s must be a finite number, not %s",
+                state_text(model, state).text, given);
+  }
+  ((double *)values)[state] = lua_tonumber(L, -1) + 0;
+}
+
+/* Pinning only copies rewards, so it works in the user's sign too. */
+static void pin(const Model *model, double *values) {
+  pin_terminal_values(&(Problem){model->transitions, model->reward->expected, model->discount},
+                      values);
+}
+
+static void check_form(lua_State *L, int source) {
+  const View *view = test_view(L, source);
+  if (view && view->kind != VIEW_VALUES)
+    raise_error(L, "expected values, not %s", is_policy(view) ? "a policy" : "q");
+  bool number = lua_type(L, source) == LUA_TNUMBER && isfinite(lua_tonumber(L, source));
+  if (!view && !number && !lua_istable(L, source) && !lua_isfunction(L, source))
+    raise_error(L, "values must be a finite number, a table by state or a function(s), not %s",
+                push_quoted(L, source));
+}
+
+/* Pushes new values, in which a terminal state has its terminal value unless it is given one. */
+static double *push_given_values(lua_State *L, int model_index, int source) {
+  check_form(L, source);
+  const Model *model = check_model(L, model_index);
+  int32_t states = model->transitions->states;
+  double *values = push_view(L, model_index, VIEW_VALUES)->number;
+  const View *view = test_view(L, source);
+  if (lua_type(L, source) == LUA_TNUMBER) {
+    for (int32_t state = 0; state < states; state++)
+      values[state] = lua_tonumber(L, source) + 0;
+  } else if (view && labels_equal(view_model(L, source)->names->states, model->names->states)) {
+    for (int32_t state = 0; state < states; state++)
+      values[state] = view->number[state];
+  } else {
+    pin(model, values);
+    read_by_state(L, model_index, source, &(Reader){"the values", "value", take_value, values});
+  }
+  return values;
+}
+
+const double *push_values(lua_State *L, int model_index, int source) {
+  model_index = lua_absindex(L, model_index);
+  source = lua_absindex(L, source);
+  const Model *model = check_model(L, model_index);
+  const View *view = test_view(L, source);
+  if (view && view->kind == VIEW_VALUES && view_model(L, source) == model) {
+    lua_pushvalue(L, source);
+    return view->number;
+  }
+  double *values = push_given_values(L, model_index, source);
+  pin(model, values);
+  return values;
+}
+
+static int to_values(lua_State *L) {
+  lua_settop(L, 2);
+  push_values(L, 1, 2);
+  return 1;
+}
+
+/* The second argument is measured as given, so a wrong terminal value counts. */
+static int distance(lua_State *L) {
+  lua_settop(L, 2);
+  const View *v = test_view(L, 1), *other = test_view(L, 2);
+  if (!v || v->kind != VIEW_VALUES)
+    check_form(L, 1);
+  luaL_argexpected(L, v, 1, "values");
+  int32_t states = view_model(L, 1)->transitions->states;
+  if (other && view_model(L, 2)->transitions->states != states)
+    raise_error(L, "the values are of different states: %d of them and %d", states,
+                view_model(L, 2)->transitions->states);
+  lua_getiuservalue(L, 1, 1);
+  const double *w = push_given_values(L, 3, 2);
+  double largest = 0;
+  for (int32_t state = 0; state < states; state++) {
+    double gap = fabs(v->number[state] - w[state]);
+    largest = gap > largest ? gap : largest;
+  }
+  lua_pushnumber(L, largest);
+  return 1;
+}
+
+void open_values(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"to_values", to_values}, {"distance", distance}, {NULL, NULL}};
+  luaL_setfuncs(L, functions, 0);
+}

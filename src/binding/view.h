@@ -1,0 +1,67 @@
+/* Values, policies and Q as Lua holds them: read-only arrays that are indexed by a model's labels.
+ * They are in the user's sign and in Lua's own memory, so they need no finalizer. */
+#pragma once
+
+#include "binding/binding.h"
+
+typedef enum {
+  VIEW_VALUES,  /* a number a state; a terminal state's is its terminal value */
+  VIEW_CHOICES, /* a deterministic policy: a position a state */
+  VIEW_WEIGHTS, /* a stochastic policy: a probability a pair */
+  VIEW_Q,       /* a number a pair */
+  VIEW_Q_ROW,   /* a number an action of one state */
+} ViewKind;
+
+typedef struct {
+  ViewKind kind;
+  int32_t state; /* of a row */
+  double *number;
+  int32_t *choice; /* VIEW_CHOICES has this in place of `number` */
+} View;
+
+#define MIX_TYPE "bellman.mix"
+
+/* Pushes a userdata that lasts as long as it is on the stack, and gives its bytes. */
+void *push_array(lua_State *L, int64_t count, size_t size);
+
+/* Pushes a view of the model at `model_index`, with its entries not yet set. Not for a row. */
+View *push_view(lua_State *L, int model_index, ViewKind kind);
+
+/* NULL where the value is no view. */
+const View *test_view(lua_State *L, int index);
+
+/* The model of the view at `index`, which keeps it alive. */
+const Model *view_model(lua_State *L, int index);
+
+static inline bool is_policy(const View *view) {
+  return view && (view->kind == VIEW_CHOICES || view->kind == VIEW_WEIGHTS);
+}
+
+/* The probability that a policy gives the action at `position`, or its entry in Q. */
+double pair_entry(const View *view, const Transitions *t, int32_t state, int32_t position);
+
+/* The position in `state` of the action that the Lua value at `index` names, or -1. */
+int32_t find_position(lua_State *L, const Model *model, int32_t state, int index);
+
+/* Raises the error for an action that `state` lacks. */
+__attribute__((noreturn)) void raise_unknown_action(lua_State *L, const Model *model, int32_t state,
+                                                    int index);
+
+/* Pushes nil in a terminal state and in a reward process. */
+void push_action(lua_State *L, const Model *model, int32_t state, int32_t position);
+
+/* Pushes what `view[state]` gives, for the view at `index`. */
+void push_entry(lua_State *L, int index, const Model *model, int32_t state);
+
+static inline Text state_text(const Model *model, int32_t state) {
+  return labels_text(model->names->states, state);
+}
+
+/* The state of `to` that equals that state of `from` by content, or -1. */
+static inline int32_t matching_state(const Model *from, int32_t state, const Model *to) {
+  const Labels *states = from->names->states;
+  return states == to->names->states ? state : labels_translate(to->names->states, states, state);
+}
+
+/* The metamethod __eq. */
+int views_equal(lua_State *L);
