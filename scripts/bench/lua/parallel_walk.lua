@@ -1,0 +1,9 @@
+-- A model file that builds one of the walks on all cores.
+local bellman = require "bellman"
+local walks = require "walks"
+
+return function(params)
+  local definition = walks[params.kind](params.side)
+  definition.parallel = true
+  return bellman.mdp(definition)
+end

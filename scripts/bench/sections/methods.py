@@ -1,0 +1,66 @@
+"""Value, policy and modified policy iteration by name, against the peers' same method."""
+
+from functools import partial
+
+from case import PATIENCE, solve_timing
+from peers import PEERS, Setting
+from race import Race
+from report import VERDICT
+from timing import Timing
+
+PLACE = 40
+TARGET = 2
+# A peer is stopped once it is this many times behind Bellman, which settles the verdict.
+SETTLED = 2.5
+VALUE_ITERATION_SECONDS = 1
+POLICY_ITERATION_SECONDS = 5
+FIXED_SWEEPS = 40
+
+
+def compare(table, case, ours, method):
+    winner = case.best_peer(ours.seconds * (1 if ours.over else SETTLED), method=method)
+    add_row(table, case, case.race.describe(winner), winner.timing, ours)
+
+
+def add_row(table, case, setting, theirs, ours):
+    table.row(case.name, setting, theirs, ours, *(theirs / ours).at_least(TARGET))
+
+
+def value_iteration(table, case):
+    ours = solve_timing(case.solve(method="value_iteration", time_limit=VALUE_ITERATION_SECONDS))
+    if ours.over:
+        fixed_sweeps(table, case)
+    else:
+        compare(table, case, ours, "vi")
+
+
+def fixed_sweeps(table, case):
+    """MDPSolver cannot be told how many sweeps to make."""
+
+    def job_for(setting):
+        return partial(PEERS[setting.peer].sweep, case.model(setting.peer), FIXED_SWEEPS)
+
+    race = Race(job_for, case.iterate_check(FIXED_SWEEPS), "vi", None)
+    families = [Setting(peer, "vi") for peer in case.able_peers if hasattr(PEERS[peer], "sweep")]
+    winner = race.fastest(families, PATIENCE)
+    ours = Timing(case.sweep(FIXED_SWEEPS)["seconds"])
+    add_row(table, case, f"{race.describe(winner)}, {FIXED_SWEEPS} sweeps each", winner.timing, ours)
+
+
+def policy_iteration(table, case):
+    ours = solve_timing(case.solve(method="policy_iteration", time_limit=POLICY_ITERATION_SECONDS))
+    compare(table, case, ours, "pi")
+
+
+def modified_policy_iteration(table, case):
+    """Bellman takes the sweeps that suit the peer best. Its count includes the improving sweep."""
+    winner = case.best_peer(method="mpi")
+    sweeps = {"evaluation_sweeps": winner.setting.sweeps + 1} if winner.setting else {}
+    figures = case.solve(method="modified_policy_iteration", time_limit=winner.timing.seconds, **sweeps)
+    add_row(table, case, case.race.describe(winner), winner.timing, solve_timing(figures))
+
+
+def run(bench):
+    for method in value_iteration, policy_iteration, modified_policy_iteration:
+        title = f"{method.__name__.replace('_', ' ').capitalize()} by name"
+        bench.each(bench.table(title, "Problem", "Best peer", "Its time", "Bellman", *VERDICT), method)

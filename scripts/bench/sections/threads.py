@@ -1,0 +1,23 @@
+"""The default solve on two threads against one, beside what streaming gains."""
+
+from functools import partial
+
+from case import solve_timing
+from report import VERDICT, note
+from timing import figure
+
+PLACE = 60
+
+
+def add_row(bench, table, case):
+    one, two = (solve_timing(case.solve(threads=threads)) for threads in (1, 2))
+    streaming = bench.bandwidth(2) / bench.bandwidth(1)
+    table.row(case.name, one, two, figure(streaming), *(one / two).at_least(min(1.6, 0.9 * streaming)))
+
+
+def run(bench):
+    if bench.cores < 2:
+        note("Two threads against one needs two cores.")
+        return
+    table = bench.table("Two threads against one", "Problem", "One", "Two", "Streaming gains", *VERDICT)
+    bench.each(table, partial(add_row, bench), ("garnet", "dense"))
