@@ -152,12 +152,16 @@ describe("printing", function()
     for sweeps = 1, 30 do
       local result = constant(1 / 3, 0.5):solve { sweeps = sweeps }
       local text = tostring(result)
-      local shown, low, high = text:match("stay +(%S+) *(%S*) *(%S*)\n")
+      local shown, low, high = text:match("stay +~?(%S+) *(%S*) *(%S*)\n")
       assert.is_true(math.abs(tonumber(shown) - 2 / 3) <= 10 ^ -#(shown:match("%.(%d+)") or ""))
       assert.equal(not result.converged, text:find("Not converged") ~= nil)
       assert.is_true(result.converged or tonumber(low) <= 2 / 3 and 2 / 3 <= tonumber(high))
       assert.is_true(tonumber(text:match("Error at most ([^;]+)")) >= result.error_bound)
     end
+  end)
+
+  it("marks a value of which no digit is known", function()
+    assert.matches("stay +~60 ", tostring(constant(62, 0.9):solve { sweeps = 1 }))
   end)
 
   it("shows very small and very large values", function()

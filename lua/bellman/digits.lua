@@ -41,13 +41,18 @@ local function nearest(x)
   return x < 0 and -math.floor(0.5 - x) or math.floor(x + 0.5)
 end
 
---- A number that is known to lie between two others.
+--- A number that is known to lie between two others. Where an error that reaches the units leaves
+--- no digit at all, its first is shown with a "~".
 ---@param x number
 ---@param low number
 ---@param high number
 ---@return string
 function digits.within(x, low, high)
-  return rounded(x, decimals_within(math.max(high - x, x - low, 0)), nearest)
+  local decimals = decimals_within(math.max(high - x, x - low, 0))
+  if decimals <= 0 and x ~= 0 and exponent(x) + decimals < 0 then
+    return "~" .. rounded(x, -exponent(x), nearest)
+  end
+  return rounded(x, decimals, nearest)
 end
 
 --- The two ends of an interval, rounded outwards.

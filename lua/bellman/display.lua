@@ -7,7 +7,7 @@ local display = {}
 
 --- A longer table shows only so many rows from each end.
 local MOST_ROWS, ROWS_AN_END = 40, 10
-local MOST_INLINE = 4
+local MOST_INLINE, MOST_OUTCOMES = 8, 3
 
 --- A state or an action as a cell. Control characters are escaped, so that a name stays one line.
 ---@param x any
@@ -82,7 +82,7 @@ end
 ---@param mix bellman.Mix
 ---@return string
 function display.mix(mix)
-  return inline(#mix, function(i) return ("%s %.4g"):format(name(mix[i][1]), mix[i][2]) end, 2 * MOST_INLINE)
+  return inline(#mix, function(i) return ("%s %.4g"):format(name(mix[i][1]), mix[i][2]) end, MOST_INLINE)
 end
 
 ---@param values bellman.Values
@@ -108,7 +108,7 @@ function display.q(q)
       local a, x = core.view_entry(row, i)
       return ("%s: %s"):format(name(a), digits.plain(x))
     end
-    return { name(s), #row > 0 and inline(#row, item, 2 * MOST_INLINE) or "-" }
+    return { name(s), #row > 0 and inline(#row, item, MOST_INLINE) or "-" }
   end)
 end
 
@@ -185,7 +185,7 @@ local function likeliest_outcomes(model, state, action)
   return inline(#order, function(i)
     local outcome = outcomes[order[i]]
     return ("%s (%.3g)"):format(name(outcome.next), outcome.probability)
-  end, MOST_INLINE)
+  end, MOST_OUTCOMES)
 end
 
 --- The actions of a state, best first, with a star on those that the bound cannot rule out.

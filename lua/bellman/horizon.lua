@@ -27,6 +27,8 @@ local horizon = {}
 --- About what a kept stage takes: so much for itself, and so much a state.
 local STAGE_BYTES, STATE_BYTES = 256, 32
 
+local FINITE_ONLY = { "at", "final_values" }
+
 ---@generic T
 ---@param list T[]
 ---@param steps_left integer
@@ -202,10 +204,11 @@ end
 ---@return bellman.Run
 function horizon.run(model, read, plan)
   local steps = read.horizon or plan and plan.horizon
-  if not steps then options.refuse(read, { "at", "final_values" }, "%s needs a horizon") end
+  if not steps then options.refuse(read, FINITE_ONLY, "%s needs a horizon") end
   local own = plan and rawequal(plan._run.model, model) and plan._run or {}
   local seasons = read.at and seasons_of(model, read.at, steps) or last_steps(own.seasons, steps)
-  local models = map_distinct(seasons or { model }, function(step) return as_asked(model, step, read) end)
+  local models = seasons and map_distinct(seasons, function(step) return as_asked(model, step, read) end)
+    or { as_asked(model, model, read) }
   local final = read.final_values
   if final == nil and read.measure == own.measure then final = own.final_values end
   return {

@@ -99,9 +99,8 @@ function options.read(given, known)
   local read = {}
   if given == nil then return read end
   check.fields(given, known, "option")
-  for _, name in ipairs(known) do
-    local value = given[name]
-    if value ~= nil and RULES[name] then value = RULES[name](value, name) end
+  for name, value in pairs(given) do
+    if RULES[name] then value = RULES[name](value, name) end
     read[name] = value
   end
   return read
@@ -111,8 +110,8 @@ end
 ---@param names string[]
 ---@param reason string a format, which is given the first of the names that is set
 function options.refuse(read, names, reason)
-  for _, name in ipairs(names) do
-    if read[name] ~= nil then check.fail(reason, name) end
+  for i = 1, #names do
+    if read[names[i]] ~= nil then check.fail(reason, names[i]) end
   end
 end
 
@@ -148,7 +147,8 @@ options.evaluate = {
 ---@param names string[]
 ---@param method string the one that these options belong to
 local function imply(read, names, method)
-  for _, name in ipairs(names) do
+  for i = 1, #names do
+    local name = names[i]
     if read[name] then
       if read.method ~= "auto" and read.method ~= method then
         check.fail("%s is an option of the method %q, and cannot go with %q", name, method, read.method)
@@ -192,7 +192,7 @@ end
 function options.settle(read, task, finite)
   if not read.method or finite and read.method == "backward_induction" then read.method = "auto" end
   local known = read.method == "backward_induction"
-  for _, method in ipairs(task.methods) do known = known or method == read.method end
+  for i = 1, #task.methods do known = known or task.methods[i] == read.method end
   if not known then check.unknown(read.method, task.methods, "method") end
   if read.tolerance and read.relative_tolerance then
     check.fail("give tolerance or relative_tolerance, not both")

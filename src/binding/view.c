@@ -30,6 +30,7 @@ static View *push_sized_view(lua_State *L, int model_index, ViewKind kind, int64
   View *view = push_bytes(L, sizeof *view + (size_t)count * size, 1);
   void *entries = view + 1;
   *view = kind == VIEW_CHOICES ? (View){kind, .choice = entries} : (View){kind, .number = entries};
+  view->model = (Model *const *)lua_touserdata(L, model_index);
   luaL_setmetatable(L, TYPES[type_of(kind)]);
   lua_pushvalue(L, model_index);
   lua_setiuservalue(L, -2, 1);
@@ -55,10 +56,10 @@ static const View *check_view(lua_State *L, int index) {
 }
 
 const Model *view_model(lua_State *L, int index) {
-  lua_getiuservalue(L, index, 1);
-  const Model *model = check_model(L, -1);
-  lua_pop(L, 1);
-  return model;
+  const View *view = lua_touserdata(L, index);
+  if (!*view->model)
+    raise_error(L, "this model has been collected");
+  return *view->model;
 }
 
 double pair_entry(const View *view, const Transitions *t, int32_t state, int32_t position) {
@@ -225,8 +226,7 @@ static int view_kind(lua_State *L) {
   if (!view)
     return 0;
   lua_pushstring(L, view->kind == VIEW_Q_ROW ? "q row" : KINDS[type_of(view->kind)]);
-  lua_getiuservalue(L, 1, 1);
-  return 2;
+  return 1;
 }
 
 void open_views(lua_State *L) {

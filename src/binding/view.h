@@ -16,7 +16,8 @@ typedef struct {
   ViewKind kind;
   int32_t state; /* of a row */
   double *number;
-  int32_t *choice; /* VIEW_CHOICES has this in place of `number` */
+  int32_t *choice;     /* VIEW_CHOICES has this in place of `number` */
+  Model *const *model; /* the slot of the model object, which is the view's user value */
 } View;
 
 #define MIX_TYPE "bellman.mix"
