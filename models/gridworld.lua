@@ -122,7 +122,13 @@ local function read_map(map)
   return rows
 end
 
--- A layout has `states`, `starts`, `kind(row, column)` (nil off the grid) and `landing(kind)` for jumps.
+---@class bellman.GridLayout
+---@field states table
+---@field starts table[]
+---@field kind fun(row: integer, column: integer): table? the legend entry of a cell; nil off the grid
+---@field landing? fun(kind: table): table the cell that a jump leads to
+
+---@return bellman.GridLayout
 local function drawn_layout(map, legend)
   local kinds, states, starts, places = {}, {}, {}, {}
   for row, symbols in ipairs(read_map(map)) do
@@ -150,6 +156,7 @@ local function drawn_layout(map, legend)
   }
 end
 
+---@return bellman.GridLayout
 local function open_layout(size)
   local floor, goal = LEGEND["."], LEGEND.G
   return {
@@ -190,7 +197,8 @@ return function(params)
     terminal = function(cell) return kind_at(cell.row, cell.column).exit ~= nil end,
     terminal_value = function(cell) return kind_at(cell.row, cell.column).exit end,
     transition = function(cell, action, to)
-      local kind, heading = kind_at(cell.row, cell.column), HEADINGS[action]
+      local kind = kind_at(cell.row, cell.column) --[[@as table]]
+      local heading = HEADINGS[action]
       if kind.jump then
         return to(layout.landing(kind), 1, step + (kind.reward or 0))
       end
