@@ -54,7 +54,7 @@ all: $(INTERPRETER) $(CORE)
 
 demo: packages
 	$(MAKE) all
-	$(INTERPRETER) tools/demo.lua
+	$(INTERPRETER) scripts/demo.lua
 
 test: test-packages
 	$(MAKE) all
