@@ -45,6 +45,7 @@ end
 local MDP = kind_with({ "transitions", "transition", "afterstate", "matrices", "observations" }, "actions")
 local MRP = kind_with { "transitions", "transition", "afterstate", "matrix", "observations" }
 
+--- A field that is nil or of one type.
 ---@param given table
 ---@param field string
 ---@param kind type
@@ -56,6 +57,7 @@ local function optional(given, field, kind)
   end
   return value
 end
+describe.optional = optional
 
 --- The callback for a field that is a function or a number. A table gives nil: it is read later,
 --- against the states and actions of the built model.

@@ -4,11 +4,12 @@ local core = require "bellman.core"
 
 local loader = {}
 
---- The module that reads each kind of file, by the ending of its name. Such a module is a
---- function(path, params) that gives a model.
+--- The module that reads each kind of file, by the ending of its name. Such a module has a
+--- function read(path, params) that gives a model.
 ---@type table<string, string>
 local READERS = {
   lua = "bellman.formats.script",
+  npz = "bellman.formats.npz",
 }
 
 --- A model's parameters: those given, and the defaults for the rest. An unknown name is an error.
@@ -41,7 +42,7 @@ function loader.load(source, params)
   if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
   local ending = core.bundled_source(source) and "lua" or source:match("%.(%w+)$")
   local reader = READERS[ending and ending:lower()]
-  if reader then return require(reader)(source, params) end
+  if reader then return require(reader).read(source, params) end
   if not ending and not source:find("/", 1, true) then
     check.unknown(source, core.bundled_names(), "model")
   end

@@ -26,9 +26,23 @@ local function with_tables(plan, given, base)
   return plan
 end
 
---- Builds the model of a plan. bellman.load replaces it while it runs a file, to share the work.
 ---@type fun(plan: bellman.Plan, given: table): bellman.Model
-model.build = core.build
+local build = core.build
+
+--- Calls `run`. Meanwhile `builder` builds each plan, and is told how many there have been.
+---@param builder fun(plan: bellman.Plan, given: table, call: integer): bellman.Model
+---@param run function
+---@param ... any
+---@return any
+function model.with_builder(builder, run, ...)
+  local outer, calls = build, 0
+  local _ <close> = setmetatable({}, { __close = function() build = outer end })
+  function build(plan, given)
+    calls = calls + 1
+    return builder(plan, given, calls)
+  end
+  return run(...)
+end
 
 ---@param given table
 ---@param is_process boolean
@@ -37,7 +51,7 @@ local function define(given, is_process)
   local plan = describe.plan(given, is_process)
   local is_chain = not plan.discount
   plan.discount = plan.discount or 1
-  local built = model.build(plan, given)
+  local built = build(plan, given)
   if type(given.reward) == "table" or type(given.terminal_value) == "table" then
     local tables = with_tables({}, given, built)
     built = core.with({ add_reward = tables.reward, terminal_value = tables.terminal_value }, built)

@@ -22,6 +22,9 @@ void raise_unless_ok(lua_State *L, Status status, const Error *error);
 /* A host that sees the Ctrl-C of this Lua state's interpreter. */
 Host lua_host(lua_State *L, int threads);
 
+/* Makes lua_host give this host instead, in a state that runs on a worker's thread. */
+void set_worker_host(lua_State *L, Host *host);
+
 /* Tells the collector of native memory that a userdata has come to own. */
 void report_bytes(lua_State *L, int64_t bytes);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "binding/workers.h"
 
 enum { DEFAULT_MAX_STATES = 50000000, POLL_STATES = 256, POLL_BYTES = 8 << 20 };
 
@@ -230,12 +231,10 @@ static void add_state(Walk *walk, int32_t state) {
   check(walk, SLOT_ACTIONS, builder_end_state(b->builder, &walk->error));
 }
 
-/* Stops at Ctrl-C, and before the system would kill the process for want of memory: growing the
+/* Stops before the system would kill the process for want of memory: growing the
  * tables once more may take half as much again as they hold. */
-static void poll(Walk *walk) {
+static void watch_memory(Walk *walk) {
   const Build *b = walk->build;
-  if (host_interrupted(&walk->host))
-    check(walk, SLOT_PLAN, fail_interrupted(&walk->error));
   int64_t bytes = builder_bytes(b->builder) + (b->exploring ? labels_bytes(b->states) : 0);
   if (bytes - walk->polled_bytes < POLL_BYTES + walk->polled_bytes / 16)
     return;
@@ -317,8 +316,10 @@ static Walk open_walk(lua_State *L, int32_t first_state) {
 static void add_states(Walk *walk, int32_t first, int64_t end) {
   for (int32_t state = first; state < end && state < labels_count(walk->build->states); state++) {
     add_state(walk, state);
+    if (host_interrupted(&walk->host))
+      check(walk, SLOT_PLAN, fail_interrupted(&walk->error));
     if (state % POLL_STATES == POLL_STATES - 1)
-      poll(walk);
+      watch_memory(walk);
   }
 }
 
@@ -339,7 +340,43 @@ static int core_build(lua_State *L) {
   return push_finished(&walk);
 }
 
+/* (plan, first, end), for a plan that lists its states. Gives the share and its digest. */
+static int core_build_share(lua_State *L) {
+  lua_Integer first = luaL_checkinteger(L, 2), end = luaL_checkinteger(L, 3);
+  luaL_argcheck(L, first >= 0 && first <= LABELS_LIMIT, 2, "out of range");
+  Walk walk = open_walk(L, (int32_t)first);
+  add_states(&walk, (int32_t)first, end);
+  uint64_t digest = 0;
+  check(&walk, SLOT_PLAN,
+        builder_seal(walk.build->builder, first == 0 ? &digest : NULL, &walk.error));
+  *push_share(L) = walk.build->builder;
+  walk.build->builder = NULL;
+  lua_pushinteger(L, (lua_Integer)digest);
+  return 2;
+}
+
+/* (plan, shares). Gives nil where joining them would not give the model that core.build gives. */
+static int core_join(lua_State *L) {
+  luaL_checktype(L, SLOT_SUBJECT, LUA_TTABLE);
+  Walk walk = open_walk(L, 0);
+  bool exact = true;
+  for (int i = 1; exact && lua_rawgeti(L, SLOT_SUBJECT, i) != LUA_TNIL; i++, lua_pop(L, 1)) {
+    Builder **share = to_share(L, -1);
+    luaL_argcheck(L, share && *share, SLOT_SUBJECT, "not a list of shares");
+    Status status =
+        builder_append(walk.build->builder, *share, !walk.declared_actions, &exact, &walk.error);
+    builder_free(*share);
+    *share = NULL;
+    check(&walk, SLOT_PLAN, status);
+  }
+  if (!exact)
+    return 0;
+  read_start(L, walk.build);
+  return push_finished(&walk);
+}
+
 void open_build(lua_State *L) {
-  static const luaL_Reg functions[] = {{"build", core_build}, {0}};
+  static const luaL_Reg functions[] = {
+      {"build", core_build}, {"build_share", core_build_share}, {"join", core_join}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

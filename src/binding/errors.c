@@ -5,7 +5,7 @@
 #include "binding/binding.h"
 
 /* Their addresses are keys in the registry. */
-static const char HOME, UNCOLLECTED;
+static const char HOME, UNCOLLECTED, WORKER_HOST;
 
 enum { LEAST_COLLECTED = 16 << 20 };
 
@@ -81,7 +81,17 @@ void raise_unless_ok(lua_State *L, Status status, const Error *error) {
   raise_message(L, "interrupted!");
 }
 
+void set_worker_host(lua_State *L, Host *host) {
+  lua_pushlightuserdata(L, host);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &WORKER_HOST);
+}
+
 Host lua_host(lua_State *L, int threads) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &WORKER_HOST);
+  const Host *worker = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  if (worker)
+    return *worker;
   return (Host){.interrupted = has_interrupt_hook, .context = main_thread(L), .threads = threads};
 }
 

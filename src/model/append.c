@@ -49,8 +49,6 @@ static int32_t join_action(Labels *actions, const Labels *others, int32_t other,
 /* Turns the share's action_of into the builder's actions. */
 static bool join_actions(Builder *b, Builder *share, bool *exact) {
   const Labels *others = share->options.actions;
-  if (!others)
-    return true;
   int32_t *joined = memory_array(labels_count(others), sizeof *joined);
   bool done = joined != NULL;
   for (int32_t other = 0; done && other < labels_count(others); other++)
@@ -102,10 +100,37 @@ static bool append_pairs(Builder *b, const Builder *share) {
   return append_rows(&b->outcomes, &share->outcomes.rows);
 }
 
-Status builder_append(Builder *b, Builder *share, bool *exact, Error *error) {
-  bool done = builder_share_rows(b) && builder_share_rows(share);
-  hash_release(&share->sharing.table);
-  done = done && append_transitions(b, share) && join_actions(b, share, exact) &&
-         append_accounts(b, share) && append_pairs(b, share);
+Status builder_append(Builder *b, Builder *share, bool may_grow, bool *exact, Error *error) {
+  const Labels *ours = b->options.actions, *theirs = share->options.actions;
+  *exact = !ours == !theirs && (!ours || may_grow || labels_equal(ours, theirs));
+  if (!*exact)
+    return STATUS_OK;
+  bool done = append_transitions(b, share) &&
+              (!ours || !may_grow || join_actions(b, share, exact)) && append_accounts(b, share) &&
+              append_pairs(b, share);
   return done ? STATUS_OK : fail_no_memory(error);
+}
+
+static uint64_t column_digest(const Column *column) {
+  return column->count > 0 ? XXH3_64bits(column->amounts, 8 * (size_t)column->count) : 0;
+}
+
+/* The payoffs are summed, since measures from `to` come in no fixed order. */
+static uint64_t share_digest(const Builder *share) {
+  uint64_t digest = (uint64_t)share->pairs;
+  for (int64_t pair = 0; pair < share->pairs; pair++)
+    digest = 31 * digest + row_hash(&share->transitions.rows, share->row_of[pair]);
+  for (int32_t i = 0; i < share->account_count; i++)
+    digest +=
+        column_digest(&share->accounts[i].by_pair) + column_digest(&share->accounts[i].by_outcome);
+  return digest;
+}
+
+Status builder_seal(Builder *share, uint64_t *digest, Error *error) {
+  if (!builder_share_rows(share))
+    return fail_no_memory(error);
+  hash_release(&share->sharing.table);
+  if (digest)
+    *digest = share_digest(share);
+  return STATUS_OK;
 }

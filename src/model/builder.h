@@ -53,10 +53,14 @@ Status builder_end_state(Builder *builder, Error *error);
 /* Adds a whole state that is terminal and has this finite value. */
 Status builder_terminal(Builder *builder, double value, Error *error);
 
-/* Adds the states of a share that starts where `builder` has ended, leaving the share fit only to
- * be freed. The model is the one that streaming all states would have made, bit for bit, unless
- * *exact is cleared: the two then name an action by numbers that differ by rounding. */
-Status builder_append(Builder *builder, Builder *share, bool *exact, Error *error);
+/* Ends a share. Unless `digest` is NULL, it gets a hash of the share's rows and payoffs. */
+Status builder_seal(Builder *share, uint64_t *digest, Error *error);
+
+/* Adds the states of a sealed share that starts where `builder` has ended, leaving the share fit
+ * only to be freed. Its actions join the builder's if those `may_grow`. The model is the one that
+ * streaming all states would have made, bit for bit, unless *exact is cleared: the builder is then
+ * of no more use, as the two disagree on an action, if only by rounding. */
+Status builder_append(Builder *builder, Builder *share, bool may_grow, bool *exact, Error *error);
 
 /* Every pair of a model at once, in arrays from base/memory.h. */
 typedef struct {

@@ -1,6 +1,9 @@
 --- A model written in Lua: a file, or a bundled model, that returns function(params).
 local check = require "bellman.check"
 local core = require "bellman.core"
+local model = require "bellman.model"
+
+local script = {}
 
 ---@param source string
 ---@return function
@@ -15,10 +18,11 @@ local function compile(source)
   return chunk or check.fail("%s", message)
 end
 
+--- Runs the file, and gives its model.
 ---@param source string
 ---@param params table
 ---@return bellman.Model
-return function(source, params)
+function script.run(source, params)
   local result = compile(source)()
   if type(result) == "function" then
     result = result(params)
@@ -31,3 +35,22 @@ return function(source, params)
   end
   return result
 end
+
+--- The same, with all cores at work on any description that allows it.
+---@param source string
+---@param params table
+---@return bellman.Model
+function script.read(source, params)
+  local started = core.clock()
+  local unchanged = core.threads() > 1 and core.plain_copy(params) -- the file may alter its own
+  local function build(plan, given, call)
+    if not (given.parallel and unchanged and plan.states and #plan.states > 1) or plan.rows then
+      return core.build(plan)
+    end
+    local order = { source = source, params = unchanged, call = call }
+    return require("bellman.shares").build(plan, order, core.clock() - started)
+  end
+  return model.with_builder(build, script.run, source, params)
+end
+
+return script

@@ -1,0 +1,26 @@
+/* Reading the members of a zip archive in turn, each checked against its checksum. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/host.h"
+
+typedef struct Members Members;
+
+typedef struct {
+  const char *name; /* NULL after the last member; lasts until the next one is asked for */
+  int64_t size;     /* as the archive claims */
+} Member;
+
+/* `host` must outlast the reader. On failure *members is NULL. */
+Status members_open(const char *path, const Host *host, Members **members, Error *error);
+
+/* Moves on, skipping what is left of the current member. */
+Status members_next(Members *members, Member *member, Error *error);
+
+/* Reads exactly `size` more bytes of the member. The read that takes its last byte checks it. */
+Status members_read(Members *members, void *buffer, int64_t size, Error *error);
+
+/* Accepts NULL. */
+void members_close(Members *members);
