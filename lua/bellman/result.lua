@@ -196,4 +196,11 @@ function Result:stage(steps_left)
   return require("bellman.horizon").stage(self, steps_left)
 end
 
+--- Writes a .csv file with the columns state, action and value.
+---@param path string
+function Result:save(path)
+  results.check(self)
+  require("bellman.save").result(self, path)
+end
+
 return results

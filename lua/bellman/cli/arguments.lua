@@ -1,6 +1,7 @@
 -- What several commands take: a model with its parameters, and the options of a solve. The converters
 -- follow argparse's protocol: they give a value, or nil and a message.
 local bellman = require "bellman"
+local options = require "bellman.options"
 
 local arguments = {}
 
@@ -31,90 +32,71 @@ local function setting(text)
   return not mistake and { name = name, value = value } or nil, mistake
 end
 
----@alias bellman.cli.Range { wording: string, convert: fun(number: number): number|false|nil }
-
----@param least integer
----@return bellman.cli.Range
-function arguments.whole_from(least)
-  return {
-    wording = ("a whole number of at least %d"):format(least),
-    convert = function(number)
-      return number >= least and math.tointeger(number)
-    end,
-  }
-end
-
----@type bellman.cli.Range
-arguments.FRACTION = {
-  wording = "a number from 0 to 1",
-  convert = function(number)
-    return number >= 0 and number <= 1 and number
-  end,
-}
-
----@type bellman.cli.Range
-local POSITIVE = {
-  wording = "a number above 0",
-  convert = function(number)
-    return number > 0 and number
-  end,
-}
-
 ---Declares an option that takes one number.
 ---@param parser table
 ---@param usage string the option and its placeholder, such as "--discount G"
----@param range bellman.cli.Range
 ---@param description string
-function arguments.number(parser, usage, range, description)
+function arguments.number(parser, usage, description)
   local name, placeholder = usage:match "(%S+) (%S+)"
   parser:option(name, description):argname(placeholder):convert(function(text)
-    local number = tonumber(text)
-    return number and range.convert(number) or nil,
-      ("%s must be %s, not '%s'"):format(name, range.wording, text)
+    return tonumber(text), ("%s needs a number, not '%s'"):format(name, text)
   end)
 end
 
 ---@param parser table
 function arguments.declare_model(parser)
-  parser:argument("model", "A model's file, or a name from `bellman models`."):argname "MODEL"
+  parser:argument("MODEL", "A model's file, or a name from `bellman models`."):target "model"
   parser:option("--set", "Set a parameter of the model; may be repeated.")
     :argname("NAME=VALUE"):count("*"):convert(setting)
-  arguments.number(parser, "--discount G", arguments.FRACTION, "Replace the model's discount.")
+  arguments.number(parser, "--discount G", "Replace the model's discount.")
 end
 
 ---@param given table as parsed after declare_model
----@return bellman.Model
+---@return fun(): bellman.Model build
 function arguments.model(given)
+  if given.discount then
+    require("bellman.expect").number(given.discount, "the discount", 0, 1)
+  end
   local params = {}
   for _, parameter in ipairs(given.set) do
     params[parameter.name] = parameter.value
   end
-  local model = bellman.load(given.model, params)
-  return given.discount and model:with { discount = given.discount } or model
+  return function()
+    local model = bellman.load(given.model, params)
+    return given.discount and model:with { discount = given.discount } or model
+  end
 end
+
+---The named options alone, checked by the engine's own rules.
+---@param given table
+---@param names string[]
+---@return table
+function arguments.options(given, names)
+  local picked = {}
+  for _, name in ipairs(names) do
+    picked[name] = given[name]
+  end
+  return options.read(picked, names)
+end
+
+local SOLVE_OPTIONS = { "method", "tolerance", "horizon", "threads", "time_limit", "max_iterations" }
 
 ---@param parser table
 function arguments.declare_solve(parser)
-  parser:option("--method", "auto (the default), value_iteration, policy_iteration, "
-    .. "modified_policy_iteration or enumeration."):argname "M"
-  arguments.number(parser, "--tolerance T", POSITIVE, "The largest error allowed in any value.")
-  arguments.number(parser, "--horizon N", arguments.whole_from(1), "End after this many steps.")
-  arguments.number(parser, "--threads N", arguments.whole_from(1), "Use at most this many threads.")
-  arguments.number(parser, "--time-limit SECONDS", POSITIVE, "Stop solving after this long.")
-  arguments.number(parser, "--max-iterations N", arguments.whole_from(1), "Stop solving after this many.")
+  parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", "))):argname "M"
+  arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
+  arguments.number(parser, "--horizon N", "End after this many steps.")
+  arguments.number(parser, "--threads N", "Use at most this many threads.")
+  arguments.number(parser, "--time-limit SECONDS", "Stop solving after this long.")
+  arguments.number(parser, "--max-iterations N", "Stop solving after this many rounds.")
 end
 
 ---@param given table as parsed after declare_solve
----@return table options for model:solve
+---@return bellman.SolveOptions
 function arguments.solve_options(given)
-  return {
-    method = given.method,
-    tolerance = given.tolerance,
-    horizon = given.horizon,
-    threads = given.threads,
-    time_limit = given.time_limit,
-    max_iterations = given.max_iterations,
-  }
+  local settled = arguments.options(given, SOLVE_OPTIONS)
+  options.settle(settled, options.solve, settled.horizon ~= nil)
+  return settled
 end
 
 return arguments

@@ -1,11 +1,12 @@
 -- bellman check MODEL. Building a model validates it, so a model that prints is sound.
 local arguments = require "bellman.cli.arguments"
 
-local check = { declare = arguments.declare_model }
-
----@param given table
-function check.run(given)
-  io.stdout:write(tostring(arguments.model(given)), "\n")
+local function prepare(given)
+  local build = arguments.model(given)
+  return function()
+    io.stdout:write(tostring(build()), "\n")
+  end
 end
 
-return check
+---@type bellman.cli.Command
+return { declare = arguments.declare_model, prepare = prepare }

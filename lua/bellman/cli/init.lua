@@ -1,7 +1,11 @@
--- The entry point of the bellman executable. Each command is a module beside this one, which gives
--- `declare(parser)` and `run(arguments)`; only the one asked for is loaded.
+-- The entry point of the bellman executable. Each command is a module beside this one, and only the
+-- one that is asked for is loaded.
 local report = require "bellman.cli.report"
 local terminal = require "bellman.terminal"
+
+---@class bellman.cli.Command
+---@field declare fun(parser: table) adds the command's arguments to an argparse parser
+---@field prepare fun(given: table): fun(): integer? raises on bad usage, or else gives the work to do
 
 local COMMANDS = {
   { name = "solve", summary = "Find a model's optimal values and policy, with a bound on their error" },
@@ -36,15 +40,20 @@ end
 
 local function run_command(command, words)
   terminal.survive_closed_pipe()
+  ---@type bellman.cli.Command
   local module = require("bellman.cli." .. command.name)
   local name = "bellman " .. command.name
   local parser = require "argparse"(name, command.summary .. "."):help_max_width(80)
   module.declare(parser)
-  local parsed, arguments = parser:pparse(words)
+  local parsed, given = parser:pparse(words)
   if not parsed then
-    return report.bad_usage(arguments, name)
+    return report.bad_usage(given, name)
   end
-  return module.run(arguments)
+  local prepared, work = pcall(module.prepare, given)
+  if not prepared then
+    return report.bad_usage(tostring(work), name)
+  end
+  return work()
 end
 
 local function dispatch(argv)

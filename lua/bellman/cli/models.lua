@@ -1,11 +1,7 @@
 -- bellman models
 local core = require "bellman.core"
 
-local models = {}
-
-function models.declare() end
-
-function models.run()
+local function list()
   local names, width = core.bundled_names(), 0
   for _, name in ipairs(names) do
     width = math.max(width, #name)
@@ -16,4 +12,8 @@ function models.run()
   end
 end
 
-return models
+---@type bellman.cli.Command
+return {
+  declare = function() end,
+  prepare = function() return list end,
+}

@@ -38,7 +38,7 @@ function report.convergence(result)
   if result.converged then
     return report.DONE
   end
-  report.say(("not converged (%s): the error bound is %.3g"):format(result.status, result.error_bound))
+  report.say("the solve did not converge: it stopped at " .. result.status)
   return report.NOT_CONVERGED
 end
 

@@ -2,27 +2,26 @@
 local arguments = require "bellman.cli.arguments"
 local report = require "bellman.cli.report"
 
-local solve = {}
-
----@param parser table
-function solve.declare(parser)
+local function declare(parser)
   arguments.declare_model(parser)
   arguments.declare_solve(parser)
   parser:option("--output", "Also save each state's action and value."):argname "FILE.csv"
 end
 
----@param given table
----@return integer status
-function solve.run(given)
-  if given.output then
-    require("bellman.save").check(given.output)
+local function prepare(given)
+  local build, options = arguments.model(given), arguments.solve_options(given)
+  return function()
+    if given.output then
+      require("bellman.save").check(given.output)
+    end
+    local result = build():solve(options)
+    io.stdout:write(tostring(result), "\n")
+    if given.output then
+      result:save(given.output)
+    end
+    return report.convergence(result)
   end
-  local result = arguments.model(given):solve(arguments.solve_options(given))
-  io.stdout:write(tostring(result), "\n")
-  if given.output then
-    result:save(given.output)
-  end
-  return report.convergence(result)
 end
 
-return solve
+---@type bellman.cli.Command
+return { declare = declare, prepare = prepare }

@@ -1,0 +1,36 @@
+-- bellman simulate MODEL
+local arguments = require "bellman.cli.arguments"
+local report = require "bellman.cli.report"
+
+local SIMULATE_OPTIONS = { "episodes", "horizon", "start", "seed", "confidence", "measure", "threads" }
+
+local function declare(parser)
+  arguments.declare_model(parser)
+  parser:option("--policy", "Follow the optimal policy (the default), or act at random.")
+    :choices { "optimal", "uniform" }
+  parser:option("--start", "Start here, not where the model does."):argname("STATE"):convert(arguments.value)
+  parser:option("--measure", "Total this measure in place of the reward."):argname "NAME"
+  arguments.number(parser, "--episodes N", "How many episodes to sample.")
+  arguments.number(parser, "--seed N", "Another seed gives other episodes.")
+  arguments.number(parser, "--confidence P", "How sure the interval is to hold the true value.")
+  arguments.declare_solve(parser)
+end
+
+local function prepare(given)
+  local build, solve_options = arguments.model(given), arguments.solve_options(given)
+  local options = arguments.options(given, SIMULATE_OPTIONS)
+  return function()
+    local model, policy, status = build(), nil, report.DONE
+    if given.policy == "uniform" then
+      policy = model:uniform_policy()
+    elseif not model.is_process then
+      policy = model:solve(solve_options)
+      status = report.convergence(policy)
+    end
+    io.stdout:write(tostring(model:simulate(policy, options)), "\n")
+    return status
+  end
+end
+
+---@type bellman.cli.Command
+return { declare = declare, prepare = prepare }

@@ -1,0 +1,193 @@
+local bellman = require "bellman"
+local shell = require "spec.support.shell"
+
+local function run(line)
+  return shell.run(shell.bellman .. " " .. line)
+end
+
+local function assert_prints(expected, line)
+  assert.same({ stdout = tostring(expected) .. "\n", stderr = "", status = 0 }, run(line))
+end
+
+local function assert_refuses(status, message, line)
+  local outcome = run(line)
+  assert.matches(message, outcome.stderr, 1, true)
+  assert.not_matches("traceback", outcome.stderr)
+  assert.not_matches("bellman/", outcome.stderr)
+  assert.same({ "", status }, { outcome.stdout, outcome.status })
+end
+
+describe("the command", function()
+  local directory, remove_directory
+  setup(function()
+    directory, remove_directory = shell.directory()
+  end)
+  teardown(function()
+    remove_directory()
+  end)
+
+  local function model_file(text)
+    shell.write(directory .. "/mine.lua", text)
+    return directory .. "/mine.lua"
+  end
+
+  it("shows its version", function()
+    assert_prints("bellman " .. bellman.version, "--version")
+  end)
+
+  it("has help for each command that its own help lists", function()
+    local commands = {}
+    for name in run("--help").stdout:match("Commands:(.*)"):gmatch "\n  (%a+)" do
+      local help = run(name .. " --help")
+      assert.matches("^Usage: bellman " .. name, help.stdout)
+      assert.equal(0, help.status)
+      commands[name] = true
+    end
+    assert.is_true(commands.solve and commands.check and commands.simulate and commands.models)
+  end)
+
+  it("lists each file of models/ with its summary", function()
+    local listed = run("models").stdout:gsub(" +[^\n]+", ".lua")
+    assert.equal(shell.run("LC_ALL=C ls models").stdout, listed)
+    assert.matches("\nhold_push +Two states", run("models").stdout)
+  end)
+
+  describe("solve", function()
+    it("prints what the module does", function()
+      assert_prints(bellman.load("mars_rover"):solve(), "solve mars_rover")
+      assert_prints(bellman.load("mars_rover_process"):solve(), "solve models/mars_rover_process.lua")
+    end)
+
+    it("finds the known values at another discount", function()
+      assert.matches("74.6496.*78.1056.*82.1056", run("solve forest --discount 0.96").stdout)
+    end)
+
+    it("passes on each option", function()
+      local queue = bellman.load("queue", { capacity = 5, fast = 0.5 })
+      local line = "solve queue --set capacity=5 --set=fast=0.5 --threads 1 "
+      assert_prints(queue:solve { horizon = 3 }, line .. "--horizon 3")
+      assert_prints(queue:solve { method = "value_iteration", tolerance = 0.1 },
+        line .. "--method value_iteration --tolerance 0.1")
+    end)
+
+    it("saves the result", function()
+      assert.equal(0, run(("solve hold_push --discount 0 --output %s/x.csv"):format(directory)).status)
+      assert.equal("state,action,value\nL,push,3\nR,hold,5\n", shell.read(directory .. "/x.csv"))
+    end)
+
+    it("finds that it cannot save before it builds the model", function()
+      assert_refuses(1, "cannot save to", ("solve %s --output %s/absent/x.csv"):format(
+        model_file "print 'building'", directory))
+    end)
+
+    it("prints what it has, with status 3, when a limit stops it", function()
+      for limit, status in pairs { ["max-iterations 2"] = "max_iterations", ["time-limit 1e-9"] = "time_limit" } do
+        local outcome = run("solve queue --method value_iteration --" .. limit)
+        assert.matches("Error at most", outcome.stdout)
+        assert.matches("did not converge.*" .. status, outcome.stderr)
+        assert.equal(3, outcome.status)
+      end
+    end)
+  end)
+
+  describe("check", function()
+    it("describes a sound model", function()
+      assert_prints(bellman.load("forest", { ages = 9 }), "check forest --set ages=9")
+    end)
+
+    it("names a fault and its line", function()
+      local path = model_file [[return function()
+        local model = require("bellman").mdp { discount = 0.5, transitions = { { "a", "go", "a", 0.9, 1 } } }
+        return model
+      end]]
+      assert_refuses(1, "mine.lua:2:", "check " .. path)
+      assert_refuses(1, "0.9", "check " .. path)
+    end)
+
+    it("reads numbers, booleans, tables and text in --set", function()
+      local path = model_file [[return function(p)
+        print(p.n + 1, p.off, p.list[2], type(p.quoted), p.text, p.empty)
+        os.exit(0)
+      end]]
+      assert_prints("-1\tfalse\tb\tstring\ta=b c\t", "check " .. path
+        .. [[ --set n=-2 --set off=false --set 'list={1, "b"}' --set 'quoted="7"' --set 'text=a=b c' --set empty=]])
+    end)
+  end)
+
+  describe("simulate", function()
+    local rover = bellman.load "mars_rover"
+
+    it("follows the optimal policy, for the horizon if there is one", function()
+      assert_prints(rover:simulate(rover:solve()), "simulate mars_rover")
+      assert_prints(rover:simulate(rover:solve { horizon = 3 }, { start = 3 }),
+        "simulate mars_rover --horizon 3 --start 3")
+    end)
+
+    it("follows the uniform policy, with each option", function()
+      assert_prints(rover:simulate(rover:uniform_policy(), { episodes = 100, seed = 5, confidence = 0.5 }),
+        "simulate mars_rover --policy uniform --episodes 100 --seed 5 --confidence 0.5")
+    end)
+
+    it("totals a measure", function()
+      local shop = bellman.load "inventory"
+      assert_prints(shop:simulate(shop:solve(), { episodes = 10, measure = "lost" }),
+        "simulate inventory --episodes 10 --measure lost")
+    end)
+
+    it("samples a reward process", function()
+      assert_prints(bellman.load("mars_rover_process"):simulate(), "simulate mars_rover_process")
+    end)
+
+    it("has status 3 if the policy was not proved optimal", function()
+      assert.equal(3, run("simulate queue --max-iterations 1 --episodes 2").status)
+    end)
+  end)
+
+  for line, message in pairs {
+    ["slove forest"] = "'slove' is neither a command nor a script",
+    ["--frobnicate"] = "unknown option '--frobnicate'",
+    ["-e"] = "needs Lua code",
+    ["solve"] = "missing argument 'MODEL'",
+    ["solve forest queue"] = "too many arguments",
+    ["solve forest --tolerence 1"] = "Did you mean '--tolerance'?",
+    ["solve forest --tolerance 0"] = "tolerance must be a number above 0",
+    ["solve forest --discount 0,9"] = "--discount needs a number, not '0,9'",
+    ["solve forest --discount 1.5"] = "from 0 to 1",
+    ["solve forest --threads 1.5"] = "threads must be a whole number",
+    ["solve forest --method policy_iteraton"] = 'did you mean "policy_iteration"?',
+    ["solve forest --method enumeration --horizon 2"] = "cannot go with a horizon",
+    ["solve forest --set ages"] = "--set needs name=value",
+    ["solve forest --set 'ages={a}'"] = "strings in quotes",
+    ["solve forest --set 'ages={'"] = "write a table as in Lua",
+    ["simulate forest --confidence 95"] = "between 0 and 1",
+  } do
+    it("has status 2 for " .. line, function()
+      assert_refuses(2, message, line)
+    end)
+  end
+
+  for line, message in pairs {
+    ["solve forrest"] = 'did you mean "forest"?',
+    ["solve absent.lua"] = "absent.lua",
+    ["solve forest --set age=4"] = 'did you mean "ages"?',
+    ["simulate forest --start 9"] = "9",
+  } do
+    it("has status 1 for " .. line, function()
+      assert_refuses(1, message, line)
+    end)
+  end
+
+  it("has status 1 when its output meets a full disk", function()
+    for _, line in ipairs { "solve forest", "models", "--help", "solve --help" } do
+      assert_refuses(1, "cannot write to standard output", line .. " >/dev/full")
+    end
+  end)
+
+  it("has status 1 when its output meets a closed pipe, and still saves", function()
+    local outcome = shell.run(("cd %s && mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && "):format(directory)
+      .. shell.bellman .. " solve forest --output kept.csv >&4")
+    assert.matches("cannot write to standard output", outcome.stderr)
+    assert.equal(1, outcome.status)
+    assert.matches("^state,action,value\n1,wait,26.24", shell.read(directory .. "/kept.csv"))
+  end)
+end)

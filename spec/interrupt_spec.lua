@@ -1,0 +1,52 @@
+local process = require "spec.support.process"
+local shell = require "spec.support.shell"
+local system = require "system"
+
+-- Each of these would run for hours. The large model is solved by several threads.
+local ENDLESS = {
+  ["value iteration on a small model"] = { 10, "solve { method = 'value_iteration', sweeps = 2e9 }" },
+  ["value iteration on a large model"] = { 40000, "solve { method = 'value_iteration', sweeps = 2e9 }" },
+  ["the evaluation inside one round"] = {
+    40000, "solve { method = 'modified_policy_iteration', evaluation_sweeps = 2e9 }",
+  },
+  ["a simulation"] = { 10, "simulate(model:uniform_policy(), { episodes = 1e6, horizon = 1e6 })" },
+}
+
+local RING = [[
+  local n = %d
+  local model = require("bellman").mdp {
+    discount = 0.99999, states = n, actions = 2, start = 1,
+    transition = function(s, a, to)
+      to(s %% n + 1, 0.5, s == 1 and 1 or 0)
+      to((s + a) %% n + 1, 0.5)
+    end,
+  }
+  print "started"
+  model:%s]]
+
+for front, command in pairs { ["the interpreter"] = shell.bellman, ["a stock Lua"] = shell.lua } do
+  describe("Ctrl-C in " .. front, function()
+    for name, work in pairs(ENDLESS) do
+      it("ends " .. name .. " within a second", function()
+        local running <close> = process.start(command .. " -e " .. shell.quote(RING:format(work[1], work[2])))
+        running:expect "started"
+        system.sleep(0.1)
+        running:signal "INT"
+        assert.is_true(running:expect "interrupted!" < 1)
+        assert.equal(1, running:wait())
+      end)
+    end
+
+    it("raises an error that a script can catch and carry on from", function()
+      local code = RING:format(10, "solve { method = 'value_iteration', sweeps = 2e9 }")
+      local running <close> = process.start(command .. " -e " .. shell.quote(([[
+        print(pcall(function() %s end))
+        print(require("bellman").load("hold_push"):solve().converged)]]):format(code)))
+      running:expect "started"
+      system.sleep(0.1)
+      running:signal "INT"
+      running:expect "false\t[^\n]*interrupted!\ntrue\n"
+      assert.equal(0, running:wait())
+    end)
+  end)
+end
