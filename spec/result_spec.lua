@@ -96,6 +96,34 @@ describe("the rounds of a solve", function()
   end)
 end)
 
+describe("what a script's finalizer hands back", function()
+  --- The other finalizers hold back those of the object that `make` gives.
+  local function revived(make)
+    local saved
+    collectgarbage()
+    collectgarbage("stop")
+    local function bury(object)
+      for _ = 1, 20000 do setmetatable({}, { __gc = function() end }) end
+      setmetatable({}, { __gc = function() saved = object end })
+    end
+    bury(make())
+    while not saved do collectgarbage("step") end
+    collectgarbage("restart")
+    return saved
+  end
+
+  it("is not released in the middle of a call", function()
+    local mode = collectgarbage("incremental")
+    finally(function() collectgarbage(mode) end)
+    local result = revived(small.game):solve { sweeps = 3, on_iteration = function() collectgarbage() end }
+    assert.equal(8.75, result.values.R)
+    result = revived(function() return small.game():solve { sweeps = 3 } end)
+    local low = result:bounds("R")
+    collectgarbage()
+    assert.equal(low, (result:bounds("R")))
+  end)
+end)
+
 describe("options", function()
   local game = small.game()
 
@@ -152,8 +180,10 @@ describe("printing", function()
     for sweeps = 1, 30 do
       local result = constant(1 / 3, 0.5):solve { sweeps = sweeps }
       local text = tostring(result)
-      local shown, low, high = text:match("stay +~?(%S+) *(%S*) *(%S*)\n")
-      assert.is_true(math.abs(tonumber(shown) - 2 / 3) <= 10 ^ -#(shown:match("%.(%d+)") or ""))
+      local mark, shown, low, high = text:match("stay +(~?)(%S+) *(%S*) *(%S*)\n")
+      assert.equal(result.error_bound > 0.05, mark == "~")
+      local unit = 10 ^ -#(shown:match("%.(%d+)") or "")
+      assert.is_true(mark == "~" or math.abs(tonumber(shown) - 2 / 3) <= unit)
       assert.equal(not result.converged, text:find("Not converged") ~= nil)
       assert.is_true(result.converged or tonumber(low) <= 2 / 3 and 2 / 3 <= tonumber(high))
       assert.is_true(tonumber(text:match("Error at most ([^;]+)")) >= result.error_bound)

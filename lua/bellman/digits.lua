@@ -50,7 +50,7 @@ end
 function digits.within(x, low, high)
   local decimals = decimals_within(math.max(high - x, x - low, 0))
   if decimals <= 0 and x ~= 0 and exponent(x) + decimals < 0 then
-    return "~" .. rounded(x, -exponent(x), nearest)
+    return ("~%g"):format(tonumber(("%.0e"):format(x)))
   end
   return rounded(x, decimals, nearest)
 end

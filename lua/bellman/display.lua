@@ -55,7 +55,9 @@ local NUMERIC = { value = true, low = true, high = true, reward = true, q = true
 ---@param cells fun(key: any, entry: any): string[]
 ---@return string
 local function tabulate(view, headings, cells)
-  local rows, count = { headings }, #view
+  local count = #view
+  ---@type (string[]|string)[]
+  local rows = { headings }
   local function add(first, last)
     for i = first, last do rows[#rows + 1] = cells(core.view_entry(view, i)) end
   end
@@ -196,6 +198,7 @@ local function action_table(result, state)
   local model, actions = result.model, results.action_bounds(result, state)
   local sign = model.objective == "min" and -1 or 1
   local function middle(entry) return entry.low / 2 + entry.high / 2 end
+  ---@type (string[]|string)[]
   local rows = { { " ", "action", "reward", "q", "leads to" } }
   for place, i in ipairs(ranking(#actions, function(i) return sign * middle(actions[i]) end)) do
     if place > MOST_ROWS then

@@ -113,7 +113,8 @@ end
 ---@return bellman.Policy[]
 function horizon.stage_policies(plan)
   local run = plan._run --[[@as bellman.Run]]
-  if run.policies or run.stage_policies then return run.policies or run.stage_policies end
+  local known = run.policies or run.stage_policies
+  if known then return known end
   if not keep_stages(run) then
     check.fail("not enough memory for the policies of all %d steps", run.horizon)
   end
@@ -203,7 +204,7 @@ end
 ---@param plan bellman.Result? brings its horizon, and on its own model its seasons and final values
 ---@return bellman.Run
 function horizon.run(model, read, plan)
-  local steps = read.horizon or plan and plan.horizon
+  local steps = read.horizon or plan and plan.horizon --[[@as integer]]
   if not steps then options.refuse(read, FINITE_ONLY, "%s needs a horizon") end
   local own = plan and rawequal(plan._run.model, model) and plan._run or {}
   local seasons = read.at and seasons_of(model, read.at, steps) or last_steps(own.seasons, steps)

@@ -29,7 +29,7 @@ local deferred = {
   distance = function() return require("bellman.tables").distance end,
   rows = function() return require("bellman.tables").rows end,
   totable = function() return require("bellman.tables").totable end,
-  simulate = function() return require "bellman.simulator" end,
+  simulate = function() return (require "bellman.simulator") end,
 }
 
 return setmetatable(bellman, {

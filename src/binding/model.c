@@ -1,5 +1,6 @@
 /* The model as a Lua object: its fields, and the methods that show what it holds. */
 #include "binding/keys.h"
+#include "binding/revival.h"
 
 #define MODEL "bellman.model"
 
@@ -7,6 +8,7 @@ Model **push_model(lua_State *L) {
   Model **slot = (Model **)lua_newuserdatauv(L, sizeof(Model *), 0);
   *slot = NULL;
   luaL_setmetatable(L, MODEL);
+  track_object(L);
   return slot;
 }
 
@@ -15,6 +17,7 @@ const Model *check_model(lua_State *L, int index) {
   if (!slot)
     raise_error(L, "expected a model, not %s%s", push_quoted(L, index),
                 index == 1 ? " (call a method with a colon, as in model:solve())" : "");
+  keep_object(L, index);
   if (!*slot)
     raise_error(L, "this model has been collected");
   return *slot;
@@ -29,6 +32,8 @@ int32_t check_state(lua_State *L, const Model *model, int index) {
 
 static int model_gc(lua_State *L) {
   Model **slot = (Model **)luaL_checkudata(L, 1, MODEL);
+  if (object_was_revived(L))
+    return 0;
   model_free(*slot);
   *slot = NULL;
   return 0;

@@ -80,13 +80,16 @@ static void take_action(lua_State *L, const Model *model, int32_t state, void *c
   const Transitions *t = model->transitions;
   if (is_terminal(t, state))
     return;
-  if (!policy->weight && is_mix(L, -1)) {
+  if (!is_mix(L, -1)) {
+    policy->choice[state] = check_position(L, model, state);
+    return;
+  }
+  if (!policy->weight) {
     policy->weight = push_view(L, policy->model_index, VIEW_WEIGHTS)->number;
     memset(policy->weight, 0, (size_t)t->pairs * sizeof *policy->weight);
     lua_replace(L, policy->weights_index);
   }
-  double *weight = policy->weight ? policy->weight + t->first_pair[state] : NULL;
-  policy->choice[state] = read_action(L, model, state, weight);
+  policy->choice[state] = read_action(L, model, state, policy->weight + t->first_pair[state]);
 }
 
 static int32_t *push_first_actions(lua_State *L, int model_index) {
@@ -175,7 +178,8 @@ static int next_policy(lua_State *L) {
   if (lua_isnil(L, 2))
     return 1;
   const int32_t *previous = push_policy(L, 1, 2).choice;
-  luaL_argexpected(L, previous, 2, "deterministic policy");
+  if (!previous)
+    raise_error(L, "expected a deterministic policy");
   const Transitions *t = check_model(L, 1)->transitions;
   int32_t state = t->states - 1;
   while (state >= 0 && previous[state] + 1 == pair_count(t, state))

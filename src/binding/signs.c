@@ -1,24 +1,18 @@
 #include "binding/signs.h"
 
 #include "binding/reading.h"
+#include "binding/revival.h"
 
 void turn_array(const Model *model, const double *from, int64_t count, double *to) {
   for (int64_t i = 0; i < count; i++)
     to[i] = turn(model, from[i]);
 }
 
-/* Pushes the table of negated costs by model. Its keys are weak, so they go with their model. */
-static void push_negated_costs(lua_State *L) {
-  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "bellman.negated_costs"))
-    return;
-  lua_newtable(L);
-  lua_pushliteral(L, "k");
-  lua_setfield(L, -2, "__mode");
-  lua_setmetatable(L, -2);
-}
+/* Its address is the registry's key for the negated costs by model, which go with their model. */
+static const char NEGATED_COSTS;
 
 static const double *negated_costs(lua_State *L, int index, const Model *model) {
-  push_negated_costs(L);
+  push_weak_table(L, &NEGATED_COSTS, "k");
   lua_pushvalue(L, index);
   lua_rawget(L, -2);
   double *reward = lua_touserdata(L, -1);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "binding/revival.h"
 #include "binding/settings.h"
 #include "binding/signs.h"
 
@@ -17,6 +18,7 @@ Solutions *push_solutions(lua_State *L, int models_index, int64_t count) {
   solutions->count = count;
   memset(solutions->slot, 0, bytes);
   luaL_setmetatable(L, SOLUTIONS_TYPE);
+  track_object(L);
   lua_pushvalue(L, models_index);
   lua_setiuservalue(L, -2, 1);
   return solutions;
@@ -42,13 +44,16 @@ void push_choices(lua_State *L, int model_index, const int32_t *choice) {
 }
 
 static int collect(lua_State *L) {
-  release_solutions(luaL_checkudata(L, 1, SOLUTIONS_TYPE));
+  Solutions *solutions = luaL_checkudata(L, 1, SOLUTIONS_TYPE);
+  if (!object_was_revived(L))
+    release_solutions(solutions);
   return 0;
 }
 
 /* Reads the first two arguments, and puts the solution's model in the place of the second. */
 static const Solution *check_solution(lua_State *L) {
   const Solutions *solutions = luaL_checkudata(L, 1, SOLUTIONS_TYPE);
+  keep_object(L, 1);
   lua_Integer slot = luaL_checkinteger(L, 2);
   if (slot < 0 || slot >= solutions->count || !solutions->slot[slot].values)
     raise_error(L, "the result has been collected");

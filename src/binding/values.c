@@ -73,9 +73,9 @@ static int to_values(lua_State *L) {
 static int distance(lua_State *L) {
   lua_settop(L, 2);
   const View *v = test_view(L, 1), *other = test_view(L, 2);
-  if (!v || v->kind != VIEW_VALUES)
-    check_form(L, 1);
-  luaL_argexpected(L, v, 1, "values");
+  check_form(L, 1);
+  if (!v)
+    raise_error(L, "expected native values");
   int32_t states = view_model(L, 1)->transitions->states;
   if (other && view_model(L, 2)->transitions->states != states)
     raise_error(L, "the values are of different states: %d of them and %d", states,

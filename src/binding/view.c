@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "binding/revival.h"
+
 enum { HUGE_PAGE = 2 << 20, MOST_ACTIONS_NAMED = 8 };
 
 static const char *const TYPES[] = {"bellman.values", "bellman.policy", "bellman.q"};
@@ -51,12 +53,16 @@ const View *test_view(lua_State *L, int index) {
 
 static const View *check_view(lua_State *L, int index) {
   const View *view = test_view(L, index);
-  luaL_argexpected(L, view, index, "values, policy or q");
+  if (!view)
+    raise_error(L, "expected values, a policy or q, not %s", push_quoted(L, index));
   return view;
 }
 
 const Model *view_model(lua_State *L, int index) {
   const View *view = lua_touserdata(L, index);
+  lua_getiuservalue(L, index, 1);
+  keep_object(L, -1);
+  lua_pop(L, 1);
   if (!*view->model)
     raise_error(L, "this model has been collected");
   return *view->model;
@@ -162,7 +168,8 @@ static bool ends_ipairs(lua_State *L, int32_t count) {
 static int view_index(lua_State *L) {
   const View *view = check_view(L, 1);
   luaL_checkany(L, 2);
-  const Model *model = view_model(L, 1);
+  /* Reading a number allocates nothing, so no finalizer can run meanwhile. */
+  const Model *model = view->kind == VIEW_VALUES && *view->model ? *view->model : view_model(L, 1);
   int32_t key = find_key(L, view, model, 2);
   if (key >= 0)
     push_entry(L, 1, model, key);
