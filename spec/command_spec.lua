@@ -81,7 +81,7 @@ describe("the command", function()
     end)
 
     it("prints what it has, with status 3, when a limit stops it", function()
-      for limit, status in pairs { ["max-iterations 2"] = "max_iterations", ["time-limit 1e-9"] = "time_limit" } do
+      for status, limit in pairs { max_iterations = "max-iterations 2", time_limit = "time-limit 1e-9" } do
         local outcome = run("solve queue --method value_iteration --" .. limit)
         assert.matches("Error at most", outcome.stdout)
         assert.matches("did not converge.*" .. status, outcome.stderr)
@@ -109,8 +109,8 @@ describe("the command", function()
         print(p.n + 1, p.off, p.list[2], type(p.quoted), p.text, p.empty)
         os.exit(0)
       end]]
-      assert_prints("-1\tfalse\tb\tstring\ta=b c\t", "check " .. path
-        .. [[ --set n=-2 --set off=false --set 'list={1, "b"}' --set 'quoted="7"' --set 'text=a=b c' --set empty=]])
+      assert_prints("-1\tfalse\tb\tstring\ta=b c\t", "check " .. path .. " --set n=-2 --set off=false"
+        .. [[ --set 'list={1, "b"}' --set 'quoted="7"' --set 'text=a=b c' --set empty=]])
     end)
   end)
 

@@ -65,7 +65,7 @@ describe("result:save", function()
   end)
 
   it("keeps a file's permissions, and writes through a link to it", function()
-    shell.run(("cd %s && echo old >real.csv && chmod 600 real.csv && ln -s real.csv out.csv"):format(directory))
+    shell.run("cd " .. directory .. " && echo old >real.csv && chmod 600 real.csv && ln -s real.csv out.csv")
     assert.equal("a,a,0\n", saved(named { "a" }))
     assert.equal("symbolic link 777\nregular file 600\n",
       shell.run(("cd %s && LC_ALL=C stat -c '%%F %%a' out.csv real.csv"):format(directory)).stdout)

@@ -58,7 +58,8 @@ install_with_apt() {
   [ "$(id -u)" -eq 0 ] || sudo=sudo
   echo "Installing with ${sudo:+sudo }apt-get: $*"
   $sudo apt-get update -qq &&
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" \
+      >/dev/null
 }
 
 installed=" $(dpkg-query -W -f '${Package}=${db:Status-Status} ' 2>/dev/null || true)"

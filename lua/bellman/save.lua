@@ -9,12 +9,16 @@ local function fail(path, reason)
   check.fail("cannot save to %s: %s", path, reason)
 end
 
+---@return file* file
+---@return string temporary
+---@return string target
 local function open_replacement(path)
   if type(path) ~= "string" or path:find "\0" or not path:lower():find "%.csv$" then
     check.fail("a result is saved to a file whose name ends in .csv, not to %s", check.quote(path))
   end
   local file, name, target = core.open_replacement(path)
-  return file or fail(path, name), name, target
+  if not file then fail(path, name) end
+  return file --[[@as file*]], name, target
 end
 
 -- Calls `write(put)`, and only when all of it is on the disk puts it in the place of `path`.

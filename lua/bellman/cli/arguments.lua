@@ -1,6 +1,7 @@
 -- What several commands take: a model with its parameters, and the options of a solve. The converters
 -- follow argparse's protocol: they give a value, or nil and a message.
 local bellman = require "bellman"
+local core = require "bellman.core"
 local options = require "bellman.options"
 
 local arguments = {}
@@ -60,6 +61,9 @@ function arguments.model(given)
   local params = {}
   for _, parameter in ipairs(given.set) do
     params[parameter.name] = parameter.value
+  end
+  if not (core.bundled_source(given.model) or given.model:lower():find "%.lua$") then
+    params.discount = given.discount or params.discount -- a data file may not load without one
   end
   return function()
     local model = bellman.load(given.model, params)

@@ -68,7 +68,7 @@ return function(argv)
   if not plan then
     return report.bad_usage(mistake --[[@as string]], "bellman")
   end
-  local script = argv[plan.position]
+  local script = argv[plan.position] ---@type string?
   if script and is_unknown_command(script) then
     return report.bad_usage(("'%s' is neither a command nor a script"):format(script), "bellman")
   end
