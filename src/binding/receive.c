@@ -6,12 +6,16 @@
 enum { NEXT = 1, PROBABILITY, REWARD_PAID, MEASURES };
 enum { STATES_SHOWN = 5, MOST_MEASURES = 1000 };
 
-#define REJECT(L, build, ...)                                                                      \
-  do {                                                                                             \
-    Error error_;                                                                                  \
-    fail_at(&error_, build_site(build), __VA_ARGS__);                                              \
-    raise_error(L, "%s", error_.message);                                                          \
-  } while (0)
+__attribute__((cold, noreturn, format(printf, 3, 4))) static void
+reject(lua_State *L, const Build *build, const char *format, ...) {
+  Error fault, error;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(fault.message, sizeof fault.message, format, arguments);
+  va_end(arguments);
+  fail_at(&error, build_site(build), "%s", fault.message);
+  raise_error(L, "%s", error.message);
+}
 
 void stop_exploring(lua_State *L, const Build *build, const char *reason) {
   int32_t count = labels_count(build->states);
@@ -34,48 +38,51 @@ static int32_t explore(lua_State *L, Build *build, Key key) {
   return state;
 }
 
-int32_t check_successor(lua_State *L, Build *build, int index) {
+__attribute__((noinline)) int32_t check_successor(lua_State *L, Build *build, int index) {
   const char *role = build->state < 0 ? "state" : "next state";
   KeyBuffer buffer;
   const char *fault = encode_key(L, index, &buffer);
   if (fault)
-    REJECT(L, build, "this value cannot be the %s: %s", role, fault);
+    reject(L, build, "this value cannot be the %s: %s", role, fault);
   if (build->exploring)
     return explore(L, build, key_of(&buffer));
   int32_t state = labels_find(build->states, key_of(&buffer));
   if (state < 0)
-    REJECT(L, build, "unknown %s %s", role, key_text(key_of(&buffer)).text);
+    reject(L, build, "unknown %s %s", role, key_text(key_of(&buffer)).text);
   return state;
 }
 
-static double optional_number(lua_State *L, const Build *build, int index, double otherwise) {
+static inline double optional_number(lua_State *L, const Build *build, int index,
+                                     double otherwise) {
   int is_number = 0;
   double number = lua_tonumberx(L, index, &is_number);
-  if (!is_number && !lua_isnil(L, index))
-    REJECT(L, build, "the %s given to `to` must be a number, not %s",
+  if (is_number)
+    return number;
+  if (!lua_isnil(L, index))
+    reject(L, build, "the %s given to `to` must be a number, not %s",
            index == PROBABILITY ? "probability" : "reward", push_quoted(L, index));
-  return is_number ? number : otherwise;
+  return otherwise;
 }
 
 static int32_t check_measure(lua_State *L, const Build *build) {
   size_t length = 0;
   const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tolstring(L, -2, &length) : NULL;
   if (!name || strlen(name) != length || strcmp(name, "reward") == 0)
-    REJECT(L, build, "%s cannot be the name of a measure", push_quoted(L, -2));
+    reject(L, build, "%s cannot be the name of a measure", push_quoted(L, -2));
   if (lua_type(L, -1) != LUA_TNUMBER || !isfinite(lua_tonumber(L, -1)))
-    REJECT(L, build, "the measure %s is %s, not a finite number", name, push_quoted(L, -1));
+    reject(L, build, "the measure %s is %s, not a finite number", name, push_quoted(L, -1));
   int32_t payoff = builder_measure(build->builder, name);
   if (payoff < 0)
     raise_error(L, "not enough memory");
   if (payoff > MOST_MEASURES)
-    REJECT(L, build, "there are more than %d measures", MOST_MEASURES);
+    reject(L, build, "there are more than %d measures", MOST_MEASURES);
   return payoff;
 }
 
 /* Everything is checked before anything is paid, so a call that fails leaves no trace. */
-static void pay_measures(lua_State *L, const Build *build) {
+__attribute__((noinline)) static void pay_measures(lua_State *L, const Build *build) {
   if (!lua_istable(L, MEASURES))
-    REJECT(L, build, "the measures given to `to` must be a table such as { lost = 1 }, not %s",
+    reject(L, build, "the measures given to `to` must be a table such as { lost = 1 }, not %s",
            push_quoted(L, MEASURES));
   int count = 0;
   struct {
@@ -97,7 +104,7 @@ static void pay(lua_State *L, const Build *build, int arguments) {
   if (reward == 0 && !has_measures)
     return;
   if (build->state < 0)
-    REJECT(L, build, "`to` takes only a state and its probability here");
+    reject(L, build, "`to` takes only a state and its probability here");
   if (!isfinite(reward)) {
     Error error;
     raise_unless_ok(L, fail_amount(&error, build_site(build), NULL, reward), &error);

@@ -35,7 +35,6 @@ typedef struct __attribute__((packed)) {
   uint16_t version, flags, method, time, date;
   uint32_t checksum, compressed_size, size;
   uint16_t name_length, extra_length;
-  char name[256];
 } LocalHeader;
 
 enum { FLAG_ENCRYPTED = 1, FLAG_CHECKSUM_FOLLOWS = 8, METHOD_STORED = 0 };
@@ -89,23 +88,32 @@ void members_close(Members *members) {
   memory_free(members);
 }
 
-/* libarchive does not give a member's checksum or place, so they come from the header that it has
- * just read. Unless that is plainly this member's, and stored, libarchive does the reading. */
+/* Finds the header that ends where the current member's bytes begin. */
+static bool find_header(const Members *members, int64_t begin, LocalHeader *header) {
+  char before[1024];
+  int64_t size = begin < (int64_t)sizeof before ? begin : (int64_t)sizeof before;
+  if (pread(members->file, before, (size_t)size, begin - size) != size)
+    return false;
+  for (int64_t length = sizeof *header; length <= size; length++) {
+    memcpy(header, before + size - length, sizeof *header);
+    if (memcmp(header->signature, "PK\3\4", 4) == 0 &&
+        length - (int64_t)sizeof *header ==
+            le16toh(header->name_length) + le16toh(header->extra_length))
+      return true;
+  }
+  return false;
+}
+
+/* libarchive does not give a member's checksum, so that comes from the header which it has just
+ * passed. Unless the header has it, and the bytes are stored as they are, libarchive reads them. */
 static void locate_stored(Members *members) {
   LocalHeader header;
-  int64_t position = archive_read_header_position(members->archive);
-  size_t length = strlen(members->name);
-  members->offset = -1;
-  if (pread(members->file, &header, sizeof header, position) != sizeof header ||
-      memcmp(header.signature, "PK\3\4", 4) != 0 || le16toh(header.method) != METHOD_STORED ||
-      le16toh(header.flags) & (FLAG_ENCRYPTED | FLAG_CHECKSUM_FOLLOWS) ||
-      le16toh(header.name_length) != length || length > sizeof header.name ||
-      memcmp(header.name, members->name, length) != 0)
-    return;
-  members->offset =
-      position + (int64_t)(offsetof(LocalHeader, name) + length) + le16toh(header.extra_length);
+  int64_t begin = archive_filter_bytes(members->archive, 0);
+  bool stored = find_header(members, begin, &header) && le16toh(header.method) == METHOD_STORED &&
+                !(le16toh(header.flags) & (FLAG_ENCRYPTED | FLAG_CHECKSUM_FOLLOWS));
+  members->offset = stored ? begin : -1;
   members->checksum = 0;
-  members->stated_checksum = le32toh(header.checksum);
+  members->stated_checksum = stored ? le32toh(header.checksum) : 0;
 }
 
 Status members_next(Members *members, Member *member, Error *error) {

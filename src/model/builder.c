@@ -57,9 +57,10 @@ bool builder_need_outcomes(Builder *b) {
 }
 
 Builder *builder_new(BuilderOptions options) {
-  Builder *b = memory_zeros(1, sizeof *b);
+  Builder *b = memory_array(1, sizeof *b);
   if (!b)
     return NULL;
+  memset(b, 0, offsetof(Builder, marks));
   b->options = options;
   labels_retain(options.states);
   labels_retain(options.actions);

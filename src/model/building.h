@@ -24,7 +24,7 @@ typedef struct {
 } GrowingRows;
 
 /* Rows are shared in batches, so that the look-ups of one overlap the waits of the others. */
-enum { BATCH_ROWS = 256, BATCH_ENTRIES = 1 << 14 };
+enum { BATCH_ROWS = 1024, BATCH_ENTRIES = 1 << 14 };
 
 struct Builder {
   BuilderOptions options;
@@ -38,12 +38,12 @@ struct Builder {
   int32_t *outcome_of; /* NULL until some pair pays by outcome */
   GrowingRows transitions, outcomes;
   Sharing sharing;
-  uint32_t marks[BATCH_ROWS]; /* the hashes of the rows that are not shared yet */
-  int64_t shared_pairs;       /* the pairs before this one have their final rows */
-  Account *accounts;          /* by payoff */
+  int64_t shared_pairs; /* the pairs before this one have their final rows */
+  Account *accounts;    /* by payoff */
   int32_t account_count;
   int64_t *remembered; /* pairs */
   int64_t remembered_count, remembered_capacity;
+  uint32_t marks[BATCH_ROWS]; /* the hashes of the rows that are not shared yet; comes last */
 };
 
 static inline double column_get(const Column *column, int64_t index) {
