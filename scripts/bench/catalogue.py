@@ -43,7 +43,7 @@ STANDARD = {
     "queue": Recipe(generators.queue, ("pi", 500)),
     "inventory": Recipe(generators.inventory, ("pi", 500)),
     "savings": Recipe(generators.savings, ("mpi", 100)),
-    "pendulum": Recipe(generators.pendulum, ("mpi", 100)),
+    "pendulum": Recipe(generators.pendulum, ("mpi", 50)),
     "forest": Recipe(generators.forest, ("mpi", 10)),
 }
 

@@ -12,14 +12,17 @@ PLACE = 40
 TARGET = 2
 # A peer is stopped once it is this many times behind Bellman, which settles the verdict.
 SETTLED = 2.5
-VALUE_ITERATION_SECONDS = 1
-POLICY_ITERATION_SECONDS = 5
+VALUE_ITERATION_SECONDS = 2
+POLICY_ITERATION_SECONDS = 4
 FIXED_SWEEPS = 40
+PEER_METHOD = {"value_iteration": "vi", "policy_iteration": "pi"}
 
 
-def compare(table, case, ours, method):
-    winner = case.best_peer(ours.seconds * (1 if ours.over else SETTLED), method=method)
-    add_row(table, case, case.race.describe(winner), winner.timing, ours)
+def compare(case, method, limit):
+    """Bellman's time, and the winner among the peers, which get as long if Bellman did not finish."""
+    ours = solve_timing(case.solve(method=method, time_limit=limit))
+    patience = ours.seconds * (1 if ours.over else SETTLED)
+    return ours, case.best_peer(patience, method=PEER_METHOD[method])
 
 
 def add_row(table, case, setting, theirs, ours):
@@ -27,11 +30,11 @@ def add_row(table, case, setting, theirs, ours):
 
 
 def value_iteration(table, case):
-    ours = solve_timing(case.solve(method="value_iteration", time_limit=VALUE_ITERATION_SECONDS))
-    if ours.over:
+    ours, winner = compare(case, "value_iteration", VALUE_ITERATION_SECONDS)
+    if ours.over and winner.timing.over:
         fixed_sweeps(table, case)
     else:
-        compare(table, case, ours, "vi")
+        add_row(table, case, case.race.describe(winner), winner.timing, ours)
 
 
 def fixed_sweeps(table, case):
@@ -48,8 +51,8 @@ def fixed_sweeps(table, case):
 
 
 def policy_iteration(table, case):
-    ours = solve_timing(case.solve(method="policy_iteration", time_limit=POLICY_ITERATION_SECONDS))
-    compare(table, case, ours, "pi")
+    ours, winner = compare(case, "policy_iteration", POLICY_ITERATION_SECONDS)
+    add_row(table, case, case.race.describe(winner), winner.timing, ours)
 
 
 def modified_policy_iteration(table, case):
