@@ -71,6 +71,12 @@ describe("a solver", function()
     }, { gate = 0, lane = 0 }, { gate = "detour" })
   end)
 
+  it("ends where every value is zero and other policies leave rounding behind", function()
+    for _, seed in ipairs { 65, 1307 } do
+      assert_solved(require("spec.support.random_models").describe(seed), { 0, 0, 0 })
+    end
+  end)
+
   it("tells tiny rewards apart", function()
     assert_solved({
       discount = 0.9,

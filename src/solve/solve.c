@@ -45,7 +45,8 @@ static Status start(Run *run, const Restricted *source, Error *error) {
   if (!run->values || !run->next || !run->choice || !run->greedy)
     return fail_no_memory(error);
   run->choice_is_given = choice || (run->algorithm == &policy_iteration && !options->values);
-  if (run->goal.scaled && (options->values || run->choice_is_given))
+  bool may_leave_zeros = options->values || run->choice_is_given || run->algorithm == &enumeration;
+  if (run->goal.scaled && may_leave_zeros)
     TRY(unscale_goal_for_zeros(run, error));
   if (options->values)
     memcpy(run->values, options->values, (size_t)states * sizeof(double));
