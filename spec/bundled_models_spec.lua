@@ -42,7 +42,9 @@ describe("a bundled model", function()
     ["rewrad"] = { "gridworld", { map = "ST", legend = { T = { rewrad = 1 } } } },
   } do
     it("refuses a bad parameter: " .. message, function()
-      assert.error_matches(function() bellman.load(call[1], call[2]) end, message, 1, true)
+      local _, found = pcall(function() bellman.load(call[1], call[2]) end)
+      assert.matches(message, found, 1, true)
+      assert.matches("^spec/bundled_models_spec.lua:%d+:", found)
     end)
   end
 end)

@@ -5,13 +5,16 @@ local model = require "bellman.model"
 
 local script = {}
 
+-- A bundled model is named as part of the module, so that its errors point to the line that loads it.
+local HOME = debug.getinfo(1, "S").source:match("^(.*/)formats/")
+
 ---@param source string
 ---@return function
 local function compile(source)
   local text = core.bundled_source(source)
   local chunk, message
   if text then
-    chunk, message = load(text, ("@models/%s.lua"):format(source), "t")
+    chunk, message = load(text, ("%smodels/%s.lua"):format(HOME, source), "t")
   else
     chunk, message = loadfile(source, "t")
   end
