@@ -18,7 +18,7 @@ local function report(title, options)
   print(("\n%s\n  round  saver   debtor        what that policy is worth to each"):format(title))
   local previous, setbacks = nil, 0
   for _, round in ipairs(life:solve(options).trace) do
-    local policy, worse = round.policy, false
+    local policy, worse = assert(round.policy), false
     local values = life:evaluate(policy, { method = "direct" }).values
     for state, value in pairs(previous or {}) do
       worse = worse or values[state] < value - 1e-9

@@ -37,15 +37,19 @@ local function assert_maps(original, changed, scale, expected, label)
   end
 end
 
+local function assert_loss_bounded(model, result, truth, label)
+  local earned = model:evaluate(result.policy, { method = "direct" })
+  local allowed = result.policy_loss + earned.error_bound + random.slack
+  assert.is_true(bellman.distance(earned.values, truth) <= allowed, label)
+end
+
 describe("on random models, every method", function()
   it("covers the true values and loses no more than it says", function()
     random.for_each(60, function(model, description, label)
       local truth = random.exact(description)
       for name, result in methods.solutions(model) do
         methods.assert_answer(result, truth, random.slack, label .. ", " .. name)
-        local earned = model:evaluate(result.policy, { method = "direct" })
-        local allowed = result.policy_loss + earned.error_bound + random.slack
-        assert.is_true(bellman.distance(earned.values, truth) <= allowed, label .. ", " .. name)
+        assert_loss_bounded(model, result, truth, label .. ", " .. name)
       end
     end)
   end)
@@ -57,9 +61,7 @@ describe("on random models, every method", function()
         for state, value in ipairs(truth) do
           methods.assert_covers(result, state, value, random.slack, label .. ", " .. name)
         end
-        local earned = model:evaluate(result.policy, { method = "direct" })
-        local allowed = result.policy_loss + earned.error_bound + random.slack
-        assert.is_true(bellman.distance(earned.values, truth) <= allowed, label .. ", " .. name)
+        assert_loss_bounded(model, result, truth, label .. ", " .. name)
       end
     end)
   end)

@@ -24,7 +24,7 @@ function methods.solutions(model, extra)
     for key, value in pairs(extra or {}) do options[key] = value end
     if options.method ~= "enumeration" or model:policy_count() <= FEW_POLICIES then
       local solved, result = pcall(model.solve, model, options)
-      results[#results + 1] = { solver[1], assert(solved and result, ("%s: %s"):format(solver[1], result)) }
+      results[#results + 1] = { solver[1], solved and result or error(solver[1] .. ": " .. result) }
     end
   end
   return function()
