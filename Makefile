@@ -110,8 +110,7 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/compile-command
 
 # Writes a command's output to the target, but leaves an unchanged target alone. So a new flag or a
 # deleted file, which no timestamp shows, rebuilds just what it affects.
-refresh = mkdir -p $(@D) && text=$$($1) && \
-  { printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
+refresh = mkdir -p $(@D) && $1 >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/gen/modules.c: FORCE
 	$(call refresh,$(LUA) tools/embed.lua modules $(MODULES))

@@ -17,7 +17,8 @@ build = {
   type = "make",
   -- `make install` fetches the system's packages first, and then builds.
   build_pass = false,
-  install_variables = {
+  variables = {
+    CFLAGS = "$(CFLAGS)",
     BUILD = "build/rock",
     LUA = "$(LUA)",
     BINDIR = "$(BINDIR)",
