@@ -97,7 +97,7 @@ local CHANGES = { "discount", "objective", "start", "reward", "add_reward", "wei
 ---@param changes table
 ---@return bellman.Model
 function methods:with(changes)
-  if not core.is_model(self) then core.with({}, self) end
+  core.check_model(self)
   check.fields(changes, CHANGES, "field of model:with")
   local plan = describe.settings(changes)
   plan.add_reward = describe.amount(changes, "add_reward")

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "binding/workers.h"
 
-enum { DEFAULT_MAX_STATES = 50000000, POLL_STATES = 256, POLL_BYTES = 8 << 20 };
+enum { DEFAULT_MAX_STATES = 50000000, POLL_STATES = 16, POLL_BYTES = 8 << 20 };
 
 typedef struct {
   lua_State *L;
@@ -51,17 +51,17 @@ static void offer(Walk *walk, int64_t position, int32_t action) {
 /* How many actions the value on top of the stack stands for: a set, a list or a count. */
 static int64_t count_actions(Walk *walk, const Labels *set) {
   lua_State *L = walk->L;
-  int is_whole = 0;
-  int64_t count = set                              ? labels_count(set)
-                  : lua_istable(L, -1)             ? list_length(L, -1)
-                  : lua_type(L, -1) == LUA_TNUMBER ? lua_tointegerx(L, -1, &is_whole) - !is_whole
-                                                   : -1;
+  int value = lua_gettop(L), is_whole = 0;
+  lua_Integer number = lua_type(L, value) == LUA_TNUMBER ? lua_tointegerx(L, value, &is_whole) : 0;
+  int64_t count = is_whole ? number : -1;
+  if (set || lua_istable(L, value))
+    count = set ? labels_count(set) : list_length(L, value);
   if (count < 0 || count > LABELS_LIMIT)
     check(walk, SLOT_ACTIONS,
           fail_at(&walk->error, build_site(walk->build),
                   "`actions` must give a list, a range, a space or a count, not %s%s",
-                  lua_istable(L, -1) ? "a record or a list with gaps, such as " : "",
-                  push_quoted(L, -1)));
+                  lua_istable(L, value) ? "a record or a list with gaps, such as " : "",
+                  push_quoted(L, value)));
   return count;
 }
 
@@ -282,7 +282,7 @@ static void open_measures(Walk *walk) {
 static void open_rows(Walk *walk, bool counted) {
   lua_State *L = walk->L;
   Build *b = walk->build;
-  lua_getfield(L, SLOT_PLAN, "rows");
+  luaL_argcheck(L, lua_getfield(L, SLOT_PLAN, "rows") == LUA_TTABLE, SLOT_PLAN, "no rows");
   read_rows(L, b, counted, walk->declared_actions);
   for (int32_t i = 0; b->exploring && walk->terminal && i < labels_count(walk->terminal); i++) {
     push_label(L, walk->terminal, i);
@@ -300,8 +300,8 @@ static Walk open_walk(lua_State *L, int32_t first_state) {
   Walk walk = {.L = L, .build = b, .host = lua_host(L, 0), .has_rows = plan_flag(L, "rows")};
   walk.terminal = to_labels(L, SLOT_TERMINAL);
   walk.asks_terminal = lua_isfunction(L, SLOT_TERMINAL);
-  walk.asks_actions = lua_isfunction(L, SLOT_ACTIONS);
   open_labels(&walk);
+  walk.asks_actions = b->actions && lua_isfunction(L, SLOT_ACTIONS);
   bool counted = plan_flag(L, "counted");
   b->builder =
       builder_new((BuilderOptions){b->states, b->actions, b->normalize || counted, first_state});

@@ -204,6 +204,11 @@ static int core_is_model(lua_State *L) {
   return 1;
 }
 
+static int core_check_model(lua_State *L) {
+  check_model(L, 1);
+  return 0;
+}
+
 static int core_model_sets(lua_State *L) {
   const Names *names = check_model(L, 1)->names;
   push_labels(L, names->states);
@@ -218,8 +223,10 @@ void open_model(lua_State *L) {
   static const luaL_Reg methods[] = {{"states", model_states},           {"actions", model_actions},
                                      {"outcomes", model_outcomes},       {"starts", model_starts},
                                      {"is_terminal", model_is_terminal}, {0}};
-  static const luaL_Reg functions[] = {
-      {"is_model", core_is_model}, {"model_sets", core_model_sets}, {0}};
+  static const luaL_Reg functions[] = {{"is_model", core_is_model},
+                                       {"check_model", core_check_model},
+                                       {"model_sets", core_model_sets},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
   define_class(L, MODEL, metamethods);
   lua_newtable(L);

@@ -101,9 +101,8 @@ void read_rows(lua_State *L, Build *build, bool counted, bool declared_actions) 
   int list = lua_gettop(L);
   for (; lua_rawgeti(L, list, reader.number) != LUA_TNIL; reader.number++) {
     unpack_row(&reader, build->actions ? 5 : 4);
-    Entry entry = read_entry(&reader, list + 2);
-    bool seen = !counted || entry.probability > 0;
-    if (seen && !entries_add(&build->entries, entry))
+    bool unseen = counted && lua_type(L, -1) == LUA_TNUMBER && lua_tonumber(L, -1) == 0;
+    if (!unseen && !entries_add(&build->entries, read_entry(&reader, list + 2)))
       raise_error(L, "not enough memory");
     lua_settop(L, list);
   }

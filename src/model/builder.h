@@ -59,7 +59,7 @@ Status builder_seal(Builder *share, uint64_t *digest, Error *error);
 /* Adds the states of a sealed share that starts where `builder` has ended, leaving the share fit
  * only to be freed. Its actions join the builder's if those `may_grow`. The model is the one that
  * streaming all states would have made, bit for bit, unless *exact is cleared: the builder is then
- * of no more use, as the two disagree on an action, if only by rounding. */
+ * of no more use, as the two disagree on the states, or on an action, if only by rounding. */
 Status builder_append(Builder *builder, Builder *share, bool may_grow, bool *exact, Error *error);
 
 /* Every pair of a model at once, in arrays from base/memory.h. */

@@ -114,6 +114,8 @@ static Status take_payoffs(Builder *b, Model *model, Error *error) {
 static Status fill_model(Builder *b, Model *model, Error *error) {
   if (b->states == 0)
     return fail(error, "the model has no states");
+  if (b->states < labels_count(b->options.states))
+    return fail_no_action(b, b->states, error);
   if (b->exhausted || (b->shared_pairs < b->pairs && !builder_share_rows(b)))
     return fail_no_memory(error);
   hash_release(&b->sharing.table);

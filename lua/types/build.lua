@@ -1,0 +1,36 @@
+---@meta
+
+---Some consecutive states of a model, built and waiting to be joined.
+---@class bellman.Share
+
+---@class bellman.core
+local core = {}
+
+---@param plan bellman.Plan
+---@return bellman.Model
+function core.build(plan) end
+
+---@param plan bellman.Plan one that lists its states
+---@param skipped integer how many states come before the share
+---@param last integer
+---@return bellman.Share
+---@return integer digest a hash of the content, for the share that starts the model
+function core.build_share(plan, skipped, last) end
+
+---Uses the shares up. Gives nil where the model would not be the one that core.build gives.
+---@param plan bellman.Plan
+---@param shares bellman.Share[]
+---@return bellman.Model?
+function core.join(plan, shares) end
+
+---@param changes bellman.Plan
+---@param model bellman.Model
+---@return bellman.Model
+function core.with(changes, model) end
+
+---@param path string
+---@param discount number? instead of the file's
+---@param minimise boolean?
+---@param normalize boolean?
+---@return bellman.Model
+function core.read_npz(path, discount, minimise, normalize) end

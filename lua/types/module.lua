@@ -1,0 +1,18 @@
+---@meta bellman.core
+
+---The native module. Each part of the binding has a file of its own here.
+---@class bellman.core
+local core = {}
+
+---@return number seconds on a clock that never goes back
+function core.clock() end
+
+---Raises an error at the nearest line that is not in Bellman's own directory.
+---@param message string
+---@return any never
+function core.raise(message) end
+
+---@param prefix string how the chunk names of Bellman's own modules begin
+function core.set_home(prefix) end
+
+return core
