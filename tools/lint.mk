@@ -31,9 +31,11 @@ lint-format: lint-packages
 
 lint-tidy: $(TIDY_CHECKS)
 
-# Without carets clang leaves out its count of the warnings suppressed in system headers.
+# Without carets clang leaves out its count of the warnings suppressed in system headers. The
+# analyser's default budget of paths, three times this one, would take most of CI's time.
 $(TIDY_CHECKS): tidy/%: lint-packages
-	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+	  -Xclang -analyzer-config -Xclang max-nodes=75000
 
 lint-lua: lint-packages
 	luacheck --quiet --no-color .
