@@ -117,8 +117,10 @@ describe("a description", function()
 
   it("is faulted at the line of the call to `to`", function()
     local line
-    local message = rejects { transition = function(_, _, to) line = debug.getinfo(1,
-      "l").currentline to "c" end }
+    local message = rejects { transition = function(_, _, to)
+      line = debug.getinfo(1, "l").currentline + 1
+      to "c"
+    end }
     assert.is_truthy(message:find("_spec.lua:" .. line .. ": state", 1, true))
   end)
 end)
