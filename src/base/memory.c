@@ -99,8 +99,10 @@ static int64_t within(int64_t available, int64_t limit, int64_t used) {
 int64_t memory_available(void) {
   const char *status = "/proc/self/status";
   int64_t available = within(INT64_MAX, 1024 * kernel_figure("/proc/meminfo", "MemAvailable:"), 0);
-  available = within(available, kernel_figure("/sys/fs/cgroup/memory.max", ""),
-                     1024 * kernel_figure(status, "VmRSS:"));
+  int64_t resident = 1024 * kernel_figure(status, "VmRSS:");
+  available = within(available, kernel_figure("/sys/fs/cgroup/memory.max", ""), resident);
+  available =
+      within(available, kernel_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""), resident);
   struct rlimit limit;
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < INT64_MAX)
     available = within(available, (int64_t)limit.rlim_cur, 1024 * kernel_figure(status, "VmSize:"));

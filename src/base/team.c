@@ -28,6 +28,7 @@ typedef struct {
   atomic_long posts;    /* how many loops there have been, or -1 once the team is dismissed */
   atomic_int visitors;  /* threads that may be reading `loop` */
   atomic_int sleepers;
+  atomic_int leader_cpu;
   pthread_mutex_t lock;
   pthread_cond_t posted;
 } Team;
@@ -48,16 +49,31 @@ static void work_on(Loop *loop, int lane) {
   }
 }
 
+/* A system that packs threads onto few cores wakes an assistant on its leader's core, and takes
+ * many milliseconds to notice. So the leader yields to those it wakes, and they move themselves. */
+static void leave_core(int cpu) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void post(Team *team, long posts) {
+  team->leader_cpu = sched_getcpu();
   team->posts = posts;
   if (team->sleepers > 0) {
     pthread_mutex_lock(&team->lock);
     pthread_cond_broadcast(&team->posted);
     pthread_mutex_unlock(&team->lock);
+    sched_yield();
   }
 }
 
 static long await_post(Team *team, long seen) {
+  leave_core(team->leader_cpu);
   double deadline = clock_seconds() + PATIENCE_SECONDS;
   while (team->posts == seen && clock_seconds() < deadline)
     sched_yield();
@@ -68,6 +84,7 @@ static long await_post(Team *team, long seen) {
       pthread_cond_wait(&team->posted, &team->lock);
     team->sleepers--;
     pthread_mutex_unlock(&team->lock);
+    leave_core(team->leader_cpu);
   }
   return team->posts;
 }
@@ -87,9 +104,12 @@ void with_team(int threads, void (*body)(void *context), void *context) {
     body(context);
     return;
   }
-  Team team = {.lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER};
+  Team team = {.leader_cpu = sched_getcpu(),
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .posted = PTHREAD_COND_INITIALIZER};
 #pragma omp parallel num_threads(threads)
   if (omp_get_thread_num() == 0) {
+    sched_yield();
     led_team = &team;
     body(context);
     led_team = NULL;

@@ -25,14 +25,9 @@ typedef struct {
   int32_t placed, waiting, clock;
 } Search;
 
-static inline int64_t row_index(const Graph *graph, int32_t node) {
-  return graph->row_of ? graph->row_of[node] : node;
-}
-
 static inline struct Visit enter(Search *search, int32_t node) {
   search->found.mark[node] = ++search->clock;
-  return (struct Visit){search->graph.rows->first[row_index(&search->graph, node)], node,
-                        search->clock};
+  return (struct Visit){first_edge(&search->graph, node), node, search->clock};
 }
 
 static inline void place_component(Search *search, int32_t root) {
@@ -52,7 +47,7 @@ static inline void place_component(Search *search, int32_t root) {
 /* Gives the next successor that has not been seen, or -1. */
 static inline int32_t advance(const Search *search, struct Visit *visit) {
   const Rows *rows = search->graph.rows;
-  int64_t end = rows->first[row_index(&search->graph, visit->node) + 1];
+  int64_t end = end_of_edges(&search->graph, visit->node);
   while (visit->edge < end) {
     int32_t next = rows->successor[visit->edge++];
     int32_t mark = search->found.mark[next];
@@ -93,4 +88,17 @@ void find_components(const Graph *graph, Components *components) {
       search_from(&search, node);
   search.found.first[search.found.count] = graph->nodes;
   *components = search.found;
+}
+
+/* Each component's start serves as its cursor, and so ends as the start of the next. */
+void sort_components(Components *components) {
+  Components at = *components;
+  int32_t nodes = at.first[at.count];
+  for (int32_t c = 0; c < at.count; c++)
+    for (int32_t k = at.first[c]; k < at.first[c + 1]; k++)
+      at.mark[at.order[k]] = c;
+  for (int32_t node = 0; node < nodes; node++)
+    at.order[at.first[at.mark[node]]++] = node;
+  memmove(at.first + 1, at.first, (size_t)at.count * sizeof(int32_t));
+  at.first[0] = 0;
 }

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "model/transitions.h"
-
-/* The edges from node i are the successors in row row_of[i], or in row i where that is NULL. */
-typedef struct {
-  int32_t nodes;
-  const Rows *rows;
-  const int32_t *row_of;
-} Graph;
+#include "graph/graph.h"
 
 /* Component c is the nodes order[first[c]] up to order[first[c + 1]]. Every edge stays within its
  * component or leads to an earlier one. */
@@ -25,3 +18,7 @@ typedef struct {
 Components components_room(Pool *pool, int32_t nodes);
 
 void find_components(const Graph *graph, Components *components);
+
+/* Puts the nodes of each component in ascending order, and sets each node's mark to its component.
+ */
+void sort_components(Components *components);

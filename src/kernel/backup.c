@@ -31,28 +31,29 @@ double backup_rounding(const Residual *residual, int64_t width) {
          (count + 4) * DBL_TRUE_MIN;
 }
 
-static int64_t most_actions(const Transitions *t) {
-  int64_t most = 0;
-  for (int32_t s = 0; s < t->states; s++)
-    most = pair_count(t, s) > most ? pair_count(t, s) : most;
+/* BATCH_PAIRS, unless one state has more. Most stretches of states are ruled out at a glance. */
+static int64_t batch_size(const Transitions *t) {
+  enum { STRIDE = 64 };
+  int64_t most = t->pairs < BATCH_PAIRS ? t->pairs : BATCH_PAIRS;
+  for (int32_t s = 0; s < t->states; s += STRIDE) {
+    int32_t end = t->states - s < STRIDE ? t->states : s + STRIDE;
+    for (int32_t i = s; i < end && t->first_pair[end] - t->first_pair[s] > most; i++)
+      most = pair_count(t, i) > most ? pair_count(t, i) : most;
+  }
   return most;
 }
 
 bool backup_space_open(BackupSpace *space, const Problem *problem, const Host *host,
                        bool repeated) {
   const Transitions *t = problem->transitions;
-  *space = (BackupSpace){.problem = problem, .host = host, .batch = most_actions(t)};
-  if (space->batch < BATCH_PAIRS)
-    space->batch = t->pairs < BATCH_PAIRS ? t->pairs : BATCH_PAIRS;
+  *space = (BackupSpace){.problem = problem, .host = host, .batch = batch_size(t)};
   int threads = host_threads(host, backup_work(t));
   space->q = pool_array(&space->pool, threads * space->batch, sizeof(double));
   if (shares_many_rows(t)) {
     space->products = pool_array(&space->pool, t->rows.count, sizeof(double));
   } else if (repeated && t->pairs > t->states && t->pair_entries >= SKIPPING_ENTRIES &&
              t->pair_entries >= SKIPPING_WIDTH * t->pairs) {
-    space->picks = pool_array(&space->pool, threads * space->batch, sizeof(int32_t));
-    space->gap = pool_array(&space->pool, t->pairs, sizeof(float));
-    space->seen = pool_array(&space->pool, t->states, sizeof(double));
+    space->screen = screen_open(&space->pool, problem, threads, space->batch);
   }
   return !space->pool.failed;
 }
@@ -65,13 +66,10 @@ typedef struct {
   const BackupSpace *space;
   const Backup *backup;
   const Kernel *kernel;
-  Affine pairs;
-  Selection selection;
   bool from_zero;
-  bool skipping;
-  float drift; /* the most by which any gap can have closed */
+  bool screened;
   atomic_int_fast64_t changed;
-  double shortfall[MOST_THREADS];
+  double *shortfall; /* for each thread */
 } Pass;
 
 /* The end of the states from `first` whose pairs fit one batch. */
@@ -89,57 +87,30 @@ static int32_t batch_end(const BackupSpace *space, int32_t first, int32_t last) 
   return fits;
 }
 
-/* Rounds towards zero with room to spare. Below FLT_MIN nothing is skipped. */
-static inline float shrunk(float gap) {
-  return gap * (1 - 2 * FLT_EPSILON);
-}
-
-/* Evaluates the pairs that could be best, and gives the others -∞. */
-static void evaluate_contenders(const Pass *pass, int64_t first, int64_t count, int32_t *picks,
-                                double *q) {
-  float *gap = pass->space->gap + first;
-  float drift = pass->drift;
-#pragma omp simd
-  for (int64_t k = 0; k < count; k++) {
-    gap[k] = shrunk(gap[k] - drift);
-    q[k] = -INFINITY;
-  }
-  int64_t picked = 0;
-  for (int32_t k = 0; k < count; k++) {
-    picks[picked] = k;
-    picked += !(gap[k] > FLT_MIN);
-  }
-  pass->kernel->apply_picked(&pass->pairs, first, picks, picked, pass->backup->values, q);
-}
-
-static void record_gaps(const Pass *pass, int32_t first, int32_t last, const double *q) {
-  const int64_t *first_pair = pass->selection.first_pair;
-  float *gap = pass->space->gap;
-  for (int32_t s = first; s < last; s++) {
-    double best = pass->selection.best[s];
-#pragma omp simd
-    for (int64_t k = first_pair[s]; k < first_pair[s + 1]; k++) {
-      double value = q[k - first_pair[first]];
-      float fresh = shrunk((float)smaller(best - value, FLT_MAX));
-      gap[k] = value == -INFINITY && pass->skipping ? gap[k] : fresh;
-    }
-  }
-}
-
-/* Gives the values of the pairs of some states, as far as they matter. */
-static const double *evaluate_pairs(const Pass *pass, int64_t first, int64_t last) {
+/* Gives the most by which a chosen action falls short of the best. */
+static double backup_batch(const Pass *pass, int32_t first, int32_t last) {
   const BackupSpace *space = pass->space;
-  int64_t room = parallel_lane() * space->batch;
-  double *q = space->q + room;
-  if (pass->from_zero)
-    return pass->pairs.offset + first;
-  if (space->products)
-    pass->kernel->apply_products(&pass->pairs, first, last, space->products, q);
-  else if (pass->skipping)
-    evaluate_contenders(pass, first, last - first, space->picks + room, q);
-  else
-    pass->kernel->apply(&pass->pairs, first, last, pass->backup->values, q);
-  return q;
+  const Backup *backup = pass->backup;
+  const int64_t *first_pair = space->problem->transitions->first_pair;
+  Affine pairs = pair_values(space->problem);
+  double *q = space->q + parallel_lane() * space->batch;
+  Selection selection = {last - first,
+                         first_pair + first,
+                         pass->from_zero ? pairs.offset + first_pair[first] : q,
+                         pairs.offset + first_pair[first],
+                         backup->keep_ties && backup->previous ? backup->previous + first : NULL,
+                         backup->next + first,
+                         backup->choice + first};
+  if (pass->screened && !pass->from_zero)
+    return screen_backup(&space->screen, selection, backup->values, q);
+  if (space->products && !pass->from_zero)
+    pass->kernel->apply_products(&pairs, first_pair[first], first_pair[last], space->products, q);
+  else if (!pass->from_zero)
+    pass->kernel->apply(&pairs, first_pair[first], first_pair[last], backup->values, q);
+  double shortfall = pass->kernel->select(&selection);
+  if (pass->screened)
+    screen_record(&space->screen, &selection);
+  return shortfall;
 }
 
 static int64_t count_changes(const Backup *backup, int64_t first, int64_t last) {
@@ -155,14 +126,10 @@ static int64_t count_changes(const Backup *backup, int64_t first, int64_t last) 
 static Span backup_range(void *context, int64_t first, int64_t last) {
   Pass *pass = context;
   const Backup *backup = pass->backup;
-  const int64_t *first_pair = pass->selection.first_pair;
   double shortfall = pass->shortfall[parallel_lane()];
   for (int32_t s = (int32_t)first, end = 0; s < last; s = end) {
     end = batch_end(pass->space, s, (int32_t)last);
-    const double *q = evaluate_pairs(pass, first_pair[s], first_pair[end]);
-    shortfall = larger(shortfall, pass->kernel->select(&pass->selection, s, end, q));
-    if (pass->space->gap)
-      record_gaps(pass, s, end, q);
+    shortfall = larger(shortfall, backup_batch(pass, s, end));
   }
   pass->shortfall[parallel_lane()] = shortfall;
   if (backup->previous)
@@ -170,67 +137,72 @@ static Span backup_range(void *context, int64_t first, int64_t last) {
   return pass->kernel->span(backup->next + first, backup->values + first, last - first);
 }
 
-/* Two actions of a state draw apart or together by at most γ times the span of the change in the
- * values. The rest covers the rounding of both backups, and the margin within which actions tie. */
-static float gap_drift(const BackupSpace *space, const double *values, double size) {
-  const Transitions *t = space->problem->transitions;
-  Span moved = vector_span(space->host, values, space->seen, t->states);
-  double rounding = (16.0 * t->widest + 128) * UNIT_ROUNDOFF * (space->seen_size + size);
-  double drift = (space->problem->discount * (moved.high - moved.low) + rounding) * (1 + 0x1p-20);
-  return drift < FLT_MAX ? (float)drift + FLT_MIN : INFINITY;
-}
-
-static void prepare(Pass *pass, BackupSpace *space, double size) {
-  const Transitions *t = space->problem->transitions;
-  const double *values = pass->backup->values;
-  pass->from_zero = size == 0;
-  if (space->products && !pass->from_zero)
-    vector_apply(space->host, &(Affine){.rows = &t->rows, .scale = 1}, t->rows.count,
-                 t->rows.first[t->rows.count], values, space->products, false);
-  pass->skipping = space->has_gaps && !pass->from_zero;
-  pass->drift = pass->skipping ? gap_drift(space, values, size) : 0;
-}
-
 Residual backup_all(BackupSpace *space, const Backup *backup) {
-  const Problem *problem = space->problem;
-  const Transitions *t = problem->transitions;
-  int threads = host_threads(space->host, backup_work(t));
-  Pass pass;
-  pass.space = space;
-  pass.backup = backup;
-  pass.kernel = best_kernel();
-  pass.pairs = pair_values(problem);
-  pass.selection =
-      (Selection){t->first_pair, problem->reward, backup->keep_ties ? backup->previous : NULL,
-                  backup->next, backup->choice};
-  atomic_init(&pass.changed, 0);
-  memset(pass.shortfall, 0, (size_t)threads * sizeof(double));
-
-  Residual residual = {.values = vector_span(space->host, backup->values, NULL, t->states)};
-  prepare(&pass, space, span_size(residual.values));
-  residual.change = span_over_ranges(space->host, t->states, backup_work(t), backup_range, &pass);
+  const Transitions *t = space->problem->transitions;
+  const Host *host = space->host;
+  int threads = host_threads(host, backup_work(t));
+  double shortfall[MOST_THREADS];
+  memset(shortfall, 0, (size_t)threads * sizeof(double));
+  Residual residual = {.values = vector_span(host, backup->values, NULL, t->states)};
+  double size = span_size(residual.values);
+  Pass pass = {space, backup,   best_kernel(), size == 0, space->screen.wake && !backup->keep_ties,
+               0,     shortfall};
+  if (space->products && !pass.from_zero)
+    vector_apply(host, &(Affine){.rows = &t->rows, .scale = 1}, t->rows.count,
+                 t->rows.first[t->rows.count], backup->values, space->products);
+  if (pass.screened)
+    screen_advance(&space->screen, host, backup->values, size);
+  residual.change = span_over_ranges(host, t->states, backup_work(t), backup_range, &pass);
+  if (pass.screened)
+    space->screen.size = size + span_size(residual.change);
   residual.changed = pass.changed;
   for (int lane = 0; lane < threads; lane++)
-    residual.shortfall = larger(residual.shortfall, pass.shortfall[lane]);
-  if (space->gap) {
-    vector_add(space->host, space->seen, backup->values, NULL, 0, t->states);
-    space->seen_size = span_size(residual.values) + span_size(residual.change);
-    space->has_gaps = true;
-  }
+    residual.shortfall = larger(residual.shortfall, shortfall[lane]);
   return residual;
 }
 
-double backup_in_place(BackupSpace *space, double *values, int32_t *choice) {
-  const Transitions *t = space->problem->transitions;
+static double backup_one(const BackupSpace *space, const double *values, int32_t s,
+                         int32_t *choice) {
   const Kernel *kernel = best_kernel();
+  const int64_t *first = space->problem->transitions->first_pair + s;
   Affine pairs = pair_values(space->problem);
-  Selection selection = {t->first_pair, pairs.offset, NULL, values, choice};
+  double best = 0;
+  kernel->apply(&pairs, first[0], first[1], values, space->q);
+  kernel->select(&(Selection){1, first, space->q, pairs.offset + first[0], NULL, &best, choice});
+  return best;
+}
+
+double backup_in_place(BackupSpace *space, double *values, int32_t *choice) {
   double change = 0;
-  for (int32_t s = 0; s < t->states; s++) {
-    double before = values[s];
-    kernel->apply(&pairs, t->first_pair[s], t->first_pair[s + 1], values, space->q);
-    kernel->select(&selection, s, s + 1, space->q);
-    change = larger(change, fabs(values[s] - before));
+  for (int32_t s = 0; s < space->problem->transitions->states; s++) {
+    double best = backup_one(space, values, s, &choice[s]);
+    change = larger(change, fabs(best - values[s]));
+    values[s] = best;
   }
   return change;
+}
+
+/* A second backup would add about γ times the first one's change again, so that is taken off. Gives
+ * the first state that did not change. */
+static int32_t follow(const BackupSpace *space, const Improvement *at, int32_t s, int32_t stride) {
+  for (; s >= 0 && s < space->problem->transitions->states; s += stride) {
+    int32_t choice = 0;
+    double best = backup_one(space, at->values, s, &choice);
+    if (choice == at->choice[s] || at->choice[s] != at->former_choice[s])
+      break;
+    at->values[s] = best - space->problem->discount * (at->values[s] - at->former_values[s]);
+    at->choice[s] = choice;
+  }
+  return s;
+}
+
+void backup_following(BackupSpace *space, const Improvement *improvement) {
+  const int32_t *choice = improvement->choice;
+  const int32_t *former = improvement->former_choice;
+  for (int32_t s = 0, states = space->problem->transitions->states; s < states; s++) {
+    if (choice[s] != former[s]) {
+      follow(space, improvement, s - 1, -1);
+      s = follow(space, improvement, s + 1, 1) - 1;
+    }
+  }
 }

@@ -1,8 +1,7 @@
 /* The optimal backup of a whole model, on all cores. */
 #pragma once
 
-#include "base/memory.h"
-#include "kernel/vector.h"
+#include "kernel/screen.h"
 
 /* What one backup w = Bv found, as computed. */
 typedef struct {
@@ -26,14 +25,9 @@ typedef struct {
   const Host *host;
   Pool pool;
   int64_t batch;    /* the most pairs that a thread holds at once */
-  double *q;        /* batch for each thread */
-  int32_t *picks;   /* likewise */
+  double *q;        /* a batch for each thread */
   double *products; /* rows; only where many pairs share each */
-  /* Where rows are wide, a backup skips the pairs that cannot have caught up with the best. */
-  float *gap;   /* pairs; no more than a pair was short of the best by, at the values `seen` */
-  double *seen; /* states */
-  double seen_size;
-  bool has_gaps;
+  Screen screen;    /* closed where skipping pairs would not pay */
 } BackupSpace;
 
 /* False if memory ran out. `repeated` says that more than one backup will follow. */
@@ -45,6 +39,18 @@ Residual backup_all(BackupSpace *space, const Backup *backup);
 /* The backup of each state in turn, in model order, each seeing the new values of those before
  * it. Gives the most that a value changed by. */
 double backup_in_place(BackupSpace *space, double *values, int32_t *choice);
+
+/* A backup took `former_values` to `values`, and `former_choice` gave way to `choice`. */
+typedef struct {
+  const double *former_values;
+  const int32_t *former_choice;
+  double *values;
+  int32_t *choice;
+} Improvement;
+
+/* Where a state has changed its action, backs up its neighbours in model order, for as long as they
+ * change theirs too. A threshold then moves all the way in one round, and not one state a round. */
+void backup_following(BackupSpace *space, const Improvement *improvement);
 
 /* The most that rounding adds to a computed backup or its change, where no row has more than
  * `width` entries. docs/bound.md derives it. */

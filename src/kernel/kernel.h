@@ -1,7 +1,7 @@
 /* The innermost loops, compiled once for each instruction set. */
 #pragma once
 
-#include "model/transitions.h"
+#include "kernel/slices.h"
 
 /* Actions whose values differ by less than this part of their size are tied. */
 #define TIE_MARGIN 0x1p-50
@@ -25,13 +25,14 @@ typedef struct {
   double low, high;
 } Span;
 
-/* Choosing each state's best action from the values q of its pairs. */
+/* Choosing the best action of each of some states from the values q of their pairs. */
 typedef struct {
-  const int64_t *first_pair;
-  const double *reward;
+  int32_t states;
+  const int64_t *first_pair; /* states + 1; `q` and `reward` start at first_pair[0] */
+  const double *q, *reward;
   const int32_t *incumbent; /* the choice that ties keep; NULL for the first */
-  double *best;             /* states; the greatest q */
-  int32_t *choice;          /* states; may be the same array as `incumbent` */
+  double *best;             /* the greatest q */
+  int32_t *choice;
 } Selection;
 
 typedef struct {
@@ -40,20 +41,28 @@ typedef struct {
   /* Writes the map's entries first to last - 1 to y[0], y[1], ... */
   void (*apply)(const Affine *map, int64_t first, int64_t last, const double *x, double *y);
 
-  /* The same for the `count` entries first + picks[k], each to y[picks[k]]. */
-  void (*apply_picked)(const Affine *map, int64_t first, const int32_t *picks, int64_t count,
-                       const double *x, double *y);
+  /* The same for rows that lie far apart. */
+  void (*apply_scattered)(const Affine *map, int64_t first, int64_t last, const double *x,
+                          double *y);
 
-  /* The same as `apply`, given the product of every row with x. */
+  /* The same, given the product of every row with x. */
   void (*apply_products)(const Affine *map, int64_t first, int64_t last, const double *products,
                          double *y);
 
-  /* For the states first to last - 1, whose pairs' values start at q[0]. Gives the most by which a
-   * chosen action falls short of the best. */
-  double (*select)(const Selection *selection, int32_t first, int32_t last, const double *q);
+  /* The same, with the map's rows replaced by these slices. `first` is where one begins. */
+  void (*apply_slices)(const Affine *map, const Slices *slices, int64_t first, int64_t last,
+                       const double *x, double *y);
+
+  /* Gives the most by which a chosen action falls short of the best. */
+  double (*select)(const Selection *selection);
 
   /* Of x - y, or of x where y is NULL. */
   Span (*span)(const double *x, const double *y, int64_t count);
+
+  double (*dot)(const double *x, const double *y, int64_t count);
+
+  /* y += factor * x */
+  void (*add_multiple)(double *y, double factor, const double *x, int64_t count);
 } Kernel;
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

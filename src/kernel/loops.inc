@@ -11,7 +11,9 @@
 
 #define INLINE TARGET __attribute__((always_inline)) static inline
 
-enum { PREFETCH_ENTRIES = 256, PREFETCH_PICKS = 8 };
+enum { PREFETCH_ENTRIES = 256, PREFETCH_ROWS = 12, MANY_ACTIONS = 16 };
+
+typedef int64_t QuadMask __attribute__((vector_size(32)));
 
 INLINE Lanes lanes_load(const double *x) {
   Lanes lanes;
@@ -19,8 +21,29 @@ INLINE Lanes lanes_load(const double *x) {
   return lanes;
 }
 
+INLINE Quad quad_load(const double *x) {
+  Quad quad;
+  memcpy(&quad, x, sizeof quad);
+  return quad;
+}
+
+INLINE void quad_store(double *y, Quad quad) {
+  memcpy(y, &quad, sizeof quad);
+}
+
 INLINE Quad quad_fetch(const double *x, const int32_t *at) {
   return (Quad){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
+}
+
+INLINE double quad_total(Quad a) {
+  return (a[0] + a[1]) + (a[2] + a[3]);
+}
+
+/* The totals of four quads, each rounded just as quad_total would. */
+INLINE Quad quad_totals(Quad a, Quad b, Quad c, Quad d) {
+  Quad ab = __builtin_shufflevector(a, b, 0, 4, 2, 6) + __builtin_shufflevector(a, b, 1, 5, 3, 7);
+  Quad cd = __builtin_shufflevector(c, d, 0, 4, 2, 6) + __builtin_shufflevector(c, d, 1, 5, 3, 7);
+  return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) + __builtin_shufflevector(ab, cd, 2, 3, 6, 7);
 }
 
 INLINE void prefetch_entry(const Rows *rows, int64_t entry) {
@@ -28,25 +51,20 @@ INLINE void prefetch_entry(const Rows *rows, int64_t entry) {
   __builtin_prefetch(rows->successor + entry);
 }
 
-/* Σ p x over one row. Its last step reads up to four successors, beyond the row if need be, which
- * spares short rows a loop; `entries` is where that must stop. */
-INLINE double row_product(const Rows *rows, int64_t entries, int64_t row, const double *x,
-                          int64_t lookahead) {
+/* Σ p x over one row, in four parts. Its last step reads four successors, beyond the row if need
+ * be, which spares short rows a loop; `entries` is where that must stop. */
+INLINE Quad row_product(const Rows *rows, int64_t entries, int64_t row, const double *x,
+                        bool streaming) {
   const int32_t *successor = rows->successor;
   const double *p = rows->probability;
   int64_t k = rows->first[row];
   int64_t end = rows->first[row + 1];
-  if (__builtin_expect(end + 4 > entries, 0)) {
-    double sum = 0;
-    for (; k < end; k++)
-      sum += p[k] * x[successor[k]];
-    return sum;
-  }
   Quad sum = {0};
-  if (k + 4 < end) {
+  if (__builtin_expect(k + 4 < end, 0)) {
     Quad other = {0};
     for (; k + 8 < end; k += 8) {
-      prefetch_entry(rows, k + lookahead);
+      if (streaming || k + PREFETCH_ENTRIES / 2 < end)
+        prefetch_entry(rows, k + (streaming ? PREFETCH_ENTRIES : PREFETCH_ENTRIES / 2));
       sum = quad_add_product(sum, p + k, quad_fetch(x, successor + k));
       other = quad_add_product(other, p + k + 4, quad_fetch(x, successor + k + 4));
     }
@@ -56,48 +74,66 @@ INLINE double row_product(const Rows *rows, int64_t entries, int64_t row, const 
     }
     sum += other;
   }
-  prefetch_entry(rows, k + lookahead);
-  sum = quad_add_first_products(sum, p + k, quad_fetch(x, successor + k), (int)(end - k));
-  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+  if (__builtin_expect(k + 4 > entries, 0)) {
+    double last_p[4] = {0};
+    double last_x[4] = {0};
+    for (int j = 0; k + j < end; j++) {
+      last_p[j] = p[k + j];
+      last_x[j] = x[successor[k + j]];
+    }
+    return quad_add_product(sum, last_p, quad_load(last_x));
+  }
+  if (streaming)
+    prefetch_entry(rows, k + PREFETCH_ENTRIES);
+  return quad_add_first_products(sum, p + k, quad_fetch(x, successor + k), (int)(end - k));
 }
 
-INLINE void apply_as(Affine map, int64_t first, int64_t last, const double *x, double *y) {
+INLINE Quad entry_product(const Affine *map, int64_t entries, int64_t i, int64_t last,
+                          const double *x, bool streaming) {
+  if (!streaming && i + PREFETCH_ROWS < last) {
+    int64_t coming = map->rows->first[map->row_of[i + PREFETCH_ROWS]];
+    prefetch_entry(map->rows, coming);
+    prefetch_entry(map->rows, coming + 8);
+  }
+  return row_product(map->rows, entries, map->row_of ? map->row_of[i] : i, x, streaming);
+}
+
+INLINE void apply_as(Affine map, int64_t first, int64_t last, const double *x, double *y,
+                     bool streaming) {
   Rows rows = *map.rows;
   int64_t entries = rows.first[rows.count];
-  for (int64_t i = first; i < last; i++) {
-    double product =
-        row_product(&rows, entries, map.row_of ? map.row_of[i] : i, x, PREFETCH_ENTRIES);
-    y[i - first] = map.offset ? map.offset[i] + map.scale * product : map.scale * product;
+  map.rows = &rows;
+  int64_t i = first;
+  for (; i + 4 <= last; i += 4) {
+    Quad a = entry_product(&map, entries, i, last, x, streaming);
+    Quad b = entry_product(&map, entries, i + 1, last, x, streaming);
+    Quad c = entry_product(&map, entries, i + 2, last, x, streaming);
+    Quad d = entry_product(&map, entries, i + 3, last, x, streaming);
+    Quad product = map.scale * quad_totals(a, b, c, d);
+    if (map.offset)
+      product += quad_load(map.offset + i);
+    quad_store(y + (i - first), product);
+  }
+  for (; i < last; i++) {
+    double product = map.scale * quad_total(entry_product(&map, entries, i, last, x, streaming));
+    y[i - first] = map.offset ? map.offset[i] + product : product;
   }
 }
 
-/* The usual cases get loops of their own, free of the tests for NULL. */
 TARGET static void apply(const Affine *map, int64_t first, int64_t last, const double *x,
                          double *y) {
-  if (map->offset && map->row_of)
-    apply_as(*map, first, last, x, y);
-  else if (map->offset)
-    apply_as((Affine){map->rows, NULL, map->offset, map->scale}, first, last, x, y);
+  if (map->row_of)
+    apply_as(*map, first, last, x, y, true);
   else
-    apply_as((Affine){map->rows, map->row_of, NULL, map->scale}, first, last, x, y);
+    apply_as((Affine){map->rows, NULL, map->offset, map->scale}, first, last, x, y, true);
 }
 
-TARGET static void apply_picked(const Affine *map, int64_t first, const int32_t *picks,
-                                int64_t count, const double *x, double *y) {
-  Rows rows = *map->rows;
-  int64_t entries = rows.first[rows.count];
-  const int32_t *row_of = map->row_of;
-  for (int64_t k = 0; k < count; k++) {
-    if (k + PREFETCH_PICKS < count) {
-      int64_t coming = first + picks[k + PREFETCH_PICKS];
-      int64_t entry = rows.first[row_of ? row_of[coming] : coming];
-      prefetch_entry(&rows, entry);
-      prefetch_entry(&rows, entry + 8);
-    }
-    int64_t i = first + picks[k];
-    double product = row_product(&rows, entries, row_of ? row_of[i] : i, x, PREFETCH_ENTRIES / 2);
-    y[picks[k]] = map->offset[i] + map->scale * product;
-  }
+TARGET static void apply_scattered(const Affine *map, int64_t first, int64_t last, const double *x,
+                                   double *y) {
+  if (map->row_of)
+    apply_as(*map, first, last, x, y, false);
+  else
+    apply(map, first, last, x, y);
 }
 
 TARGET static void apply_products(const Affine *map, int64_t first, int64_t last,
@@ -106,16 +142,43 @@ TARGET static void apply_products(const Affine *map, int64_t first, int64_t last
   const double *offset = map->offset + first;
   double scale = map->scale;
   int64_t i = 0;
-  for (; i + 4 <= last - first; i += 4) {
+  for (; i + 8 <= last - first; i += 8) {
     __builtin_prefetch(offset + i + PREFETCH_ENTRIES);
     __builtin_prefetch(row_of + i + PREFETCH_ENTRIES);
-    Quad sum;
-    memcpy(&sum, offset + i, sizeof sum);
-    sum += scale * quad_fetch(products, row_of + i);
-    memcpy(y + i, &sum, sizeof sum);
+    quad_store(y + i, quad_load(offset + i) + scale * quad_fetch(products, row_of + i));
+    quad_store(y + i + 4, quad_load(offset + i + 4) + scale * quad_fetch(products, row_of + i + 4));
   }
   for (; i < last - first; i++)
     y[i] = offset[i] + scale * products[row_of[i]];
+}
+
+TARGET static void apply_slices(const Affine *map, const Slices *slices, int64_t first,
+                                int64_t last, const double *x, double *y) {
+  Slices at = *slices;
+  const double *offset = map->offset;
+  double scale = map->scale;
+  for (int64_t s = first; s < last; s += SLICE, y += SLICE) {
+    const int32_t *successor = at.successor + SLICE * at.first[(uint64_t)s / SLICE];
+    const double *p = at.probability + SLICE * at.first[(uint64_t)s / SLICE];
+    Quad low = {0};
+    Quad high = {0};
+    for (int32_t j = at.width[(uint64_t)s / SLICE]; j > 0; j--, p += SLICE, successor += SLICE) {
+      __builtin_prefetch(p + PREFETCH_ENTRIES);
+      __builtin_prefetch(successor + 2 * PREFETCH_ENTRIES);
+      low = quad_add_product(low, p, quad_fetch(x, successor));
+      high = quad_add_product(high, p + 4, quad_fetch(x, successor + 4));
+    }
+    if (__builtin_expect(s + SLICE <= last, 1)) {
+      quad_store(y, quad_load(offset + s) + scale * low);
+      quad_store(y + 4, quad_load(offset + s + 4) + scale * high);
+      continue;
+    }
+    double sums[SLICE];
+    quad_store(sums, low);
+    quad_store(sums + 4, high);
+    for (int lane = 0; s + lane < last; lane++)
+      y[lane] = offset[s + lane] + scale * sums[lane];
+  }
 }
 
 INLINE double lanes_greatest(Lanes lanes) {
@@ -125,21 +188,23 @@ INLINE double lanes_greatest(Lanes lanes) {
   return greatest;
 }
 
-/* The position of the first of the greatest of many numbers. */
-INLINE int32_t first_greatest(const double *q, int32_t count) {
-  Lanes lanes = lanes_load(q + count - LANES);
-  for (int32_t a = 0; a + LANES <= count; a += LANES)
-    lanes = lanes_max(lanes, lanes_load(q + a));
-  double greatest = lanes_greatest(lanes);
-  int32_t a = 0;
-  while (a + LANES < count && !lanes_reach(lanes_load(q + a), greatest))
-    a += LANES;
-  while (a + 1 < count && q[a] != greatest)
-    a++;
-  return a;
+INLINE double greatest(const double *q, int32_t count) {
+  double most = q[0];
+  if (count < MANY_ACTIONS) {
+    for (int32_t a = 1; a < count; a++)
+      most = larger(most, q[a]);
+    return most;
+  }
+  Lanes even = lanes_load(q + count - LANES);
+  Lanes odd = lanes_load(q + count - 2 * LANES);
+  for (int32_t a = 0; a + 2 * LANES <= count; a += 2 * LANES) {
+    even = lanes_max(even, lanes_load(q + a));
+    odd = lanes_max(odd, lanes_load(q + a + LANES));
+  }
+  return lanes_greatest(lanes_max(even, odd));
 }
 
-/* The position of the first number that is at least `threshold`; `limit` has one. */
+/* The position of the first number that is at least `threshold`, or `limit` if none before is. */
 INLINE int32_t first_reaching(const double *q, int32_t limit, double threshold) {
   int32_t a = 0;
   while (a + LANES <= limit && !lanes_reach(lanes_load(q + a), threshold))
@@ -149,44 +214,72 @@ INLINE int32_t first_reaching(const double *q, int32_t limit, double threshold) 
   return a;
 }
 
-/* The first best of a state's actions. `before` is no less than the value of any earlier one. */
-typedef struct {
-  double value, before;
-  int32_t action;
-} Leader;
-
-INLINE Leader find_leader(const double *q, int32_t count) {
-  if (count >= 2 * LANES && count >= 16) {
-    int32_t action = first_greatest(q, count);
-    return (Leader){q[action], q[action], action};
-  }
-  double best = q[0];
-  for (int32_t a = 1; a < count; a++)
-    best = larger(best, q[a]);
-  Leader leader = {best, best, 0};
-  for (int32_t a = count - 1; a >= 0; a--)
-    leader.action = q[a] == best ? a : leader.action;
-  return leader;
+/* Gives by how much the choice falls short of the best. */
+INLINE double select_one(const Selection *at, int32_t s) {
+  int64_t start = at->first_pair[s] - at->first_pair[0];
+  int32_t count = (int32_t)(at->first_pair[s + 1] - at->first_pair[s]);
+  const double *q = at->q + start;
+  double best = greatest(q, count);
+  int32_t leader = first_reaching(q, count - 1, best);
+  double threshold = best - TIE_MARGIN * (fabs(best) + fabs(at->reward[start + leader]));
+  bool keeps = at->incumbent && q[at->incumbent[s]] >= threshold;
+  at->choice[s] = keeps ? at->incumbent[s] : first_reaching(q, leader, threshold);
+  at->best[s] = best;
+  return best - q[at->choice[s]];
 }
 
-TARGET static double select_actions(const Selection *selection, int32_t first, int32_t last,
-                                    const double *q) {
+INLINE Quad quad_blend(QuadMask mask, Quad where_set, Quad elsewhere) {
+  return (Quad)((mask & (QuadMask)where_set) | (~mask & (QuadMask)elsewhere));
+}
+
+INLINE Quad quad_size(Quad a) {
+  return (Quad)((QuadMask)a & INT64_MAX);
+}
+
+/* Four states that each have `count` actions, a lane each and with no branch on the values. It
+ * gives false, for select_one to decide, where an earlier action is all but as good as the best. */
+INLINE bool select_four(const Selection *at, int32_t s, int64_t count) {
+  int64_t start = at->first_pair[s] - at->first_pair[0];
+  const double *q = at->q + start;
+  Quad best = {q[0], q[count], q[2 * count], q[3 * count]};
+  Quad before = (Quad){0} - INFINITY;
+  QuadMask leader = {0};
+  for (int64_t a = 1; a < count; a++) {
+    Quad value = {q[a], q[count + a], q[2 * count + a], q[3 * count + a]};
+    QuadMask ahead = (QuadMask)(value > best);
+    before = quad_blend(ahead, best, before);
+    best = quad_blend(ahead, value, best);
+    leader = (ahead & a) | (~ahead & leader);
+  }
+  const double *r = at->reward + start;
+  Quad reward = {r[leader[0]], r[count + leader[1]], r[2 * count + leader[2]],
+                 r[3 * count + leader[3]]};
+  quad_store(at->best + s, best);
+  for (int lane = 0; lane < 4; lane++)
+    at->choice[s + lane] = (int32_t)leader[lane];
+  QuadMask close = (QuadMask)(before >= best - TIE_MARGIN * (quad_size(best) + quad_size(reward)));
+  return !((close[0] | close[1]) | (close[2] | close[3]));
+}
+
+/* The number of actions that the four states from s share, or 0. */
+INLINE int64_t common_count(const int64_t *first_pair, int32_t s) {
+  const int64_t *first = first_pair + s;
+  int64_t count = first[1] - first[0];
+  bool same = (first[2] - first[1] == count) & (first[3] - first[2] == count) &
+              (first[4] - first[3] == count);
+  return same ? count : 0;
+}
+
+TARGET static double select_actions(const Selection *selection) {
   Selection at = *selection;
   double shortfall = 0;
-  for (int32_t s = first; s < last; s++) {
-    int32_t count = (int32_t)(at.first_pair[s + 1] - at.first_pair[s]);
-    Leader leader = find_leader(q, count);
-    double size = fabs(leader.value) + fabs(at.reward[at.first_pair[s] + leader.action]);
-    double threshold = leader.value - TIE_MARGIN * size;
-    int32_t choice = leader.action;
-    if (at.incumbent && q[at.incumbent[s]] >= threshold)
-      choice = at.incumbent[s];
-    else if (leader.before >= threshold)
-      choice = first_reaching(q, leader.action, threshold);
-    shortfall = larger(shortfall, leader.value - q[choice]);
-    at.best[s] = leader.value;
-    at.choice[s] = choice;
-    q += count;
+  for (int32_t s = 0; s < at.states;) {
+    int32_t end = at.states - s < 4 ? at.states : s + 4;
+    int64_t count = end - s == 4 && !at.incumbent ? common_count(at.first_pair, s) : 0;
+    if (count > 0 && count < MANY_ACTIONS && select_four(&at, s, count))
+      s = end;
+    for (; s < end; s++)
+      shortfall = larger(shortfall, select_one(&at, s));
   }
   return shortfall;
 }
@@ -217,5 +310,30 @@ TARGET static Span span(const double *x, const double *y, int64_t count) {
   return (Span){span.low + check, span.high};
 }
 
+TARGET static double dot(const double *x, const double *y, int64_t count) {
+  Lanes even = {0};
+  Lanes odd = {0};
+  int64_t i = 0;
+  for (; i + 2 * LANES <= count; i += 2 * LANES) {
+    even += lanes_load(x + i) * lanes_load(y + i);
+    odd += lanes_load(x + i + LANES) * lanes_load(y + i + LANES);
+  }
+  double sum = 0;
+  for (; i < count; i++)
+    sum += x[i] * y[i];
+  for (int k = 0; k < LANES; k++)
+    sum += even[k] + odd[k];
+  return sum;
+}
+
+TARGET static void add_multiple(double *y, double factor, const double *x, int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++)
+    y[i] += factor * x[i];
+}
+
 #define KERNEL_NAMED(name)                                                                         \
-  { name, apply, apply_picked, apply_products, select_actions, span }
+  {                                                                                                \
+    name, apply, apply_scattered, apply_products, apply_slices, select_actions, span, dot,         \
+        add_multiple                                                                               \
+  }

@@ -1,13 +1,20 @@
 #include "kernel/vector.h"
 
+#include <stdalign.h>
+#include <string.h>
+
 /* A range is small enough to stay in the cache, and large enough to be worth handing out. */
 enum { WORK_A_RANGE = 32768, RANGES_A_THREAD = 4 };
+
+enum { LEAST_BLOCK = 4096, MOST_BLOCKS = 256 };
 
 typedef struct {
   Span (*task)(void *context, int64_t first, int64_t last);
   void *context;
   int64_t count, ranges;
-  Span spans[MOST_THREADS];
+  struct {
+    alignas(64) Span span;
+  } lanes[MOST_THREADS];
 } Ranges;
 
 static void run_range(void *context, int64_t i) {
@@ -16,7 +23,8 @@ static void run_range(void *context, int64_t i) {
   int64_t longer = all->count % all->ranges;
   int64_t first = i * size + (i < longer ? i : longer);
   Span span = all->task(all->context, first, first + size + (i < longer));
-  all->spans[parallel_lane()] = span_join(all->spans[parallel_lane()], span);
+  Span *own = &all->lanes[parallel_lane()].span;
+  *own = span_join(*own, span);
 }
 
 Span span_over_ranges(const Host *host, int64_t count, int64_t work,
@@ -29,11 +37,11 @@ Span span_over_ranges(const Host *host, int64_t count, int64_t work,
   all.ranges = work / WORK_A_RANGE + (threads > 1 ? RANGES_A_THREAD * threads : 1);
   all.ranges = all.ranges < count ? all.ranges : count;
   for (int lane = 0; lane < threads; lane++)
-    all.spans[lane] = EMPTY_SPAN;
+    all.lanes[lane].span = EMPTY_SPAN;
   parallel_for(threads, all.ranges, run_range, &all);
   Span span = EMPTY_SPAN;
   for (int lane = 0; lane < threads; lane++)
-    span = span_join(span, all.spans[lane]);
+    span = span_join(span, all.lanes[lane].span);
   return span;
 }
 
@@ -95,18 +103,44 @@ typedef struct {
   const Affine *map;
   const double *x;
   double *y;
-  bool measure;
 } Application;
 
-static Span apply_range(void *context, int64_t first, int64_t last) {
+static void apply_range(void *context, int64_t first, int64_t last) {
   const Application *of = context;
-  const Kernel *kernel = best_kernel();
-  kernel->apply(of->map, first, last, of->x, of->y + first);
-  return of->measure ? kernel->span(of->y + first, of->x + first, last - first) : EMPTY_SPAN;
+  best_kernel()->apply(of->map, first, last, of->x, of->y + first);
 }
 
-Span vector_apply(const Host *host, const Affine *map, int64_t count, int64_t entries,
-                  const double *x, double *y, bool measure) {
-  return span_over_ranges(host, count, entries + 2 * count, apply_range,
-                          &(Application){map, x, y, measure});
+void vector_apply(const Host *host, const Affine *map, int64_t count, int64_t entries,
+                  const double *x, double *y) {
+  for_ranges(host, count, entries + 2 * count, apply_range, &(Application){map, x, y});
+}
+
+typedef struct {
+  void (*task)(void *context, int64_t first, int64_t last, double *part);
+  void *context;
+  int64_t count, blocks;
+  double parts[MOST_BLOCKS][MOST_SUMS];
+} Blocks;
+
+static void run_block(void *context, int64_t i) {
+  Blocks *all = context;
+  memset(all->parts[i], 0, sizeof all->parts[i]);
+  all->task(all->context, all->count * i / all->blocks, all->count * (i + 1) / all->blocks,
+            all->parts[i]);
+}
+
+void sum_over_blocks(const Host *host, int64_t count, int sums,
+                     void (*task)(void *context, int64_t first, int64_t last, double *part),
+                     void *context, double *totals) {
+  Blocks all;
+  all.task = task;
+  all.context = context;
+  all.count = count;
+  all.blocks = count / LEAST_BLOCK < MOST_BLOCKS ? count / LEAST_BLOCK + 1 : MOST_BLOCKS;
+  parallel_for(host_threads(host, count * sums), all.blocks, run_block, &all);
+  for (int k = 0; k < sums; k++) {
+    totals[k] = 0;
+    for (int64_t i = 0; i < all.blocks; i++)
+      totals[k] += all.parts[i][k];
+  }
 }

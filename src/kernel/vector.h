@@ -20,10 +20,17 @@ Span vector_span(const Host *host, const double *x, const double *y, int64_t cou
 void vector_add(const Host *host, double *out, const double *x, const double *y, double shift,
                 int64_t count);
 
-/* y = map(x) for the map's first `count` entries, which hold `entries` transitions. Gives the span
- * of y - x if `measure` is set. */
-Span vector_apply(const Host *host, const Affine *map, int64_t count, int64_t entries,
-                  const double *x, double *y, bool measure);
+/* y = map(x) for the map's first `count` entries, which hold `entries` transitions. */
+void vector_apply(const Host *host, const Affine *map, int64_t count, int64_t entries,
+                  const double *x, double *y);
+
+enum { MOST_SUMS = 16 };
+
+/* Calls task(context, first, last, part) on fixed blocks, each of which adds to `sums` zeros in
+ * `part`, and writes the totals. */
+void sum_over_blocks(const Host *host, int64_t count, int sums,
+                     void (*task)(void *context, int64_t first, int64_t last, double *part),
+                     void *context, double *totals);
 
 static inline void swap_vectors(double **a, double **b) {
   double *first = *a;

@@ -2,8 +2,49 @@
 
 #include <stdatomic.h>
 
-/* Rows wider than this stream as well from where they are. */
-enum { COMPACT_WIDTH = 32, PREFETCH_ROWS = 16 };
+enum {
+  WIDEST_TO_SLICE = 32, /* wider rows stream as well from where they are */
+  MOST_PADDING = 3,     /* times the entries that rows have on average */
+  PREFETCH_STATES = 16,
+};
+
+static int32_t slice_end(const Chain *chain, int64_t slice) {
+  return (slice + 1) * SLICE < chain->states ? (int32_t)(slice + 1) * SLICE : chain->states;
+}
+
+static void measure_slices(void *context, int64_t first, int64_t last) {
+  const Chain *chain = context;
+  const Transitions *t = chain->problem->transitions;
+  for (int64_t slice = first; slice < last; slice++) {
+    int64_t end = t->first_pair[slice_end(chain, slice)];
+    int64_t widest = 0;
+    for (int64_t pair = t->first_pair[slice * SLICE]; pair < end && widest < t->widest; pair++) {
+      int64_t width = row_width(&t->rows, pair_row(t, pair));
+      widest = width > widest ? width : widest;
+    }
+    chain->slices.first[slice + 1] = widest;
+  }
+}
+
+static void plan_slices(Chain *chain) {
+  const Transitions *t = chain->problem->transitions;
+  Slices *slices = &chain->slices;
+  int64_t count = slices_for(chain->states);
+  double mean_width = (double)t->pair_entries / (double)t->pairs;
+  if (mean_width > WIDEST_TO_SLICE)
+    return;
+  slices->first = pool_zeros(&chain->pool, count + 1, sizeof(int64_t));
+  slices->width = pool_zeros(&chain->pool, count, sizeof(int32_t));
+  if (chain->pool.failed)
+    return;
+  for_ranges(chain->host, count, chain->states, measure_slices, chain);
+  for (int64_t slice = 0; slice < count; slice++)
+    slices->first[slice + 1] += slices->first[slice];
+  if ((double)slices->first[count] > MOST_PADDING * mean_width * (double)count)
+    return;
+  slices->successor = pool_zeros(&chain->pool, SLICE * slices->first[count], sizeof(int32_t));
+  slices->probability = pool_zeros(&chain->pool, SLICE * slices->first[count], sizeof(double));
+}
 
 bool chain_open(Chain *chain, const Problem *problem, const Host *host) {
   const Transitions *t = problem->transitions;
@@ -11,110 +52,102 @@ bool chain_open(Chain *chain, const Problem *problem, const Host *host) {
   chain->choice = pool_array(&chain->pool, t->states, sizeof(int32_t));
   chain->row_of = pool_array(&chain->pool, t->states, sizeof(int32_t));
   chain->reward = pool_array(&chain->pool, t->states, sizeof(double));
+  chain->map = (Affine){&t->rows, chain->row_of, chain->reward, problem->discount};
+  if (t->states > 4 * SLICE)
+    plan_slices(chain);
   return !chain->pool.failed;
 }
 
 void chain_close(Chain *chain) {
-  memory_free(chain->copy.first);
-  memory_free(chain->copy.successor);
-  memory_free(chain->copy.probability);
   pool_release(&chain->pool);
 }
 
 typedef struct {
-  Chain *chain;
+  const Chain *chain;
   const int32_t *choice;
-  atomic_int_fast64_t growth, changed;
+  bool all; /* no state's row is in place yet */
+  bool copying;
+  atomic_int_fast64_t growth;
 } Update;
 
-static void update_range(void *context, int64_t first, int64_t last) {
-  Update *update = context;
+enum { STRETCH = 256 };
+
+/* Lists the states first, so that the rows to be copied can be fetched ahead. */
+static int64_t update_stretch(const Update *update, int32_t first, int32_t last) {
   Chain chain = *update->chain;
   const Transitions *t = chain.problem->transitions;
+  int32_t states[STRETCH];
+  int32_t former[STRETCH];
+  int32_t count = 0;
+  for (int32_t s = first; s < last; s++) {
+    states[count] = s;
+    count += update->all || chain.choice[s] != update->choice[s];
+  }
   int64_t growth = 0;
-  int64_t changed = 0;
-  for (int64_t s = first; s < last; s++) {
-    if (chain.is_set && chain.choice[s] == update->choice[s])
-      continue;
+  for (int32_t k = 0; k < count; k++) {
+    int32_t s = states[k];
     int64_t pair = t->first_pair[s] + update->choice[s];
-    growth -= chain.is_set ? row_width(&t->rows, chain.row_of[s]) : 0;
+    former[k] = update->all ? 0 : (int32_t)row_width(&t->rows, chain.row_of[s]);
     chain.choice[s] = update->choice[s];
     chain.row_of[s] = (int32_t)pair_row(t, pair);
     chain.reward[s] = chain.problem->reward[pair];
-    growth += row_width(&t->rows, chain.row_of[s]);
-    changed++;
+    growth += row_width(&t->rows, chain.row_of[s]) - former[k];
   }
+  for (int32_t k = 0; update->copying && k < count; k++) {
+    if (k + PREFETCH_STATES < count) {
+      int64_t coming = t->rows.first[chain.row_of[states[k + PREFETCH_STATES]]];
+      __builtin_prefetch(t->rows.successor + coming);
+      __builtin_prefetch(t->rows.probability + coming);
+      __builtin_prefetch(t->rows.probability + coming + 8);
+    }
+    int32_t s = states[k];
+    slices_put_row(&chain.slices, s, &t->rows, chain.row_of[s],
+                   update->all ? chain.slices.width[s / SLICE] : former[k]);
+  }
+  return growth;
+}
+
+static void update_slices(void *context, int64_t first, int64_t last) {
+  Update *update = context;
+  int64_t end = slice_end(update->chain, last - 1);
+  int64_t growth = 0;
+  for (int64_t s = first * SLICE; s < end; s += STRETCH)
+    growth += update_stretch(update, (int32_t)s, (int32_t)(s + STRETCH < end ? s + STRETCH : end));
   update->growth += growth;
-  update->changed += changed;
 }
 
-void chain_set_policy(Chain *chain, const int32_t *choice) {
-  Update update = {chain, choice, 0, 0};
-  for_ranges(chain->host, chain->states, 2 * (int64_t)chain->states, update_range, &update);
+void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps) {
+  bool copying = for_sweeps && chain->slices.successor;
+  Update update = {chain, choice, !chain->is_set || (copying && !chain->is_sliced), copying, 0};
+  for_ranges(chain->host, slices_for(chain->states), 2 * (int64_t)chain->states, update_slices,
+             &update);
+  chain->entries = (update.all ? 0 : chain->entries) + update.growth;
   chain->is_set = true;
-  chain->entries += update.growth;
-  if (update.changed > 0)
-    chain->map = (Affine){&chain->problem->transitions->rows, chain->row_of, chain->reward,
-                          chain->problem->discount};
+  chain->is_sliced = copying;
 }
 
-static void measure_range(void *context, int64_t first, int64_t last) {
-  const Chain *chain = context;
-  for (int64_t s = first; s < last; s++)
-    chain->copy.first[s + 1] = row_width(chain->map.rows, chain->row_of[s]);
-}
+typedef struct {
+  const Chain *chain;
+  const double *values;
+  double *next;
+  bool measure;
+} Sweep;
 
-static void copy_range(void *context, int64_t first, int64_t last) {
-  const Chain *chain = context;
-  Rows from = *chain->map.rows;
-  Rows to = chain->copy;
-  for (int64_t s = first; s < last; s++) {
-    if (s + PREFETCH_ROWS < last) {
-      int64_t coming = from.first[chain->row_of[s + PREFETCH_ROWS]];
-      __builtin_prefetch(from.successor + coming);
-      __builtin_prefetch(from.probability + coming);
-      __builtin_prefetch(from.probability + coming + 8);
-    }
-    int64_t offset = from.first[chain->row_of[s]] - to.first[s];
-    for (int64_t k = to.first[s]; k < to.first[s + 1]; k++) {
-      to.successor[k] = from.successor[k + offset];
-      to.probability[k] = from.probability[k + offset];
-    }
-  }
-}
-
-static bool make_room(Chain *chain) {
-  Rows *copy = &chain->copy;
-  if (!copy->first)
-    copy->first = memory_array(chain->states + 1LL, sizeof(int64_t));
-  if (chain->entries > chain->copy_room) {
-    memory_free(copy->successor);
-    memory_free(copy->probability);
-    int64_t room = chain->entries + chain->entries / 8;
-    copy->successor = memory_array(room, sizeof(int32_t));
-    copy->probability = memory_array(room, sizeof(double));
-    chain->copy_room = copy->successor && copy->probability ? room : 0;
-  }
-  return copy->first && chain->copy_room >= chain->entries;
-}
-
-void chain_compact(Chain *chain) {
-  const Rows *rows = chain->map.rows;
-  bool scattered = rows->first[rows->count] > 2 * chain->entries;
-  if (!scattered || chain->entries > (int64_t)COMPACT_WIDTH * chain->states || !make_room(chain))
-    return;
-  Rows *copy = &chain->copy;
-  copy->count = chain->states;
-  for_ranges(chain->host, chain->states, 2 * (int64_t)chain->states, measure_range, chain);
-  copy->first[0] = 0;
-  for (int32_t s = 0; s < chain->states; s++)
-    copy->first[s + 1] += copy->first[s];
-  for_ranges(chain->host, chain->states, 2 * chain->entries, copy_range, chain);
-  chain->map.rows = copy;
-  chain->map.row_of = NULL;
+static Span sweep_slices(void *context, int64_t first_slice, int64_t last_slice) {
+  const Sweep *sweep = context;
+  const Chain *chain = sweep->chain;
+  const Kernel *kernel = best_kernel();
+  int64_t first = first_slice * SLICE;
+  int64_t last = slice_end(chain, last_slice - 1);
+  double *next = sweep->next + first;
+  if (chain->is_sliced)
+    kernel->apply_slices(&chain->map, &chain->slices, first, last, sweep->values, next);
+  else
+    kernel->apply_scattered(&chain->map, first, last, sweep->values, next);
+  return sweep->measure ? kernel->span(next, sweep->values + first, last - first) : EMPTY_SPAN;
 }
 
 Span chain_sweep(const Chain *chain, const double *values, double *next, bool measure) {
-  return vector_apply(chain->host, &chain->map, chain->states, chain->entries, values, next,
-                      measure);
+  return span_over_ranges(chain->host, slices_for(chain->states), chain->entries + chain->states,
+                          sweep_slices, &(Sweep){chain, values, next, measure});
 }

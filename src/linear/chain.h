@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "graph/graph.h"
 #include "kernel/vector.h"
 
 /* Start from {0}. */
@@ -10,28 +11,28 @@ typedef struct {
   const Host *host;
   int32_t states;
   int64_t entries;
-  Affine map; /* v to r + γPv; its rows are the problem's own, or the compact copy */
+  Affine map; /* v to r + γPv, on the problem's own rows */
 
   bool is_set;
   int32_t *choice;
   int32_t *row_of;
   double *reward;
-  Rows copy;
-  int64_t copy_room;
+  /* A compact copy of the rows, with room for any policy's. Absent where it would not pay. */
+  Slices slices;
+  bool is_sliced;
   Pool pool;
 } Chain;
 
+/* False if memory ran out. */
 bool chain_open(Chain *chain, const Problem *problem, const Host *host);
 void chain_close(Chain *chain);
 
-void chain_set_policy(Chain *chain, const int32_t *choice);
-
-/* Copies the policy's rows together, where that makes sweeps quicker and there is memory for it. */
-void chain_compact(Chain *chain);
+/* `for_sweeps` keeps the compact copy up to date. */
+void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps);
 
 /* next = r + γP values. Gives the span of the change if `measure` is set. */
 Span chain_sweep(const Chain *chain, const double *values, double *next, bool measure);
 
-static inline int64_t chain_row(const Chain *chain, int32_t state) {
-  return chain->map.row_of ? chain->map.row_of[state] : state;
+static inline Graph chain_graph(const Chain *chain) {
+  return (Graph){chain->states, chain->map.rows, chain->row_of};
 }

@@ -12,14 +12,14 @@ static int32_t partner(const System *system, const int32_t *group, int32_t i) {
   int32_t heaviest_free = i;
   double weight = 0;
   double free_weight = 0;
-  for (int64_t k = system->first[i]; k < system->first[i + 1]; k++) {
-    int32_t j = system->column[k];
-    if (system->weight[k] > weight) {
-      weight = system->weight[k];
+  for (int64_t k = system->rows.first[i]; k < system->rows.first[i + 1]; k++) {
+    int32_t j = system->rows.successor[k];
+    if (system->rows.probability[k] > weight) {
+      weight = system->rows.probability[k];
       heaviest = j;
     }
-    if (group[j] < 0 && system->weight[k] > free_weight) {
-      free_weight = system->weight[k];
+    if (group[j] < 0 && system->rows.probability[k] > free_weight) {
+      free_weight = system->rows.probability[k];
       heaviest_free = j;
     }
   }
@@ -55,21 +55,21 @@ typedef struct {
 static void merge_group(Merger *merger, int32_t g) {
   const System *fine = merger->fine;
   System *coarse = &merger->coarse;
-  int64_t start = coarse->first[g];
+  int64_t start = coarse->rows.first[g];
   int64_t end = start;
   double leak = 0;
   for (int32_t i = merger->first_member[g]; i >= 0; i = merger->next_member[i]) {
     leak += fine->diagonal[i] * fine->leak[i];
-    for (int64_t k = fine->first[i]; k < fine->first[i + 1]; k++) {
-      int32_t to = merger->group[fine->column[k]];
+    for (int64_t k = fine->rows.first[i]; k < fine->rows.first[i + 1]; k++) {
+      int32_t to = merger->group[fine->rows.successor[k]];
       if (to == g)
         continue;
       if (merger->slot[to] < start) {
         merger->slot[to] = end;
-        coarse->column[end] = to;
-        coarse->weight[end++] = 0;
+        coarse->rows.successor[end] = to;
+        coarse->rows.probability[end++] = 0;
       }
-      coarse->weight[merger->slot[to]] += fine->diagonal[i] * fine->weight[k];
+      coarse->rows.probability[merger->slot[to]] += fine->diagonal[i] * fine->rows.probability[k];
     }
   }
   system_close_row(coarse, g, end, leak);

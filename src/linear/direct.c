@@ -40,7 +40,7 @@ static void fill(Factorisation *job, const Chain *chain) {
     Index diagonal = job->first[s] = count++;
     job->index[diagonal] = s;
     job->entry[diagonal] = 1;
-    int64_t row = chain_row(chain, s);
+    int64_t row = chain->row_of[s];
     for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
       Index at = rows->successor[k] == s ? diagonal : count++;
       job->index[at] = rows->successor[k];

@@ -13,19 +13,25 @@ static inline int64_t shorter(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-static void measure(const System *system, Envelope *factors) {
-  for (int32_t i = 0; i < system->size; i++) {
-    for (int64_t k = system->first[i]; k < system->first[i + 1]; k++) {
-      int32_t j = system->column[k];
-      int64_t *longest = j < i ? &factors->row_end[i + 1] : &factors->column_end[j + 1];
-      int64_t distance = j < i ? i - j : j - i;
-      *longest = distance > *longest ? distance : *longest;
+/* Gives the lines their lengths. The caller tests the pool. */
+static Envelope outline(const Graph *graph, Pool *pool) {
+  Envelope f = {.size = graph->nodes,
+                .row_end = pool_zeros(pool, graph->nodes + 1LL, sizeof(int64_t)),
+                .column_end = pool_zeros(pool, graph->nodes + 1LL, sizeof(int64_t))};
+  if (pool->failed)
+    return f;
+  for (int32_t i = 0; i < f.size; i++) {
+    int64_t longest = 0;
+    for (int64_t k = first_edge(graph, i); k < end_of_edges(graph, i); k++) {
+      int32_t j = graph->rows->successor[k];
+      longest = i - j > longest ? i - j : longest;
+      f.column_end[j + 1] = j - i > f.column_end[j + 1] ? j - i : f.column_end[j + 1];
     }
+    f.row_end[i + 1] = f.row_end[i] + longest;
   }
-  for (int32_t i = 0; i < system->size; i++) {
-    factors->row_end[i + 1] += factors->row_end[i];
-    factors->column_end[i + 1] += factors->column_end[i];
-  }
+  for (int32_t i = 0; i < f.size; i++)
+    f.column_end[i + 1] += f.column_end[i];
+  return f;
 }
 
 /* Each entry of a line is a product with a crossing line, as long as the shorter of the two. */
@@ -59,12 +65,12 @@ static inline double dot_before(const double *a, const double *b, int64_t count)
 
 static void scatter(const System *system, const Envelope *factors) {
   for (int32_t i = 0; i < system->size; i++) {
-    for (int64_t k = system->first[i]; k < system->first[i + 1]; k++) {
-      int32_t j = system->column[k];
+    for (int64_t k = system->rows.first[i]; k < system->rows.first[i + 1]; k++) {
+      int32_t j = system->rows.successor[k];
       if (j < i)
-        factors->lower[factors->row_end[i + 1] - (i - j)] = system->weight[k];
+        factors->lower[factors->row_end[i + 1] - (i - j)] = system->rows.probability[k];
       else
-        factors->upper[factors->column_end[j + 1] - (j - i)] = system->weight[k];
+        factors->upper[factors->column_end[j + 1] - (j - i)] = system->rows.probability[k];
     }
   }
 }
@@ -91,15 +97,26 @@ static void eliminate(const Envelope *f, int32_t i, double leak) {
   f->inverse_pivot[i] = 1 / larger(larger(pivot, leak), UNIT_ROUNDOFF);
 }
 
+/* Rows ascend, so a sample of their first entries rules most graphs out at a glance. */
+bool envelope_is_cheap(const Graph *graph, double budget) {
+  enum { STRIDE = 61 };
+  double cost = 0;
+  for (int32_t i = graph->nodes - 1; i >= 0; i -= STRIDE)
+    if (first_edge(graph, i) < end_of_edges(graph, i))
+      cost += larger(0, i - graph->rows->successor[first_edge(graph, i)]);
+  if (graph->nodes > STRIDE * STRIDE && cost * STRIDE * ENTRY_COST > budget)
+    return false;
+  Pool pool = {0};
+  Envelope factors = outline(graph, &pool);
+  bool cheap = !pool.failed && is_affordable(&factors, budget);
+  pool_release(&pool);
+  return cheap;
+}
+
 bool envelope_factor(const System *system, double budget, Pool *pool, Envelope *factors) {
   int32_t size = system->size;
-  *factors = (Envelope){.size = size,
-                        .row_end = pool_zeros(pool, size + 1LL, sizeof(int64_t)),
-                        .column_end = pool_zeros(pool, size + 1LL, sizeof(int64_t))};
-  if (pool->failed)
-    return false;
-  measure(system, factors);
-  if (!is_affordable(factors, budget))
+  *factors = outline(&(Graph){size, &system->rows, NULL}, pool);
+  if (pool->failed || !is_affordable(factors, budget))
     return false;
   factors->lower = pool_zeros(pool, factors->row_end[size], sizeof(double));
   factors->upper = pool_zeros(pool, factors->column_end[size], sizeof(double));

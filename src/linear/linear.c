@@ -1,139 +1,168 @@
 #include "linear/linear.h"
 
-#include <math.h>
-
 #include "linear/direct.h"
+#include "linear/envelope.h"
 #include "linear/piecewise.h"
+#include "linear/sweeper.h"
 
 enum {
   TINY_STATES = 24, /* elimination costs no more than a few sweeps */
-  SWEEPS_TO_COMPACT = 4,
-  SWEEPS_TO_JUDGE = 4,
+  /* What solving by components costs, in sweeps: a guess in general, and a fact where the states'
+   * own order makes elimination cheap. */
+  PIECEWISE_COST = 200,
+  ELIMINATION_COST = 100,
 };
 
 struct Linear {
   Chain chain;
-  bool has_terminals;
+  Sweeper sweeper;
+  int64_t swept; /* since the values were new */
   bool sweeps_are_slow;
+  enum { UNKNOWN, CHEAP, COSTLY } elimination;
   Components components;
   Pool pool;
 };
 
 Linear *linear_open(const Problem *problem, const Host *host) {
+  const Transitions *t = problem->transitions;
   Linear *linear = memory_zeros(1, sizeof *linear);
-  if (linear && chain_open(&linear->chain, problem, host)) {
-    linear->has_terminals = problem->transitions->terminals > 0;
-    linear->sweeps_are_slow = problem->transitions->states <= TINY_STATES;
-    return linear;
+  if (!linear || !chain_open(&linear->chain, problem, host)) {
+    linear_close(linear);
+    return NULL;
   }
-  linear_close(linear);
-  return NULL;
+  linear->sweeps_are_slow = t->states <= TINY_STATES;
+  linear->elimination = t->states <= TINY_STATES ? CHEAP : UNKNOWN;
+  linear->sweeper.anderson =
+      (Anderson){.host = host, .states = t->states, .ignores_constants = t->terminals == 0};
+  return linear;
 }
 
 void linear_close(Linear *linear) {
   if (!linear)
     return;
   chain_close(&linear->chain);
+  pool_release(&linear->sweeper.anderson.pool);
   pool_release(&linear->pool);
   memory_free(linear);
 }
 
-static void sweep_times(Chain *chain, double *values, const LinearTask *task) {
-  if (task->sweeps >= SWEEPS_TO_COMPACT)
-    chain_compact(chain);
+static void add_constant(const Chain *chain, double *out, const double *values, double constant) {
+  if (out != values || constant != 0)
+    vector_add(chain->host, out, values, NULL, constant, chain->states);
+}
+
+static void sweep_times(const Chain *chain, double *values, const LinearTask *task) {
   double *from = values;
   double *to = task->scratch;
   for (int64_t k = 0; k < task->sweeps && !host_interrupted(chain->host); k++) {
     chain_sweep(chain, from, to, false);
     swap_vectors(&from, &to);
   }
-  if (from != values)
-    vector_add(chain->host, values, from, NULL, 0, chain->states);
+  add_constant(chain, values, from, 0);
 }
 
 /* Solving for the correction makes a second solve of one policy a step of iterative refinement. */
 static Status solve_directly(const Chain *chain, double *values, double *change, Error *error) {
   chain_sweep(chain, values, change, false);
-  for (int32_t s = 0; s < chain->states; s++)
-    change[s] -= values[s];
+  best_kernel()->add_multiple(change, -1, values, chain->states);
   TRY(direct_solve(chain, change, error));
   vector_add(chain->host, values, values, change, 0, chain->states);
   return STATUS_OK;
 }
 
-static double rounding_of(const Chain *chain, const double *values) {
-  return 4 * UNIT_ROUNDOFF * span_size(vector_span(chain->host, values, NULL, chain->states));
+/* The wanted width, or what rounding leaves of a residual of these values if that is more. */
+static double attainable(const Chain *chain, const double *values, double width) {
+  double size = span_size(vector_span(chain->host, values, NULL, chain->states));
+  return larger(width, (8 + chain->problem->transitions->widest / 4.0) * UNIT_ROUNDOFF * size);
 }
 
-/* Sweeps until the residual is narrow enough, or it is plain that this would take too long. */
-static bool sweep_while_quick(Linear *linear, double *values, LinearTask *task, Span *residual) {
-  Chain *chain = &linear->chain;
-  double *from = values;
-  double *to = task->scratch;
-  double widths[SWEEPS_TO_JUDGE];
-  double target = larger(task->width, rounding_of(chain, values));
-  bool reached = false;
-  int k = 0;
-  for (;; k++) {
-    if (k == 0)
-      chain_compact(chain);
-    *residual = chain_sweep(chain, from, to, true);
-    swap_vectors(&from, &to);
-    double width = residual->high - residual->low;
-    double rate =
-        k >= SWEEPS_TO_JUDGE ? pow(width / widths[k % SWEEPS_TO_JUDGE], 1.0 / SWEEPS_TO_JUDGE) : 0;
-    double last = k > 0 ? width / widths[(k - 1) % SWEEPS_TO_JUDGE] : 1;
-    widths[k % SWEEPS_TO_JUDGE] = width;
-    reached = width * smaller(last, 1) <= target;
-    if (reached || !(rate < 0.9) || host_interrupted(chain->host))
-      break;
-  }
-  if (from != values)
-    vector_add(chain->host, values, from, NULL, 0, chain->states);
-  return reached;
+static bool elimination_is_cheap(Linear *linear) {
+  const Chain *chain = &linear->chain;
+  Graph graph = chain_graph(chain);
+  double budget = ELIMINATION_COST * (double)(chain->entries + chain->states);
+  if (linear->elimination == UNKNOWN)
+    linear->elimination = envelope_is_cheap(&graph, budget) ? CHEAP : COSTLY;
+  return linear->elimination == CHEAP;
 }
 
-static void centre(const Chain *chain, double *values) {
-  Span span = vector_span(chain->host, values, NULL, chain->states);
-  if (!span_holds_zero(span))
-    vector_add(chain->host, values, values, NULL, -(span.low / 2 + span.high / 2), chain->states);
+/* A rate says little of what is to come, since a wave that crosses the model gains nothing until
+ * it arrives. So sweeps go on until they have cost a good part of what the other way would. */
+static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearTask *task) {
+  double width = task->final_width > 0 ? task->final_width : sweeps->target;
+  double needed = sweeps_needed(&linear->sweeper, sweeps, width);
+  double alternative = PIECEWISE_COST * (1.0 + task->policies_ahead);
+  if (needed > ELIMINATION_COST && elimination_is_cheap(linear))
+    return true;
+  return needed > alternative && (double)(linear->swept + sweeps->count) >= 0.6 * alternative;
 }
 
-static bool solve_slow(Linear *linear, double *values, const LinearTask *task, double gain) {
-  Chain *chain = &linear->chain;
+/* Leaves the values in sweeps->values. False if memory ran out. */
+static bool sweep_while_worthwhile(Linear *linear, const LinearTask *task, Sweeps *sweeps) {
+  const Chain *chain = &linear->chain;
+  anderson_break(&linear->sweeper.anderson);
+  do {
+    if (sweeps->count == 0 || task->final_width == 0)
+      sweeps->target = attainable(chain, sweeps->values, task->width);
+    if (!sweep_burst(&linear->sweeper, chain, sweeps))
+      return false;
+    linear->sweeps_are_slow = !sweeps->reached && sweeps_have_lost(linear, sweeps, task);
+  } while (!sweeps->reached && !linear->sweeps_are_slow &&
+           (task->sweeps == 0 || sweeps->count < task->sweeps) && !host_interrupted(chain->host));
+  linear->swept += sweeps->count;
+  return true;
+}
+
+/* The constant that brings a span nearest to being around 0. */
+static double middle_unless_zero(Span span) {
+  return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
+}
+
+static bool solve_by_components(Linear *linear, double *values, double width, double gain) {
+  const Chain *chain = &linear->chain;
   if (!linear->components.order)
     linear->components = components_room(&linear->pool, chain->states);
-  double target = larger(task->width / 2, rounding_of(chain, values));
-  return !linear->pool.failed && solve_piecewise(chain, &linear->components, gain, target, values);
+  Piecewise task = {gain, attainable(chain, values, width) / 2, linear->elimination == CHEAP};
+  return !linear->pool.failed && solve_piecewise(chain, &linear->components, task, values);
 }
 
-static Status solve_automatically(Linear *linear, double *values, LinearTask *task, Error *error) {
-  Chain *chain = &linear->chain;
-  bool floats = task->up_to_constant && !linear->has_terminals;
-  Span residual = {0, 0};
-  if (!linear->sweeps_are_slow)
-    linear->sweeps_are_slow = !sweep_while_quick(linear, values, task, &residual);
-  else if (floats)
-    residual = chain_sweep(chain, values, task->scratch, true);
-  double gain = span_holds_zero(residual) ? 0 : residual.low / 2 + residual.high / 2;
-  task->was_slow = linear->sweeps_are_slow;
-  if (linear->sweeps_are_slow && !solve_slow(linear, values, task, floats ? gain : 0))
-    return fail_no_memory(error);
+/* Sweeps leave the constant part of the residual, the gain, all but untouched. It is either left
+ * out, as the task may allow, or added in at the end. */
+static bool solve_automatically(Linear *linear, double *values, const LinearTask *task) {
+  const Chain *chain = &linear->chain;
+  bool conserves = chain->problem->transitions->terminals == 0;
+  bool floats = conserves && task->up_to_constant;
+  Sweeps sweeps = {.values = values, .spare = task->scratch};
+  if (linear->sweeps_are_slow && floats)
+    sweeps.residual = chain_sweep(chain, values, task->scratch, true);
+  if (!linear->sweeps_are_slow && !sweep_while_worthwhile(linear, task, &sweeps))
+    return false;
+  double gain = conserves ? middle_unless_zero(sweeps.residual) : 0;
+  double constant = 0;
+  if (linear->sweeps_are_slow &&
+      !solve_by_components(linear, sweeps.values, task->width, floats ? gain : 0))
+    return false;
   if (floats)
-    centre(chain, values);
-  else if (!linear->sweeps_are_slow && !linear->has_terminals)
-    vector_add(chain->host, values, values, NULL, gain * chain->map.scale / (1 - chain->map.scale),
-               chain->states);
-  return STATUS_OK;
+    constant = -middle_unless_zero(vector_span(chain->host, sweeps.values, NULL, chain->states));
+  else if (!linear->sweeps_are_slow && gain != 0)
+    constant = gain * chain->map.scale / (1 - chain->map.scale);
+  add_constant(chain, values, sweeps.values, constant);
+  return true;
 }
 
-Status linear_solve(Linear *linear, const int32_t *choice, double *values, LinearTask *task,
+Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error) {
-  chain_set_policy(&linear->chain, choice);
+  if (task->afresh) {
+    linear->swept = 0;
+    linear->sweeps_are_slow = linear->elimination == CHEAP;
+    anderson_forget(&linear->sweeper.anderson);
+  }
+  bool automatic = task->method == LINEAR_AUTO;
+  chain_set_policy(&linear->chain, choice,
+                   task->method == LINEAR_SWEEPS || (automatic && !linear->sweeps_are_slow));
+  if (automatic)
+    return solve_automatically(linear, values, task) ? STATUS_OK : fail_no_memory(error);
   if (task->method == LINEAR_DIRECT)
     return solve_directly(&linear->chain, values, task->scratch, error);
-  if (task->method == LINEAR_AUTO)
-    return solve_automatically(linear, values, task, error);
   sweep_times(&linear->chain, values, task);
   return STATUS_OK;
 }

@@ -13,15 +13,17 @@ typedef enum {
 
 typedef struct {
   LinearMethod method;
-  int64_t sweeps; /* for LINEAR_SWEEPS */
+  int64_t sweeps; /* LINEAR_AUTO stops sweeping after about as many, unless this is 0 */
   /* LINEAR_AUTO aims for a residual r + γPv - v whose span is at most this wide. With 0 it goes on
    * as far as rounding allows. Whatever comes of it, the caller's next backup is the judge. */
   double width;
+  double final_width; /* what the caller will want in the end, if this is a step on the way */
+  int policies_ahead; /* about how many more it will evaluate */
+  bool afresh;        /* the values are new, so sweeps deserve another try */
   /* Where no state is terminal, a constant added to all the values changes neither their bound nor
    * their greedy policy. This lets the solver leave one out, so that the values round less. */
   bool up_to_constant;
   double *scratch; /* room for a vector */
-  bool was_slow;   /* set where sweeps did not suffice */
 } LinearTask;
 
 typedef struct Linear Linear;
@@ -31,5 +33,5 @@ Linear *linear_open(const Problem *problem, const Host *host);
 void linear_close(Linear *linear);
 
 /* Starts from `values`. When the host says stop it returns early, and with no failure. */
-Status linear_solve(Linear *linear, const int32_t *choice, double *values, LinearTask *task,
+Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error);

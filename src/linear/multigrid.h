@@ -1,10 +1,26 @@
-/* Solves one strongly connected system by the cheapest means that works: elimination where it is
- * cheap, Gauss-Seidel while that is quick, and otherwise Krylov steps on aggregation multigrid. */
+/* Aggregation multigrid, as an approximate inverse of a system. */
 #pragma once
 
-#include "base/host.h"
-#include "linear/system.h"
+#include "linear/envelope.h"
 
-/* Gives an x whose residual, times the diagonal, should be at most `target` in size. It may use up
- * `b`. False if memory ran out. */
-bool multigrid_solve(const System *system, double *b, double target, const Host *host, double *x);
+/* Groups have at least two states, so no system has more levels. */
+enum { MOST_LEVELS = 32 };
+
+typedef struct {
+  System system;
+  Envelope factors; /* on the last level only */
+  int32_t *group;   /* on the others: the state of the next level that each belongs to */
+  double *share;    /* its equation's weight in that state's */
+  double *b, *x, *residual;
+  int visits; /* for each visit to the level above */
+} Level;
+
+typedef struct {
+  Level levels[MOST_LEVELS];
+} Multigrid;
+
+/* The system has been sliced. The caller tests the pool. */
+void multigrid_build(Multigrid *multigrid, const System *system, Pool *pool);
+
+/* One cycle from zero. It is linear in b. */
+void multigrid_apply(Multigrid *multigrid, const double *b, double *x);

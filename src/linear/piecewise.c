@@ -1,15 +1,14 @@
 #include "linear/piecewise.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "linear/multigrid.h"
+#include "linear/connected.h"
 
-enum { OUTSIDE = -1 };
+enum { OUTSIDE = -1, SMALL_COMPONENT = 32 /* eliminated in any order */ };
 
 typedef struct {
   const Chain *chain;
-  double gain, target;
+  Piecewise task;
   double *values;
   int32_t *position; /* of each state in the component being solved, or OUTSIDE */
 } Pieces;
@@ -18,7 +17,7 @@ typedef struct {
 static inline void solve_alone(const Pieces *pieces, int32_t s) {
   const Affine *map = &pieces->chain->map;
   const Rows *rows = map->rows;
-  int64_t row = chain_row(pieces->chain, s);
+  int64_t row = pieces->chain->row_of[s];
   double sum = 0;
   double away = 0;
   bool loops = false;
@@ -29,14 +28,14 @@ static inline void solve_alone(const Pieces *pieces, int32_t s) {
     away += p;
     loops |= is_self;
   }
-  double value = (map->offset[s] - pieces->gain) + map->scale * sum;
+  double value = (map->offset[s] - pieces->task.gain) + map->scale * sum;
   pieces->values[s] = loops ? value / ((1 - map->scale) + map->scale * away) : value;
 }
 
 /* The position of the likeliest other state of the component that a member moves to. */
 static int32_t likeliest_successor(const Pieces *pieces, int32_t s) {
   const Rows *rows = pieces->chain->map.rows;
-  int64_t row = chain_row(pieces->chain, s);
+  int64_t row = pieces->chain->row_of[s];
   int32_t likeliest = OUTSIDE;
   double most = -1;
   for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
@@ -49,30 +48,48 @@ static int32_t likeliest_successor(const Pieces *pieces, int32_t s) {
   return likeliest;
 }
 
-/* Puts each member after its likeliest successor, so that a sweep carries values along the flow. */
-static void order_by_flow(const Pieces *pieces, const int32_t *members, int32_t size,
-                          int32_t *ordered, bool *placed) {
-  int32_t count = 0;
+/* Gives each member its distance from a cycle along likeliest successors. `path` is room for the
+ * members on the way. */
+static void measure_depths(const Pieces *pieces, const int32_t *members, int32_t size,
+                           int32_t *depth, int32_t *path) {
+  enum { UNKNOWN = -2, ON_PATH = -1 };
+  for (int32_t i = 0; i < size; i++)
+    depth[i] = UNKNOWN;
   for (int32_t start = 0; start < size; start++) {
-    int32_t first = count;
-    for (int32_t i = start; !placed[i]; i = likeliest_successor(pieces, members[i])) {
-      placed[i] = true;
-      ordered[count++] = members[i];
+    int32_t length = 0;
+    int32_t i = start;
+    for (; depth[i] == UNKNOWN; i = likeliest_successor(pieces, members[i])) {
+      depth[i] = ON_PATH;
+      path[length++] = i;
     }
-    for (int32_t last = count - 1; first < last; first++, last--) {
-      int32_t state = ordered[first];
-      ordered[first] = ordered[last];
-      ordered[last] = state;
-    }
+    for (int32_t steps = depth[i]; length > 0;)
+      depth[path[--length]] = ++steps;
   }
+}
+
+/* Sorts the members by depth, so that a sweep carries values along the flow, and states that are
+ * swept together do not depend on each other. */
+static void order_by_flow(const Pieces *pieces, const int32_t *members, int32_t size,
+                          int32_t *ordered, Pool *pool) {
+  int32_t *depth = pool_array(pool, size, sizeof(int32_t));
+  int32_t *first = pool_zeros(pool, size + 1LL, sizeof(int32_t));
+  if (pool->failed)
+    return;
+  measure_depths(pieces, members, size, depth, ordered);
+  for (int32_t i = 0; i < size; i++)
+    first[depth[i] + 1]++;
+  for (int32_t d = 0; d < size; d++)
+    first[d + 1] += first[d];
+  for (int32_t i = 0; i < size; i++)
+    ordered[first[depth[i]]++] = members[i];
 }
 
 /* Writes the equation of member i for the correction to its value. Gives the right-hand side. */
 static double write_equation(const Pieces *pieces, int32_t s, int32_t i, System *system) {
   const Affine *map = &pieces->chain->map;
   const Rows *rows = map->rows;
-  int64_t row = chain_row(pieces->chain, s);
-  int64_t end = system->first[i];
+  int64_t row = pieces->chain->row_of[s];
+  int64_t end = system->rows.first[i];
   double own = pieces->values[s];
   double rise = 0;
   double leak = 1 - map->scale;
@@ -83,18 +100,19 @@ static double write_equation(const Pieces *pieces, int32_t s, int32_t i, System 
     if (pieces->position[next] == OUTSIDE) {
       leak += weight;
     } else if (next != s) {
-      system->column[end] = pieces->position[next];
-      system->weight[end++] = weight;
+      system->rows.successor[end] = pieces->position[next];
+      system->rows.probability[end++] = weight;
     }
   }
   system_close_row(system, i, end, leak);
-  return ((map->offset[s] - pieces->gain) + (rise - (1 - map->scale) * own)) / system->diagonal[i];
+  return ((map->offset[s] - pieces->task.gain) + (rise - (1 - map->scale) * own)) /
+         system->diagonal[i];
 }
 
 static int64_t entries_of(const Chain *chain, const int32_t *members, int32_t size) {
   int64_t entries = 0;
   for (int32_t i = 0; i < size; i++)
-    entries += row_width(chain->map.rows, chain_row(chain, members[i]));
+    entries += row_width(chain->map.rows, chain->row_of[members[i]]);
   return entries;
 }
 
@@ -103,40 +121,53 @@ static void number(const Pieces *pieces, const int32_t *members, int32_t size) {
     pieces->position[members[i]] = i;
 }
 
-static bool solve_together(const Pieces *pieces, int32_t *members, int32_t size) {
+/* The members are numbered, in the order of the equations. */
+static void correct_members(const Pieces *pieces, const int32_t *members, int32_t size,
+                            Pool *pool) {
+  System system = system_room(pool, size, entries_of(pieces->chain, members, size));
+  double *b = pool_array(pool, size, sizeof(double));
+  double *x = pool_array(pool, size, sizeof(double));
+  if (pool->failed)
+    return;
+  for (int32_t i = 0; i < size; i++)
+    b[i] = write_equation(pieces, members[i], i, &system);
+  solve_connected(&system, b, pieces->task.target, pieces->chain->host, pool, x);
+  for (int32_t i = 0; !pool->failed && i < size; i++) {
+    pieces->values[members[i]] += x[i];
+    pieces->position[members[i]] = OUTSIDE;
+  }
+}
+
+static bool solve_together(const Pieces *pieces, const int32_t *members, int32_t size) {
   Pool pool = {0};
-  System system = system_room(&pool, size, entries_of(pieces->chain, members, size));
-  int32_t *ordered = pool_array(&pool, size, sizeof(int32_t));
-  bool *placed = pool_zeros(&pool, size, sizeof(bool));
-  double *b = pool_array(&pool, size, sizeof(double));
-  double *x = pool_array(&pool, size, sizeof(double));
+  number(pieces, members, size);
+  if (!pieces->task.keeps_order && size > SMALL_COMPONENT) {
+    int32_t *ordered = pool_array(&pool, size, sizeof(int32_t));
+    order_by_flow(pieces, members, size, ordered, &pool);
+    members = ordered;
+    if (!pool.failed)
+      number(pieces, members, size);
+  }
+  if (!pool.failed)
+    correct_members(pieces, members, size, &pool);
   bool solved = !pool.failed;
-  if (solved) {
-    number(pieces, members, size);
-    order_by_flow(pieces, members, size, ordered, placed);
-    number(pieces, ordered, size);
-    for (int32_t i = 0; i < size; i++)
-      b[i] = write_equation(pieces, ordered[i], i, &system);
-    solved = multigrid_solve(&system, b, pieces->target, pieces->chain->host, x);
-  }
-  for (int32_t i = 0; solved && i < size; i++) {
-    pieces->values[ordered[i]] += x[i];
-    pieces->position[ordered[i]] = OUTSIDE;
-  }
   pool_release(&pool);
   return solved;
 }
 
-bool solve_piecewise(const Chain *chain, Components *room, double gain, double target,
-                     double *values) {
-  find_components(&(Graph){chain->states, chain->map.rows, chain->map.row_of}, room);
-  Pieces pieces = {chain, gain, target, values, room->mark};
+bool solve_piecewise(const Chain *chain, Components *room, Piecewise task, double *values) {
+  Graph graph = chain_graph(chain);
+  find_components(&graph, room);
+  sort_components(room);
+  Pieces pieces = {chain, task, values, room->mark};
   memset(pieces.position, OUTSIDE, (size_t)chain->states * sizeof(int32_t));
   for (int32_t c = 0; c < room->count; c++) {
     int32_t *members = room->order + room->first[c];
     int32_t size = room->first[c + 1] - room->first[c];
     if (size == 1)
       solve_alone(&pieces, *members);
+    else if (host_interrupted(chain->host))
+      break;
     else if (!solve_together(&pieces, members, size))
       return false;
   }

@@ -4,7 +4,11 @@
 #include "graph/components.h"
 #include "linear/chain.h"
 
-/* Moves `values` to where the residual of each, less `gain`, should be at most `target` in size.
- * False if memory ran out. */
-bool solve_piecewise(const Chain *chain, Components *room, double gain, double target,
-                     double *values);
+typedef struct {
+  double gain;      /* taken from every reward */
+  double target;    /* for the size of each state's residual */
+  bool keeps_order; /* elimination is known to be cheap in the states' own order */
+} Piecewise;
+
+/* Moves `values` towards the policy's. False if memory ran out. */
+bool solve_piecewise(const Chain *chain, Components *room, Piecewise task, double *values);

@@ -1,40 +1,55 @@
 #include "linear/system.h"
 
-#include <math.h>
-
-#include "kernel/kernel.h"
-
 System system_room(Pool *pool, int32_t size, int64_t entries) {
-  System system = {size,
-                   pool_array(pool, size + 1LL, sizeof(int64_t)),
-                   pool_array(pool, entries, sizeof(int32_t)),
-                   pool_array(pool, entries, sizeof(double)),
-                   pool_array(pool, size, sizeof(double)),
-                   pool_array(pool, size, sizeof(double))};
-  if (system.first)
-    system.first[0] = 0;
+  System system = {.size = size,
+                   .rows = {size, pool_array(pool, size + 1LL, sizeof(int64_t)),
+                            pool_array(pool, entries, sizeof(int32_t)),
+                            pool_array(pool, entries, sizeof(double))},
+                   .leak = pool_array(pool, size, sizeof(double)),
+                   .diagonal = pool_array(pool, size, sizeof(double))};
+  if (system.rows.first)
+    system.rows.first[0] = 0;
   return system;
 }
 
-static inline double row_sum(const System *system, int32_t i, const double *x, double sum) {
-  for (int64_t k = system->first[i]; k < system->first[i + 1]; k++)
-    sum += system->weight[k] * x[system->column[k]];
-  return sum;
+static void measure_slices(const Rows *rows, const Slices *slices, int64_t count) {
+  for (int64_t i = 0; i < rows->count; i++) {
+    int32_t *width = &slices->width[i / SLICE];
+    *width = row_width(rows, i) > *width ? (int32_t)row_width(rows, i) : *width;
+  }
+  for (int64_t slice = 0; slice < count; slice++)
+    slices->first[slice + 1] = slices->first[slice] + slices->width[slice];
 }
 
-double system_sweep(const System *system, const double *b, double *x) {
-  System at = *system;
-  double change = 0;
-  for (int32_t i = 0; i < at.size; i++) {
-    double value = row_sum(&at, i, x, b[i]);
-    change = larger(change, fabs(value - x[i]) * at.diagonal[i]);
-    x[i] = value;
-  }
-  return change;
+void system_slice(System *system, Pool *pool) {
+  Slices *slices = &system->slices;
+  int64_t count = slices_for(system->size);
+  slices->first = pool_zeros(pool, count + 1, sizeof(int64_t));
+  slices->width = pool_zeros(pool, count, sizeof(int32_t));
+  if (pool->failed)
+    return;
+  measure_slices(&system->rows, slices, count);
+  slices->successor = pool_zeros(pool, SLICE * slices->first[count], sizeof(int32_t));
+  slices->probability = pool_zeros(pool, SLICE * slices->first[count], sizeof(double));
+  for (int32_t i = 0; !pool->failed && i < system->size; i++)
+    slices_put_row(slices, i, &system->rows, i, 0);
+}
+
+static void apply(const System *system, const double *offset, double scale, const double *x,
+                  double *y) {
+  Affine map = {.offset = offset, .scale = scale};
+  best_kernel()->apply_slices(&map, &system->slices, 0, system->size, x, y);
+}
+
+void system_sweep(const System *system, const double *b, double *x) {
+  apply(system, b, 1, x, x);
 }
 
 void system_apply(const System *system, const double *x, double *y) {
-  System at = *system;
-  for (int32_t i = 0; i < at.size; i++)
-    y[i] = x[i] - row_sum(&at, i, x, 0);
+  apply(system, x, -1, x, y);
+}
+
+void system_residual(const System *system, const double *b, const double *x, double *residual) {
+  apply(system, b, 1, x, residual);
+  best_kernel()->add_multiple(residual, -1, x, system->size);
 }

@@ -1,13 +1,76 @@
+/* The default method: policy iteration with evaluations no better than each round needs, and
+ * remedies for the two ways in which that can crawl. It counts work, never seconds. */
 #include "solve/run.h"
-#include <math.h>
+
+/* A round's evaluation narrows the change by a factor between these, the more the fewer states
+ * changed their action. */
+static const double LEAST_GAIN = 0.03;
+static const double MOST_GAIN = 1e-4;
+
+/* Parts of all states, and of the first round's width. */
+static const double FEW_STATES = 1e-3;
+static const double LATE_WIDTH = 1e-3;
+
+enum {
+  SWEEPS_A_BACKUP = 5, /* a round may spend this many backups' work on sweeps */
+  ROUNDS_BEFORE_GUESSING = 3,
+  ROUNDS_BEFORE_CAUTION = 128,
+};
+
+static bool is_late(const Run *run) {
+  return run_width(run) < LATE_WIDTH * run->course.first_width;
+}
+
+/* Actions go on changing at much the same pace, and the values are far from done. */
+static bool is_crawling(const Run *run) {
+  const Course *course = &run->course;
+  return course->rounds >= ROUNDS_BEFORE_GUESSING && !is_late(run) && run->residual.changed > 0 &&
+         3 * run->residual.changed >= course->changed[course->rounds % 2];
+}
+
+/* No theorem covers the accelerations. So in a long run the last quarter of each doubling of the
+ * rounds is plain modified policy iteration, which converges from any start. */
+static bool is_cautious(int64_t rounds) {
+  int64_t doubling = ROUNDS_BEFORE_CAUTION;
+  while (doubling <= rounds)
+    doubling *= 2;
+  return rounds >= ROUNDS_BEFORE_CAUTION && rounds >= doubling - doubling / 8;
+}
+
+static LinearTask plan_evaluation(const Run *run, double changed) {
+  int64_t sweeps = (int64_t)(SWEEPS_A_BACKUP * run->backend->backup_cost) + 8;
+  if (is_cautious(run->course.rounds))
+    return (LinearTask){.method = LINEAR_SWEEPS, .sweeps = sweeps};
+  double target = run_target_width(run) / 2;
+  double gain = changed == 0 ? 0 : larger(MOST_GAIN, smaller(LEAST_GAIN, 10 * changed));
+  int ahead = changed < FEW_STATES && is_late(run) ? 2 : 7;
+  return (LinearTask){.method = LINEAR_AUTO,
+                      .sweeps = changed == 0 ? 2 * sweeps : sweeps,
+                      .width = larger(target, gain * run_width(run)),
+                      .final_width = target,
+                      .policies_ahead = run->backend->has_choices ? ahead : 0,
+                      .afresh = run->course.is_afresh,
+                      .up_to_constant = true};
+}
 
 static Status step(Run *run, Error *error) {
-  double width = run_width(run);
-  double target = run_target_width(run) / 2;
-  bool settled = run->course.rounds++ > 0 && run->residual.changed == 0;
-  run_improve(run);
-  LinearTask task = {.method = LINEAR_AUTO, .up_to_constant = true};
-  task.width = settled ? target : larger(target, width * 0.03);
+  const BackendOperations *operations = run->backend->operations;
+  Course *course = &run->course;
+  if (course->rounds == 0)
+    course->first_width = run_width(run);
+  if (!course->has_guessed && is_crawling(run)) {
+    course->has_guessed = true;
+    if ((course->is_afresh = operations->guess_values(run->backend, run->values)))
+      return STATUS_OK;
+  }
+  double changed = (double)run->residual.changed / (double)run->backend->all_states;
+  changed = course->rounds == 0 && run->backend->has_choices ? 1 : changed;
+  LinearTask task = plan_evaluation(run, changed);
+  course->changed[course->rounds++ % 2] = run->residual.changed;
+  course->is_afresh = false;
+  if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
+    operations->follow_changes(run->backend,
+                               &(Improvement){run->next, run->greedy, run->values, run->choice});
   return run_evaluate(run, &task, error);
 }
 

@@ -16,8 +16,8 @@ typedef struct {
   double (*backup_in_place)(Backend *backend, double *values, int32_t *choice);
 
   /* Moves `values` towards those of a policy. It stops early, with no failure, if polled to. */
-  Status (*solve_policy)(Backend *backend, const int32_t *choice, double *values, LinearTask *task,
-                         Error *error);
+  Status (*solve_policy)(Backend *backend, const int32_t *choice, double *values,
+                         const LinearTask *task, Error *error);
 
   /* Replaces the rewards by their advantages over `base`, as precise_advantages describes, so that
    * what is solved for from now on is the error of `base`. Frozen states become terminal. */
@@ -36,11 +36,17 @@ typedef struct {
   bool (*poll)(Backend *backend);
 
   void (*close)(Backend *backend);
+
+  /* Two aids to `auto`, as guess_outward and backup_following. A back end may decline either. */
+  bool (*guess_values)(Backend *backend, double *values);
+  void (*follow_changes)(Backend *backend, const Improvement *improvement);
 } BackendOperations;
 
 struct Backend {
   const BackendOperations *operations;
   int32_t states;
+  int64_t all_states; /* in all processes */
+  bool has_choices;
   double discount;
   bool has_terminals;
   int64_t width;       /* the longest sum in a backup, which sets its rounding */

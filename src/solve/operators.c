@@ -44,6 +44,6 @@ Status operator_q(const Problem *problem, const double *values, const Host *host
                   Error *error) {
   const Transitions *t = problem->transitions;
   Affine pairs = pair_values(problem);
-  vector_apply(host, &pairs, t->pairs, t->pair_entries, values, q, false);
+  vector_apply(host, &pairs, t->pairs, t->pair_entries, values, q);
   return isfinite(vector_span(host, q, NULL, t->pairs).low) ? STATUS_OK : fail_overflow(error);
 }

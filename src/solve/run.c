@@ -6,6 +6,9 @@
  * that width, so many rounds without progress count as a stall. */
 enum { IDLE_ROUNDS = 30 };
 
+/* An evaluation that passes for exact is this much closer than the goal. */
+static const double FULL_EVALUATION = 1e-4;
+
 double run_width(const Run *run) {
   Span change = run->residual.change;
   if (run->backend->has_terminals)
@@ -119,6 +122,7 @@ Status run_evaluate(Run *run, LinearTask *task, Error *error) {
 
 Status run_evaluate_fully(Run *run, Error *error) {
   bool direct = run->options->method == METHOD_DIRECT;
-  LinearTask task = {.method = direct ? LINEAR_DIRECT : LINEAR_AUTO, .width = 0};
+  LinearTask task = {.method = direct ? LINEAR_DIRECT : LINEAR_AUTO,
+                     .width = FULL_EVALUATION * run_target_width(run)};
   return run_evaluate(run, &task, error);
 }

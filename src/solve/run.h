@@ -6,8 +6,11 @@
 
 /* What `auto` has learnt of the problem so far. */
 typedef struct {
-  double previous_width;
   int64_t rounds;
+  double first_width;
+  int64_t changed[2]; /* in the last two rounds, by the parity of their number */
+  bool has_guessed;
+  bool is_afresh; /* the values are a guess that no evaluation has seen */
 } Course;
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The back end for the threads of one process. */
 #include "solve/backend.h"
+#include "solve/outward.h"
 #include "solve/restrict.h"
 
 typedef struct {
@@ -24,7 +25,7 @@ static double sweep(Backend *backend, double *values, int32_t *choice) {
 }
 
 static Status solve_policy(Backend *backend, const int32_t *choice, double *values,
-                           LinearTask *task, Error *error) {
+                           const LinearTask *task, Error *error) {
   Threads *self = (Threads *)backend;
   if (!self->linear && !(self->linear = linear_open(&self->current, self->host)))
     return fail_no_memory(error);
@@ -81,14 +82,25 @@ static void close_threads(Backend *backend) {
   memory_free(self);
 }
 
+static bool guess_values(Backend *backend, double *values) {
+  return guess_outward(&((Threads *)backend)->current, values);
+}
+
+static void follow_changes(Backend *backend, const Improvement *improvement) {
+  backup_following(&((Threads *)backend)->space, improvement);
+}
+
 static const BackendOperations operations = {
-    backup, sweep, solve_policy, rebase, backup_precisely, update, reduce, poll, close_threads,
+    backup, sweep, solve_policy,  rebase,       backup_precisely, update,
+    reduce, poll,  close_threads, guess_values, follow_changes,
 };
 
 static void describe(Threads *self) {
   const Transitions *t = self->plain.transitions;
   double sweep_work = (double)t->states * (2 + (double)t->pair_entries / (double)t->pairs);
   self->backend.states = t->states;
+  self->backend.all_states = t->states;
+  self->backend.has_choices = t->pairs > t->states;
   self->backend.discount = self->plain.discount;
   self->backend.has_terminals = t->terminals > 0;
   self->backend.width = t->widest + self->chain.mixed;

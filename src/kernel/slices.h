@@ -1,0 +1,37 @@
+/* A layout of rows for repeated sweeps. */
+#pragma once
+
+#include "model/transitions.h"
+
+enum { SLICE = 8 };
+
+/* One row a state, with those of SLICE states interleaved, so that a sweep needs no sums across
+ * vector lanes. Entry j of state s is at SLICE (first[s / SLICE] + j) + s % SLICE. Short rows are
+ * filled out to their slice's width with zeros. */
+typedef struct {
+  int64_t *first;
+  int32_t *width;
+  int32_t *successor;
+  double *probability;
+} Slices;
+
+static inline int64_t slices_for(int32_t states) {
+  return ((int64_t)states + SLICE - 1) / SLICE;
+}
+
+/* Makes a row that of state s, in place of one with `former_width` entries. There is room for it.
+ */
+static inline void slices_put_row(const Slices *slices, int32_t s, const Rows *rows, int64_t row,
+                                  int64_t former_width) {
+  int64_t from = rows->first[row];
+  int64_t width = row_width(rows, row);
+  int64_t to = SLICE * slices->first[(uint32_t)s / SLICE] + (uint32_t)s % SLICE;
+  for (int64_t j = 0; j < width; j++) {
+    slices->successor[to + SLICE * j] = rows->successor[from + j];
+    slices->probability[to + SLICE * j] = rows->probability[from + j];
+  }
+  for (int64_t j = width; j < former_width; j++)
+    slices->probability[to + SLICE * j] = 0;
+  if (width > slices->width[(uint32_t)s / SLICE])
+    slices->width[(uint32_t)s / SLICE] = (int32_t)width;
+}

@@ -1,0 +1,38 @@
+/* Anderson extrapolation on bursts of sweeps. It removes the few slow modes that a rare exit, a
+ * period or a few loosely joined clusters cause, and stays out of the way where there are many. */
+#pragma once
+
+#include "base/memory.h"
+#include "kernel/vector.h"
+
+enum { ANDERSON_DEPTH = 3 };
+
+/* Start from {0}, with `host`, `states` and `ignores_constants` set. */
+typedef struct {
+  const Host *host;
+  int32_t states;
+  bool ignores_constants;
+  double *start;        /* the values before the present burst */
+  double *end, *change; /* those after the burst before it, and what that changed them by */
+  bool has_previous;
+  double *end_step[ANDERSON_DEPTH], *change_step[ANDERSON_DEPTH]; /* from burst to burst */
+  double gram[ANDERSON_DEPTH][ANDERSON_DEPTH];                    /* of the change steps */
+  int steps, newest;
+  Pool pool;
+} Anderson;
+
+/* Comes before each burst, all of which are equally long. False if memory ran out. */
+bool anderson_begin(Anderson *anderson, const double *values);
+
+/* Comes after it, and gives whether it moved the values. */
+bool anderson_end(Anderson *anderson, double *values);
+
+/* The next burst is of another policy. What was learnt of the slow modes is kept. */
+static inline void anderson_break(Anderson *anderson) {
+  anderson->has_previous = false;
+}
+
+static inline void anderson_forget(Anderson *anderson) {
+  anderson->has_previous = false;
+  anderson->steps = 0;
+}

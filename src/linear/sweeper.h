@@ -1,0 +1,27 @@
+/* Jacobi sweeps of a policy, in bursts, with a running measure of how fast they gain. */
+#pragma once
+
+#include "linear/anderson.h"
+#include "linear/chain.h"
+
+/* Start from {0}, with `anderson` set up. */
+typedef struct {
+  double rate; /* by which a sweep has lately narrowed the residual; 0 at first */
+  Anderson anderson;
+  int failures; /* bursts in a row that extrapolation did nothing for */
+  int rest;     /* bursts until it is tried again */
+} Sweeper;
+
+typedef struct {
+  double *values, *spare; /* they trade places */
+  double target;          /* for the width of the residual */
+  Span residual;          /* of the values before the latest sweep */
+  int64_t count;
+  bool reached;
+} Sweeps;
+
+/* A few sweeps, or fewer if they reach the target. False if memory ran out. */
+bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps);
+
+/* How many more sweeps would narrow the residual to `width`, at the present rate. */
+double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width);
