@@ -18,7 +18,7 @@ CORE_LIBS = -lklu -larchive -ldeflate -lz -lm
 
 # The error bounds count each rounding, so the compiler may neither fuse nor reorder arithmetic.
 SOURCE_FLAGS = -std=gnu11 -Isrc -D_GNU_SOURCE -DXXH_INLINE_ALL $(LUA_CFLAGS) $(KLU_CFLAGS) \
-  $(CPPFLAGS) -fopenmp -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra
+  $(CPPFLAGS) -fopenmp -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-psabi
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-plt -fvisibility=hidden $(CFLAGS)
 LINK = $(CC) -fopenmp -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 

@@ -2,7 +2,6 @@
 #include "kernel/kernel.h"
 
 #define TARGET
-#pragma GCC diagnostic ignored "-Wpsabi" /* the wide vectors never cross a call */
 
 enum { LANES = 2 };
 typedef double Lanes __attribute__((vector_size(16)));
