@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local numpy = require "spec.support.numpy"
 local shell = require "spec.support.shell"
 
 local function run(line)
@@ -60,6 +61,16 @@ describe("the command", function()
 
     it("finds the known values at another discount", function()
       assert.matches("74.6496.*78.1056.*82.1056", run("solve forest --discount 0.96").stdout)
+    end)
+
+    it("gives a data file the discount that it lacks", function()
+      local path, zero = directory .. "/loop.npz", numpy.array("<i4", { 0 })
+      shell.write(path, numpy.archive {
+        s_indices = zero, a_indices = zero, indices = zero, indptr = numpy.array("<i4", { 0, 1 }),
+        R = numpy.array("<f8", { 3 }), data = numpy.array("<f8", { 1 }), shape = numpy.array("<i8", { 1, 1 }),
+      })
+      assert_refuses(1, "give a discount", "solve " .. path)
+      assert.matches(" 12.000000\n", run("solve --discount 0.75 " .. path).stdout)
     end)
 
     it("passes on each option", function()
