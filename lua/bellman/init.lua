@@ -22,8 +22,8 @@ local bellman = {
 --- The parts that load when they are first used.
 ---@type table<string, fun(): any>
 local deferred = {
-  distributions = function() return require "bellman.distributions" end,
-  grid = function() return require "bellman.grid" end,
+  distributions = function() return (require "bellman.distributions") end,
+  grid = function() return (require "bellman.grid") end,
   load = function() return require("bellman.load").load end,
   params = function() return require("bellman.load").params end,
   distance = function() return require("bellman.tables").distance end,

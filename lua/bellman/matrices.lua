@@ -55,7 +55,7 @@ local function by_position(level, axis, where)
   local placed = {}
   for key, value in pairs(level) do
     local position = core.position(axis.set, key)
-    if not position then check.fail("%s has the unknown %s %s", where, axis.noun, check.quote(key)) end
+      or check.fail("%s has the unknown %s %s", where, axis.noun, check.quote(key))
     placed[position] = value
   end
   return placed
@@ -181,8 +181,8 @@ end
 function matrices.terminal_value(given, model)
   local states, values = core.model_sets(model), {}
   for state, value in pairs(given) do
-    local position = core.position(states, state)
-    if not position or not model:is_terminal(state) then
+    local position = core.position(states, state) or 0
+    if position == 0 or not model:is_terminal(state) then
       check.fail("`terminal_value` has an entry for %s, which is not a terminal state", check.quote(state))
     end
     values[position] = value

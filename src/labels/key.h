@@ -112,7 +112,7 @@ static inline uint64_t key_read_count(const uint8_t **at) {
 
 /* Reads the token at *at and moves past it. */
 static inline Token key_read(const uint8_t **at) {
-  Token token = {.kind = (TokenKind) * (*at)++};
+  Token token = {.kind = (TokenKind) * (*at)++, .string = ""};
   if (token.kind == TOKEN_INTEGER) {
     uint64_t folded = key_read_count(at);
     token.integer = (int64_t)((folded >> 1) ^ (0 - (folded & 1)));

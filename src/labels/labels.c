@@ -191,7 +191,10 @@ int32_t labels_translate(const Labels *labels, const Labels *other, int32_t labe
 
 __attribute__((noinline)) static int32_t intern_snapped(Labels *labels, Key key) {
   KeyBuffer snapped;
-  if (!floats_learn_key(&labels->floats, key, &snapped))
+  if (!floats_learn(&labels->floats, key))
+    return -1;
+  floats_snap_key(&labels->floats, key, &snapped);
+  if (snapped.overflowed)
     return -1;
   int32_t label = dictionary_find(&labels->keys, key_of(&snapped));
   if (label < 0)

@@ -76,31 +76,25 @@ static bool learn(Floats *floats, double number) {
   return true;
 }
 
-static bool snap_key(const Floats *floats, Floats *learner, Key key, KeyBuffer *snapped) {
+void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped) {
   key_clear(snapped);
-  const uint8_t *copied = key.bytes, *end = key.bytes + key.size;
-  for (const uint8_t *at = key.bytes; at < end;) {
+  for (const uint8_t *at = key.bytes; at < key.bytes + key.size;) {
     const uint8_t *start = at;
     Token token = key_read(&at);
-    if (token.kind != TOKEN_FLOAT)
-      continue;
-    double number = floats_snap(floats, token.number);
-    if (learner && !learn(learner, number))
-      return false;
-    key_put_bytes(snapped, copied, (size_t)(start - copied));
-    key_put_number(snapped, number);
-    copied = at;
+    if (token.kind == TOKEN_FLOAT)
+      key_put_number(snapped, floats_snap(floats, token.number));
+    else
+      key_put_bytes(snapped, start, (size_t)(at - start));
   }
-  key_put_bytes(snapped, copied, (size_t)(end - copied));
-  return !snapped->overflowed;
 }
 
-void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped) {
-  snap_key(floats, NULL, key, snapped);
-}
-
-bool floats_learn_key(Floats *floats, Key key, KeyBuffer *snapped) {
-  return snap_key(floats, floats, key, snapped);
+bool floats_learn(Floats *floats, Key key) {
+  for (const uint8_t *at = key.bytes; at < key.bytes + key.size;) {
+    Token token = key_read(&at);
+    if (token.kind == TOKEN_FLOAT && !learn(floats, floats_snap(floats, token.number)))
+      return false;
+  }
+  return true;
 }
 
 void floats_release(Floats *floats) {

@@ -19,7 +19,7 @@ double floats_snap(const Floats *floats, double number);
 /* Writes the key with every float snapped. */
 void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped);
 
-/* The same, but floats that are new become known. False when memory runs out. */
-bool floats_learn_key(Floats *floats, Key key, KeyBuffer *snapped);
+/* Makes the key's floats known, where they are new. False when memory runs out. */
+bool floats_learn(Floats *floats, Key key);
 
 void floats_release(Floats *floats);

@@ -10,8 +10,7 @@ static void *take(void *address, int64_t count, size_t size) {
   void *array = NULL, *none = NULL;
   memcpy(&array, address, sizeof array);
   memcpy(address, &none, sizeof none);
-  if (array)
-    memory_resize(&array, count, size);
+  memory_resize(&array, count, size);
   return array;
 }
 
