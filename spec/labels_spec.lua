@@ -36,6 +36,17 @@ describe("labels", function()
     assert.equal(2, #distinct { forwards, backwards, list, range })
   end)
 
+  it("are the same whether or not they are shaped like the current state", function()
+    local long = ("n"):rep(50)
+    local labels = {
+      { x = 1, y = 2 }, { x = 2, y = 1 }, { x = 1 }, { x = 1, y = 2, z = 3 }, { x = 1, z = 2 },
+      { x = 1, y = "2" }, { x = 1, y = 2.5 }, { x = 1, y = { 2 } }, { 1, 2 }, { [long] = 1 }, { [long] = 2 },
+      { a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8, i = 9 },
+    }
+    assert.same(labels, distinct(labels))
+    assert.same(labels, staying(labels):states())
+  end)
+
   it("are one where they differ only by rounding", function()
     assert.same({ 0.3, 0.1, 0, 1, 2 }, distinct { 0.3, 3 * 0.1, 0.1, 1000.1 - 1000, 0.1 + 0.2 - 0.3, -0.0,
       0.7 + 0.1 + 0.1 + 0.1, 1, 2.0, 2 })

@@ -261,7 +261,7 @@ static void open_labels(Walk *walk) {
   build_set_labels(b, states, actions);
   b->exploring = !declared_states;
   b->max_states = plan_integer(L, "max_states", DEFAULT_MAX_STATES);
-  lua_settop(L, SLOT_ACTION);
+  lua_settop(L, SLOT_MEASURES - 1);
 }
 
 /* Puts the measures in their slots. They become the builder's first, in the same order. */

@@ -4,7 +4,7 @@
  * slots of the Lua stack. All native memory belongs to one userdata, so any call may raise. */
 #pragma once
 
-#include "binding/keys.h"
+#include "binding/record.h"
 #include "labels/dictionary.h"
 #include "model/entries.h"
 
@@ -24,7 +24,9 @@ typedef enum {
   SLOT_TO,
   SLOT_STATE, /* a table is held as its key, so that every call gets a fresh one */
   SLOT_ACTION,
-  SLOT_MEASURES, /* the first of the name and function of each measure */
+  SLOT_RECORD,
+  SLOT_MEASURES =
+      SLOT_RECORD + RECORD_SLOTS, /* the first of the name and function of each measure */
 } StackSlot;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
   int64_t offered_in_count, offered_in_capacity;
 
   int32_t state, action; /* the current ones, or -1 */
+  Record record;
   bool state_is_table, action_is_table;
   bool given[SLOT_BUILD]; /* which callbacks the plan has */
   int measure_count;
@@ -51,7 +54,8 @@ typedef struct {
   uint64_t range;
 } Build;
 
-/* Fills the slots up to SLOT_ACTION from the plan, and gives the build, which closes on return. */
+/* Fills the slots before SLOT_MEASURES from the plan, and gives the build, which closes on return.
+ */
 Build *begin_build(lua_State *L);
 
 /* Sets the states and actions, which the build then holds a reference to. */

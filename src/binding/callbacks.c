@@ -44,8 +44,7 @@ Build *begin_build(lua_State *L) {
   lua_toclose(L, SLOT_BUILD);
   lua_pushvalue(L, SLOT_BUILD);
   lua_pushcclosure(L, receive_outcome, 1);
-  lua_pushnil(L);
-  lua_pushnil(L);
+  lua_settop(L, SLOT_MEASURES - 1);
   return build;
 }
 
@@ -104,10 +103,19 @@ static bool hold_label(lua_State *L, int slot, const Labels *labels, int32_t lab
   return is_table;
 }
 
+static Key held_key(lua_State *L, int slot) {
+  Key key;
+  key.bytes = (const uint8_t *)lua_tolstring(L, slot, &key.size);
+  return key;
+}
+
 void enter_state(lua_State *L, Build *build, int32_t state) {
   build->state = state;
   build->action = -1;
   build->state_is_table = hold_label(L, SLOT_STATE, build->states, state);
+  build->record.count = 0;
+  if (build->state_is_table)
+    record_hold(L, &build->record, held_key(L, SLOT_STATE), SLOT_RECORD);
 }
 
 void enter_action(lua_State *L, Build *build, int32_t action) {
@@ -118,18 +126,18 @@ void enter_action(lua_State *L, Build *build, int32_t action) {
 }
 
 static void push_held(lua_State *L, int slot, bool is_table) {
-  if (is_table) {
-    Key key;
-    key.bytes = (const uint8_t *)lua_tolstring(L, slot, &key.size);
-    push_key(L, key);
-  } else {
+  if (is_table)
+    push_key(L, held_key(L, slot));
+  else
     lua_pushvalue(L, slot);
-  }
 }
 
 int push_call(lua_State *L, const Build *build, int slot) {
   lua_pushvalue(L, slot);
-  push_held(L, SLOT_STATE, build->state_is_table);
+  if (build->record.count > 0)
+    record_push(L, &build->record, SLOT_RECORD);
+  else
+    push_held(L, SLOT_STATE, build->state_is_table);
   if (build->action < 0)
     return 1;
   push_held(L, SLOT_ACTION, build->action_is_table);

@@ -41,7 +41,8 @@ static int32_t explore(lua_State *L, Build *build, Key key) {
 __attribute__((noinline)) int32_t check_successor(lua_State *L, Build *build, int index) {
   const char *role = build->state < 0 ? "state" : "next state";
   KeyBuffer buffer;
-  const char *fault = encode_key(L, index, &buffer);
+  bool encoded = record_encode(L, &build->record, index, &buffer);
+  const char *fault = encoded ? NULL : encode_key(L, index, &buffer);
   if (fault)
     reject(L, build, "this value cannot be the %s: %s", role, fault);
   if (build->exploring)
