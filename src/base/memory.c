@@ -8,10 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+/* Touching a huge page costs about as much as touching 250 kB of small ones. */
+enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 256 << 10, CACHE_LINE = 64 };
 
 struct PoolBlock {
   struct PoolBlock *previous;
+  size_t mapped_bytes; /* 0 for a block from malloc */
   max_align_t items[];
 };
 
@@ -109,15 +111,57 @@ int64_t memory_available(void) {
   return available > 0 ? available : 0;
 }
 
-static void *pool_take(Pool *pool, size_t bytes, void *(*allocate)(int64_t, size_t)) {
-  struct PoolBlock *block = bytes ? allocate(1, sizeof *block + bytes) : NULL;
-  if (!block) {
-    pool->failed = true;
+static size_t rounded_up(size_t bytes, size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+/* Whole huge pages of zeros. */
+static struct PoolBlock *map_block(size_t bytes) {
+  char *start =
+      mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
     return NULL;
+  size_t skipped = rounded_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+  if (skipped > 0)
+    munmap(start, skipped);
+  munmap(start + skipped + bytes, HUGE_PAGE - skipped);
+  madvise(start + skipped, bytes, MADV_HUGEPAGE);
+  return (struct PoolBlock *)(start + skipped);
+}
+
+static bool adopt(Pool *pool, struct PoolBlock *block, size_t mapped_bytes) {
+  pool->failed |= !block;
+  if (block) {
+    *block = (struct PoolBlock){pool->last, mapped_bytes};
+    pool->last = block;
   }
-  block->previous = pool->last;
-  pool->last = block;
-  return block->items;
+  return block != NULL;
+}
+
+static void *take_from_huge_pages(Pool *pool, size_t bytes) {
+  bytes = rounded_up(bytes, CACHE_LINE);
+  if (bytes <= pool->spare_bytes) {
+    pool->spare += bytes;
+    pool->spare_bytes -= bytes;
+    return pool->spare - bytes;
+  }
+  size_t mapped = rounded_up(CACHE_LINE + bytes, HUGE_PAGE);
+  if (!adopt(pool, map_block(mapped), mapped))
+    return NULL;
+  char *items = (char *)pool->last + CACHE_LINE;
+  if (mapped - CACHE_LINE - bytes > pool->spare_bytes) {
+    pool->spare = items + bytes;
+    pool->spare_bytes = mapped - CACHE_LINE - bytes;
+  }
+  return items;
+}
+
+static void *pool_take(Pool *pool, size_t bytes, void *(*allocate)(int64_t, size_t)) {
+  pool->taken += bytes;
+  if (bytes > 0 && pool->taken > SMALL_POOL)
+    return take_from_huge_pages(pool, bytes);
+  struct PoolBlock *block = bytes ? allocate(1, sizeof *block + bytes) : NULL;
+  return adopt(pool, block, 0) ? block->items : NULL;
 }
 
 void *pool_array(Pool *pool, int64_t count, size_t size) {
@@ -129,10 +173,12 @@ void *pool_zeros(Pool *pool, int64_t count, size_t size) {
 }
 
 void pool_release(Pool *pool) {
-  while (pool->last) {
-    struct PoolBlock *previous = pool->last->previous;
-    memory_free(pool->last);
-    pool->last = previous;
+  for (struct PoolBlock *block = pool->last, *previous = NULL; block; block = previous) {
+    previous = block->previous;
+    if (block->mapped_bytes > 0)
+      munmap(block, block->mapped_bytes);
+    else
+      memory_free(block);
   }
-  pool->failed = false;
+  *pool = (Pool){0};
 }

@@ -26,6 +26,9 @@ int64_t memory_available(void);
 typedef struct {
   struct PoolBlock *last;
   bool failed;
+  size_t taken;
+  char *spare; /* what is left of a block of huge pages */
+  size_t spare_bytes;
 } Pool;
 
 void *pool_array(Pool *pool, int64_t count, size_t size);

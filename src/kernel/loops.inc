@@ -11,7 +11,7 @@
 
 #define INLINE TARGET __attribute__((always_inline)) static inline
 
-enum { PREFETCH_ENTRIES = 256, PREFETCH_ROWS = 12, MANY_ACTIONS = 16 };
+enum { PREFETCH_ENTRIES = 256, PREFETCH_ROWS = 16, MANY_ACTIONS = 16 };
 
 typedef int64_t QuadMask __attribute__((vector_size(32)));
 
@@ -52,9 +52,10 @@ INLINE void prefetch_entry(const Rows *rows, int64_t entry) {
 }
 
 /* Σ p x over one row, in four parts. Its last step reads four successors, beyond the row if need
- * be, which spares short rows a loop; `entries` is where that must stop. */
+ * be, which spares short rows a loop; `entries` is where that must stop. The next row to be read
+ * starts `jump` entries after this one ends. */
 INLINE Quad row_product(const Rows *rows, int64_t entries, int64_t row, const double *x,
-                        bool streaming) {
+                        int64_t jump) {
   const int32_t *successor = rows->successor;
   const double *p = rows->probability;
   int64_t k = rows->first[row];
@@ -63,8 +64,7 @@ INLINE Quad row_product(const Rows *rows, int64_t entries, int64_t row, const do
   if (__builtin_expect(k + 4 < end, 0)) {
     Quad other = {0};
     for (; k + 8 < end; k += 8) {
-      if (streaming || k + PREFETCH_ENTRIES / 2 < end)
-        prefetch_entry(rows, k + (streaming ? PREFETCH_ENTRIES : PREFETCH_ENTRIES / 2));
+      prefetch_entry(rows, k + PREFETCH_ENTRIES + (k + PREFETCH_ENTRIES < end ? 0 : jump));
       sum = quad_add_product(sum, p + k, quad_fetch(x, successor + k));
       other = quad_add_product(other, p + k + 4, quad_fetch(x, successor + k + 4));
     }
@@ -83,19 +83,26 @@ INLINE Quad row_product(const Rows *rows, int64_t entries, int64_t row, const do
     }
     return quad_add_product(sum, last_p, quad_load(last_x));
   }
-  if (streaming)
+  if (jump == 0)
     prefetch_entry(rows, k + PREFETCH_ENTRIES);
   return quad_add_first_products(sum, p + k, quad_fetch(x, successor + k), (int)(end - k));
 }
 
 INLINE Quad entry_product(const Affine *map, int64_t entries, int64_t i, int64_t last,
                           const double *x, bool streaming) {
-  if (!streaming && i + PREFETCH_ROWS < last) {
-    int64_t coming = map->rows->first[map->row_of[i + PREFETCH_ROWS]];
-    prefetch_entry(map->rows, coming);
-    prefetch_entry(map->rows, coming + 8);
+  const int64_t *first = map->rows->first;
+  int64_t row = map->row_of ? map->row_of[i] : i;
+  if (streaming)
+    return row_product(map->rows, entries, row, x, 0);
+  if (i + PREFETCH_ROWS < last) {
+    int64_t coming = map->row_of[i + PREFETCH_ROWS];
+    prefetch_entry(map->rows, first[coming]);
+    prefetch_entry(map->rows, (first[coming] + first[coming + 1]) / 2);
+    prefetch_entry(map->rows, first[coming + 1] - 1);
   }
-  return row_product(map->rows, entries, map->row_of ? map->row_of[i] : i, x, streaming);
+  bool is_long = first[row + 1] - first[row] > PREFETCH_ENTRIES / 4 && i + 1 < last;
+  int64_t jump = is_long ? first[map->row_of[i + 1]] - first[row + 1] : -PREFETCH_ENTRIES;
+  return row_product(map->rows, entries, row, x, jump);
 }
 
 INLINE void apply_as(Affine map, int64_t first, int64_t last, const double *x, double *y,
@@ -219,6 +226,11 @@ INLINE double select_one(const Selection *at, int32_t s) {
   int64_t start = at->first_pair[s] - at->first_pair[0];
   int32_t count = (int32_t)(at->first_pair[s + 1] - at->first_pair[s]);
   const double *q = at->q + start;
+  if (count == 1) {
+    at->choice[s] = 0;
+    at->best[s] = *q;
+    return 0;
+  }
   double best = greatest(q, count);
   int32_t leader = first_reaching(q, count - 1, best);
   double threshold = best - TIE_MARGIN * (fabs(best) + fabs(at->reward[start + leader]));

@@ -34,20 +34,22 @@ static inline float wake_at(double drift, double gap) {
   return (float)smaller((drift + gap) * (1 - 4.0 * FLT_EPSILON), FLT_MAX);
 }
 
-/* Lists the batch's pairs that are awake, and where each state's begin. Gives their number. */
-static int64_t pick(const Screen *screen, const Selection *all, int32_t *picks, int64_t *first) {
+/* Lists the batch's pairs that are awake, and where each state's begin. Gives their number.
+ * `before` is room for a count a pair. */
+static int64_t pick(const Screen *screen, const Selection *all, int32_t *picks, int64_t *first,
+                    int32_t *before) {
   const float *wake = screen->wake + all->first_pair[0];
   float now =
       screen->drift < FLT_MAX / 2 ? (float)screen->drift * (1 + FLT_EPSILON) + FLT_MIN : INFINITY;
-  int64_t picked = 0;
-  int32_t k = 0;
-  for (int32_t s = 0; s < all->states; s++) {
-    first[s] = picked;
-    for (int64_t end = all->first_pair[s + 1] - all->first_pair[0]; k < end; k++) {
-      picks[picked] = k;
-      picked += wake[k] <= now;
-    }
+  int64_t pairs = all->first_pair[all->states] - all->first_pair[0];
+  int32_t picked = 0;
+  for (int32_t k = 0; k < pairs; k++) {
+    before[k] = picked;
+    picks[picked] = k;
+    picked += wake[k] <= now;
   }
+  for (int32_t s = 0; s < all->states; s++)
+    first[s] = before[all->first_pair[s] - all->first_pair[0]];
   first[all->states] = picked;
   return picked;
 }
@@ -60,7 +62,7 @@ double screen_backup(const Screen *screen, Selection selection, const double *va
   double *rewards = screen->rewards + room;
   int64_t *first_pick = screen->first_pick + room;
   const int64_t *first_pair = selection.first_pair;
-  int64_t picked = pick(screen, &selection, picks, first_pick);
+  int64_t picked = pick(screen, &selection, picks, first_pick, rows);
   for (int64_t k = 0; k < picked; k++) {
     rows[k] = (int32_t)pair_row(t, first_pair[0] + picks[k]);
     rewards[k] = selection.reward[picks[k]];

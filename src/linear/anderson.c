@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Extrapolating must promise to leave no more than this part of the change's square. */
-static const double WORTHWHILE = 0.25;
+static const double WORTHWHILE = 0.5;
 
 /* A step that adds less than this part of its square to the others is left out. */
 static const double INDEPENDENT = 1e-10;

@@ -9,14 +9,13 @@ enum {
   TINY_STATES = 24, /* elimination costs no more than a few sweeps */
   /* What solving by components costs, in sweeps: a guess in general, and a fact where the states'
    * own order makes elimination cheap. */
-  PIECEWISE_COST = 200,
+  PIECEWISE_COST = 400,
   ELIMINATION_COST = 100,
 };
 
 struct Linear {
   Chain chain;
   Sweeper sweeper;
-  int64_t swept; /* since the values were new */
   bool sweeps_are_slow;
   enum { UNKNOWN, CHEAP, COSTLY } elimination;
   Components components;
@@ -93,7 +92,7 @@ static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearT
   double alternative = PIECEWISE_COST * (1.0 + task->policies_ahead);
   if (needed > ELIMINATION_COST && elimination_is_cheap(linear))
     return true;
-  return needed > alternative && (double)(linear->swept + sweeps->count) >= 0.6 * alternative;
+  return needed > alternative && (double)linear->sweeper.count >= 0.5 * alternative;
 }
 
 /* Leaves the values in sweeps->values. False if memory ran out. */
@@ -108,7 +107,6 @@ static bool sweep_while_worthwhile(Linear *linear, const LinearTask *task, Sweep
     linear->sweeps_are_slow = !sweeps->reached && sweeps_have_lost(linear, sweeps, task);
   } while (!sweeps->reached && !linear->sweeps_are_slow &&
            (task->sweeps == 0 || sweeps->count < task->sweeps) && !host_interrupted(chain->host));
-  linear->swept += sweeps->count;
   return true;
 }
 
@@ -152,7 +150,7 @@ static bool solve_automatically(Linear *linear, double *values, const LinearTask
 Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error) {
   if (task->afresh) {
-    linear->swept = 0;
+    linear->sweeper = (Sweeper){.anderson = linear->sweeper.anderson};
     linear->sweeps_are_slow = linear->elimination == CHEAP;
     anderson_forget(&linear->sweeper.anderson);
   }

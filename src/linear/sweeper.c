@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { BURST = 8, LONG_REST = 12 };
+/* Bursts double once extrapolation has failed, as the modes left are then slow ones. */
+enum { BURST = 8, LONG_REST = 8, MARK_SPACING = 96 };
 
 /* Below this rate every sweep is measured, so as to stop at once. Above the other, extrapolation
  * is worth its passes over memory. */
@@ -11,12 +12,14 @@ static const double SLOW_RATE = 0.9;
 
 static void sweep_plainly(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) {
   bool quick = sweeper->rate < QUICK_RATE;
+  int burst = sweeper->has_rested ? 2 * BURST : BURST;
   double first_width = 0;
-  for (int k = 0; k < BURST && !sweeps->reached; k++) {
-    bool measure = quick || k == 0 || k == BURST - 1;
+  for (int k = 0; k < burst && !sweeps->reached; k++) {
+    bool measure = quick || k == 0 || k == burst - 1;
     Span residual = chain_sweep(chain, sweeps->values, sweeps->spare, measure);
     swap_vectors(&sweeps->values, &sweeps->spare);
     sweeps->count++;
+    sweeper->count++;
     if (!measure)
       continue;
     double width = residual.high - residual.low;
@@ -30,12 +33,21 @@ static void sweep_plainly(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) 
   }
 }
 
+static void mark_progress(Sweeper *sweeper, const Sweeps *sweeps) {
+  if (sweeper->count < sweeper->marks[1].count + MARK_SPACING)
+    return;
+  sweeper->marks[0] = sweeper->marks[1];
+  sweeper->marks[1].count = sweeper->count;
+  sweeper->marks[1].width = sweeps->residual.high - sweeps->residual.low;
+}
+
 bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) {
   Anderson *anderson = &sweeper->anderson;
   bool extrapolating = sweeper->rate >= SLOW_RATE && sweeps->count > 0 && sweeper->rest-- <= 0;
   if (extrapolating && !anderson_begin(anderson, sweeps->values))
     return false;
   sweep_plainly(sweeper, chain, sweeps);
+  mark_progress(sweeper, sweeps);
   if (!extrapolating || sweeps->reached) {
     anderson_break(anderson);
     return true;
@@ -44,6 +56,7 @@ bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) {
   sweeper->rest = sweeper->failures > ANDERSON_DEPTH ? LONG_REST : 0;
   if (sweeper->rest > 0) {
     sweeper->failures = 0;
+    sweeper->has_rested = true;
     anderson_forget(anderson);
   }
   return true;
@@ -51,5 +64,7 @@ bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) {
 
 double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width) {
   double now = sweeps->residual.high - sweeps->residual.low;
-  return sweeper->rate < 1 ? log(width / now) / log(sweeper->rate) : INFINITY;
+  double since = (double)(sweeper->count - sweeper->marks[0].count);
+  double rate = smaller(sweeper->rate, pow(now / sweeper->marks[0].width, 1 / since));
+  return rate < 1 ? log(width / now) / log(rate) : INFINITY;
 }

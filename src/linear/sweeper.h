@@ -10,6 +10,12 @@ typedef struct {
   Anderson anderson;
   int failures; /* bursts in a row that extrapolation did nothing for */
   int rest;     /* bursts until it is tried again */
+  bool has_rested;
+  int64_t count; /* of all its sweeps */
+  struct {
+    int64_t count;
+    double width;
+  } marks[2]; /* two points on the way, the older first, for the rate in the long run */
 } Sweeper;
 
 typedef struct {
@@ -23,5 +29,6 @@ typedef struct {
 /* A few sweeps, or fewer if they reach the target. False if memory ran out. */
 bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps);
 
-/* How many more sweeps would narrow the residual to `width`, at the present rate. */
+/* How many more sweeps would narrow the residual to `width`, at the better of the present
+ * rate and that of the long run. */
 double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width);

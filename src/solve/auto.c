@@ -37,18 +37,26 @@ static bool is_cautious(int64_t rounds) {
   return rounds >= ROUNDS_BEFORE_CAUTION && rounds >= doubling - doubling / 8;
 }
 
+/* A guess is right in the large, and then takes many rounds of small corrections. */
+static int policies_ahead(const Run *run, double changed) {
+  if (!run->backend->has_choices)
+    return 0;
+  if (changed < FEW_STATES && is_late(run))
+    return 1;
+  return run->course.has_guess ? 8 : 4;
+}
+
 static LinearTask plan_evaluation(const Run *run, double changed) {
   int64_t sweeps = (int64_t)(SWEEPS_A_BACKUP * run->backend->backup_cost) + 8;
   if (is_cautious(run->course.rounds))
     return (LinearTask){.method = LINEAR_SWEEPS, .sweeps = sweeps};
-  double target = run_target_width(run) / 2;
+  double target = 0.7 * run_target_width(run);
   double gain = changed == 0 ? 0 : larger(MOST_GAIN, smaller(LEAST_GAIN, 10 * changed));
-  int ahead = changed < FEW_STATES && is_late(run) ? 2 : 7;
   return (LinearTask){.method = LINEAR_AUTO,
                       .sweeps = changed == 0 ? 2 * sweeps : sweeps,
                       .width = larger(target, gain * run_width(run)),
                       .final_width = target,
-                      .policies_ahead = run->backend->has_choices ? ahead : 0,
+                      .policies_ahead = policies_ahead(run, changed),
                       .afresh = run->course.is_afresh,
                       .up_to_constant = true};
 }
@@ -58,9 +66,10 @@ static Status step(Run *run, Error *error) {
   Course *course = &run->course;
   if (course->rounds == 0)
     course->first_width = run_width(run);
-  if (!course->has_guessed && is_crawling(run)) {
-    course->has_guessed = true;
-    if ((course->is_afresh = operations->guess_values(run->backend, run->values)))
+  if (!course->has_tried_guess && is_crawling(run)) {
+    course->has_tried_guess = true;
+    course->is_afresh = course->has_guess = operations->guess_values(run->backend, run->values);
+    if (course->has_guess)
       return STATUS_OK;
   }
   double changed = (double)run->residual.changed / (double)run->backend->all_states;

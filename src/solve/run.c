@@ -16,10 +16,11 @@ double run_width(const Run *run) {
   return change.high - change.low;
 }
 
-/* Half the width suffices for shifted values, and the whole for those that are not. */
+/* A shift to the middle halves the radius. */
 double run_target_width(const Run *run) {
   double rounding = bound_rounding(run->backend, &run->residual);
-  return larger(run->target * (1 - run->backend->discount) - rounding, rounding);
+  double width = run->target * (1 - run->backend->discount) - rounding;
+  return larger(run->bound.shift != 0 ? 2 * width : width, rounding);
 }
 
 static void track_progress(Run *run) {

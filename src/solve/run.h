@@ -9,7 +9,7 @@ typedef struct {
   int64_t rounds;
   double first_width;
   int64_t changed[2]; /* in the last two rounds, by the parity of their number */
-  bool has_guessed;
+  bool has_tried_guess, has_guess;
   bool is_afresh; /* the values are a guess that no evaluation has seen */
 } Course;
 
