@@ -87,7 +87,7 @@ local function look_up(symbol, legend, row, column)
   elseif type(kind) ~= "table" then
     expect.refuse(kind, "the legend of " .. symbol, "a table such as { reward = -5 }")
   end
-  check.fields(kind, { "wall", "start", "exit", "reward", "jump" }, "legend field")
+  check.fields(kind, { "wall", "start", "exit", "reward", "jump", "back" }, "legend field")
   expect.number(kind.exit or 0, "the exit of " .. symbol)
   expect.number(kind.reward or 0, "the reward of " .. symbol)
   return kind
@@ -126,7 +126,7 @@ end
 ---@field states table
 ---@field starts table[]
 ---@field kind fun(row: integer, column: integer): table? the legend entry of a cell; nil off the grid
----@field landing? fun(kind: table): table the cell that a jump leads to
+---@field landing? fun(symbol: string): table the cell that a jump or a fall leads to
 
 ---@return bellman.GridLayout
 local function drawn_layout(map, legend)
@@ -136,7 +136,7 @@ local function drawn_layout(map, legend)
     for column, symbol in ipairs(symbols) do
       local kind, cell = look_up(symbol, legend, row, column), { row = row, column = column }
       kinds[row][column] = kind
-      if not kind.wall then
+      if not (kind.wall or kind.back) then
         states[#states + 1] = cell
         starts[#starts + 1] = kind.start and cell or nil
         places[symbol] = places[symbol] == nil and cell
@@ -150,8 +150,8 @@ local function drawn_layout(map, legend)
     states = states,
     starts = #starts > 0 and starts or { states[1] },
     kind = function(row, column) return kinds[row] and kinds[row][column] end,
-    landing = function(kind)
-      return places[kind.jump] or check.fail("a jump needs exactly one %s on the map to land on", kind.jump)
+    landing = function(symbol)
+      return places[symbol] or check.fail("the legend needs exactly one %s on the map to land on", symbol)
     end,
   }
 end
@@ -181,6 +181,8 @@ return function(params)
     local kind = kind_at(row, column)
     if not kind or kind.wall then
       return to(cell, probability, step + bump)
+    elseif kind.back then
+      return to(layout.landing(kind.back), probability, step + (kind.reward or 0))
     end
     target.row, target.column = row, column
     return to(target, probability, step + (not kind.jump and kind.reward or 0))
@@ -200,7 +202,7 @@ return function(params)
       local kind = kind_at(cell.row, cell.column) --[[@as table]]
       local heading = HEADINGS[action]
       if kind.jump then
-        return to(layout.landing(kind), 1, step + (kind.reward or 0))
+        return to(layout.landing(kind.jump), 1, step + (kind.reward or 0))
       end
       move(cell, heading, 1 - slip, to)
       move(cell, HEADINGS[heading.left], slip / 2, to)

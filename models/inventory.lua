@@ -7,18 +7,7 @@ local function read_demand(demand)
   if type(demand) ~= "table" then
     return bellman.distributions.poisson(expect.number(demand, "demand", 0))
   end
-  local total = 0
-  for _, outcome in ipairs(demand) do
-    if type(outcome) ~= "table" then
-      expect.refuse(outcome, "each entry of demand", "a pair {units, probability}")
-    end
-    expect.whole(outcome[1], "the units of a demand", 0)
-    total = total + expect.probability(outcome[2], "the probability of a demand")
-  end
-  if math.abs(total - 1) > 1e-5 then
-    expect.refuse(total, "the sum of the probabilities in demand", "1")
-  end
-  return demand
+  return expect.counts(demand, "demand")
 end
 
 ---@param params? table<string, number|bellman.Distribution> any of the names below

@@ -214,11 +214,26 @@ describe("FrozenLake", function()
   local corner = { row = 1, column = 1 }
 
   it("is solved by every method", function()
-    assert_solved(bellman.load("gridworld", { world = "frozen_lake" }), { [corner] = 0.5420259320 }, 5e-11)
+    assert_solved(bellman.load "frozen_lake", { [corner] = 0.5420259320 }, 5e-11)
+    assert_solved(bellman.load("frozen_lake", { size = 8 }), { [corner] = 0.4146403618 }, 5e-11)
   end)
 
   it("is planned over 100 undiscounted steps", function()
-    local plan = bellman.load("gridworld", { world = "frozen_lake", discount = 1 }):solve { horizon = 100 }
+    local plan = bellman.load("frozen_lake", { discount = 1 }):solve { horizon = 100 }
     methods.assert_answer(plan, { [corner] = 0.7441902878 }, 5e-11, "100 steps")
+  end)
+end)
+
+describe("Gymnasium's", function()
+  it("CliffWalking is solved by every method", function()
+    local cliff = bellman.load("cliff_walking", { discount = 0.99 })
+    local start = { row = 4, column = 1 }
+    assert_solved(cliff, { [start] = -12.2478977001 }, 5e-11, { [start] = "up" })
+    assert.same({ { next = start, probability = 1, reward = -100 } }, cliff:outcomes(start, "right"))
+  end)
+
+  it("Taxi is solved by every method", function()
+    local waiting = { row = 1, column = 1, passenger = "red", destination = "green" }
+    assert_solved(bellman.load "taxi", { [waiting] = 9.622069698 }, 5e-10, { [waiting] = "pick_up" })
   end)
 end)

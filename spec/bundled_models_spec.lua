@@ -1,8 +1,9 @@
 local bellman = require "bellman"
 
 local NAMES = {
-  "car_rental", "forest", "garnet", "gridworld", "hold_push",
-  "inventory", "mars_rover", "mars_rover_process", "queue", "riverswim",
+  "bus_engine", "car_rental", "cliff_walking", "forest", "four_by_three", "frozen_lake", "gambler", "garnet",
+  "gridworld", "hold_push", "inventory", "mars_rover", "mars_rover_process", "queue", "riverswim", "savings",
+  "taxi",
 }
 
 local function grid(map, params)
@@ -39,6 +40,10 @@ describe("a bundled model", function()
     ['"x" in row 2, column 1'] = { "gridworld", { map = "S.\nxG" } },
     ["no cell to stand on"] = { "gridworld", { map = "\n  \n" } },
     ["exactly one b"] = { "gridworld", { map = "Abb", legend = { A = { jump = "b" }, b = {} } } },
+    ["size must be 4 or 8"] = { "frozen_lake", { size = 5 } },
+    ["heads must be a probability"] = { "gambler", { heads = 40 } },
+    ["the sum of the probabilities in wear"] = { "bus_engine", { wear = { { 1, 0.5 } } } },
+    ["interest must be a finite number of at least -1"] = { "savings", { interest = -3 } },
     ["rewrad"] = { "gridworld", { map = "ST", legend = { T = { rewrad = 1 } } } },
   } do
     it("refuses a bad parameter: " .. message, function()
@@ -114,6 +119,27 @@ describe("the garnet", function()
       local backed = model:backup(function(state) return state == target and 1 or 0 end, policy)
       assert.near(0.1, backed[1] - rewards[1], 0.04)
       assert.near(0.5, rewards[target], 0.06)
+    end
+  end)
+end)
+
+describe("the savings problem", function()
+  it("saves no less with more assets, and more with a higher income", function()
+    local points = bellman.grid(0, 20, 41)
+    local policy = bellman.load("savings", { points = #points }):solve().policy
+    for level = 1, 5 do
+      for i = 2, #points do
+        local richer, poorer = { assets = points[i], level = level }, { assets = points[i - 1], level = level }
+        assert.is_true(policy[richer] >= policy[poorer])
+      end
+    end
+    assert.is_true(policy[{ assets = 5, level = 5 }] > policy[{ assets = 5, level = 1 }])
+  end)
+
+  it("lives on income and interest where those are sure and just repay patience", function()
+    local params = { points = 11, levels = 1, interest = 0.25, discount = 0.8, aversion = 2 }
+    for state, value in pairs(bellman.load("savings", params):solve().values) do
+      assert.near((1 - 1 / (1 + 0.25 * state.assets)) / 0.2, value, 1e-6)
     end
   end)
 end)

@@ -56,4 +56,24 @@ function expect.probability(value, name)
   return value
 end
 
+---A distribution over whole numbers from 0, as a list of {units, probability}.
+---@param value any
+---@param name string
+---@return bellman.Distribution
+function expect.counts(value, name)
+  local total = 0
+  for i = 1, check.list(value, name) do
+    local outcome = value[i]
+    if type(outcome) ~= "table" then
+      expect.refuse(outcome, "each entry of " .. name, "a pair {units, probability}")
+    end
+    expect.whole(outcome[1], "each number of units in " .. name, 0)
+    total = total + expect.probability(outcome[2], "each probability in " .. name)
+  end
+  if math.abs(total - 1) > 1e-5 then
+    expect.refuse(total, "the sum of the probabilities in " .. name, "1")
+  end
+  return value
+end
+
 return expect
