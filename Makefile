@@ -126,4 +126,5 @@ $(BUILD)/link-command: FORCE
 
 -include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
 include tools/lint.mk
+include fuzz/fuzz.mk
 -include scripts/bench/bench.mk

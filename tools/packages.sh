@@ -11,6 +11,7 @@ build pkg-config         pkg-config
 build lua5.4             lua5.4
 build liblua5.4-dev      lua.h
 build lua-argparse       argparse.lua
+build lua-lpeg           lpeg.lua
 build libsuitesparse-dev klu.h
 build libxxhash-dev      xxhash.h
 build librandom123-dev   Random123/philox.h
@@ -27,6 +28,9 @@ lint  clang-tidy         clang-tidy
 lint  clang              clang
 lint  libomp-dev         omp.h
 lint  shellcheck         shellcheck
+fuzz  clang              clang
+fuzz  libomp-dev         omp.h
+fuzz  libclang-rt-dev    sanitizer/asan_interface.h
 rock  luarocks           luarocks
 '
 

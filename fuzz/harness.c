@@ -1,0 +1,59 @@
+#include "harness.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const char *fuzz_file(int slot, const uint8_t *data, size_t size) {
+  static int files[FUZZ_FILES];
+  static char paths[FUZZ_FILES][32];
+  if (!paths[slot][0]) {
+    files[slot] = memfd_create("input", 0);
+    (void)snprintf(paths[slot], sizeof paths[slot], "/proc/self/fd/%d", files[slot]);
+  }
+  if (ftruncate(files[slot], (off_t)size) != 0 ||
+      pwrite(files[slot], data, size, 0) != (ssize_t)size)
+    abort();
+  return paths[slot];
+}
+
+static void verify_row(const Transitions *t, int64_t row) {
+  const Rows *rows = &t->rows;
+  double sum = 0;
+  for (int64_t entry = rows->first[row]; entry < rows->first[row + 1]; entry++) {
+    assert(rows->successor[entry] > (entry > rows->first[row] ? rows->successor[entry - 1] : -1));
+    assert(rows->successor[entry] < t->states && rows->probability[entry] > 0);
+    sum += rows->probability[entry];
+  }
+  assert(row_width(rows, row) == 0 || fabs(sum - 1) < 1e-9);
+}
+
+static void verify_state(const Model *model, int32_t state) {
+  const Transitions *t = model->transitions;
+  assert(pair_count(t, state) > 0);
+  for (int32_t position = 0; position < pair_count(t, state); position++) {
+    assert(isfinite(model->reward->expected[t->first_pair[state] + position]));
+    if (model->names->actions && !is_terminal(t, state))
+      assert(model_position(model, state, model_action(model, state, position)) == position);
+  }
+}
+
+void fuzz_verify(Status status, Model *model, const Error *error) {
+  if (status != STATUS_OK) {
+    assert(!model && error->message[0]);
+    return;
+  }
+  const Transitions *t = model->transitions;
+  assert(t->states == labels_count(model->names->states));
+  assert(model->discount >= 0 && model->discount <= 1);
+  for (int64_t row = 0; row < t->rows.count; row++)
+    verify_row(t, row);
+  for (int32_t state = 0; state < t->states; state++)
+    verify_state(model, state);
+  for (int32_t i = 0; i < model->start.count; i++)
+    assert(model->start.state[i] >= 0 && model->start.state[i] < t->states);
+  model_free(model);
+}

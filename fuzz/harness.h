@@ -1,0 +1,19 @@
+/* What the fuzz targets share. A target is fuzz/NAME.c, with its seeds in fuzz/corpus/NAME/. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/model.h"
+
+/* Each target defines this, for libFuzzer to call. It gives 0. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum { FUZZ_FILES = 4 };
+
+/* The path of a file in memory that holds these bytes, until that slot is used again. */
+const char *fuzz_file(int slot, const uint8_t *data, size_t size);
+
+/* Aborts unless a reader gave either a message or a model that keeps the promises of model.h, and
+ * frees the model. */
+void fuzz_verify(Status status, Model *model, const Error *error);

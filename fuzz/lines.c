@@ -1,0 +1,23 @@
+/* Unpacking a file and splitting it into lines. */
+#include "formats/lines.h"
+
+#include <assert.h>
+
+#include "harness.h"
+
+/* Packed data can grow a millionfold, so reading stops after so many blocks. */
+static bool has_read_enough(void *blocks) {
+  return ++*(int *)blocks > 8;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  int blocks = 0;
+  Host host = {has_read_enough, &blocks, 1};
+  Lines lines;
+  Error error;
+  Status status = lines_open(fuzz_file(0, data, size), &host, &lines, &error);
+  while (status == STATUS_OK && (status = lines_next(&lines, &error)) == STATUS_OK && lines.text)
+    assert(!strpbrk(lines.text, "\r\n"));
+  lines_close(&lines);
+  return 0;
+}

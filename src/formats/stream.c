@@ -1,0 +1,135 @@
+/* libarchive does not compare a gzip file with its checksum, so zlib takes that layer off first. It
+ * passes any other file on as it is. */
+#include "formats/stream.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+
+enum { BLOCK = 1 << 16 };
+
+struct Stream {
+  gzFile file;
+  struct archive *archive;
+  const Host *host;
+  const char *fault; /* why the last block could not be read, if it could not */
+  char block[BLOCK];
+};
+
+static la_ssize_t next_block(struct archive *archive, void *context, const void **block) {
+  (void)archive;
+  Stream *stream = context;
+  *block = stream->block;
+  int got = gzread(stream->file, stream->block, BLOCK), outcome = Z_OK;
+  gzerror(stream->file, &outcome);
+  if (outcome == Z_OK)
+    return got;
+  stream->fault = outcome == Z_ERRNO       ? strerror(errno)
+                  : outcome == Z_BUF_ERROR ? "it is damaged: the compressed data ends early"
+                                           : "it is damaged: the compressed data is corrupt";
+  return -1;
+}
+
+static Status fail_stream(const Stream *stream, Error *error) {
+  if (stream->fault)
+    return fail(error, "%s", stream->fault);
+  const char *cause = archive_error_string(stream->archive);
+  return fail(error, "it is damaged (%s)", cause ? cause : "it ends early");
+}
+
+/* Where libarchive was built without a filter's library it would start a program, and says so with
+ * a warning. Such a filter is tried on a spare reader first, and left out. */
+static void support_built_in(struct archive *archive, int (*support)(struct archive *)) {
+  struct archive *trial = archive_read_new();
+  if (trial && support(trial) == ARCHIVE_OK)
+    support(archive);
+  archive_read_free(trial);
+}
+
+Status stream_open(const char *path, const Host *host, Stream **stream, Error *error) {
+  Stream *s = *stream = memory_zeros(1, sizeof *s);
+  if (!s || !(s->archive = archive_read_new()))
+    return fail_no_memory(error);
+  s->host = host;
+  if (!(s->file = gzopen(path, "rbe")))
+    return fail(error, "%s", strerror(errno));
+  support_built_in(s->archive, archive_read_support_filter_xz);
+  support_built_in(s->archive, archive_read_support_filter_bzip2);
+  support_built_in(s->archive, archive_read_support_filter_zstd);
+  archive_read_support_format_tar(s->archive);
+  archive_read_support_format_zip_streamable(s->archive);
+  archive_read_support_format_empty(s->archive);
+  archive_read_support_format_raw(s->archive);
+  if (archive_read_open(s->archive, s, NULL, next_block, NULL) != ARCHIVE_OK)
+    return fail_stream(s, error);
+  return STATUS_OK;
+}
+
+void stream_close(Stream *stream) {
+  if (!stream)
+    return;
+  archive_read_free(stream->archive);
+  if (stream->file)
+    gzclose(stream->file);
+  memory_free(stream);
+}
+
+/* An archive ends before its file does, and the checksum comes last of all. */
+static Status read_to_end(Stream *stream, Error *error) {
+  const void *block = NULL;
+  while (!stream->fault && next_block(NULL, stream, &block) > 0)
+    if (host_interrupted(stream->host))
+      return fail_interrupted(error);
+  return stream->fault ? fail_stream(stream, error) : STATUS_OK;
+}
+
+/* macOS puts a file ._NAME in an archive beside each file NAME. */
+static bool is_content(struct archive_entry *entry, const char *name) {
+  return archive_entry_filetype(entry) == AE_IFREG && strncmp(basename(name), "._", 2) != 0;
+}
+
+Status stream_next(Stream *stream, StreamMember *member, Error *error) {
+  *member = (StreamMember){NULL, -1};
+  for (struct archive_entry *entry = NULL; !member->name;) {
+    int outcome = archive_read_next_header(stream->archive, &entry);
+    if (outcome == ARCHIVE_EOF)
+      return read_to_end(stream, error);
+    if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN)
+      return fail_stream(stream, error);
+    const char *name = archive_entry_pathname(entry);
+    if (!name || archive_format(stream->archive) == ARCHIVE_FORMAT_RAW)
+      name = "";
+    if (archive_entry_sparse_count(entry) > 0)
+      return fail(error, "its member %.200s is stored as a sparse file; unpack it first", name);
+    if (is_content(entry, name))
+      *member = (StreamMember){strncmp(name, "./", 2) == 0 ? name + 2 : name,
+                               archive_entry_size_is_set(entry) ? archive_entry_size(entry) : -1};
+  }
+  return STATUS_OK;
+}
+
+Status stream_read(Stream *stream, void *buffer, int64_t size, int64_t *got, Error *error) {
+  if (host_interrupted(stream->host))
+    return fail_interrupted(error);
+  *got = archive_read_data(stream->archive, buffer, (size_t)size);
+  return *got < 0 ? fail_stream(stream, error) : STATUS_OK;
+}
+
+Status stream_begin_only(Stream *stream, Error *error) {
+  StreamMember member;
+  TRY(stream_next(stream, &member, error));
+  return member.name ? STATUS_OK : fail(error, "it is empty");
+}
+
+Status stream_end_only(Stream *stream, Error *error) {
+  StreamMember member;
+  TRY(stream_next(stream, &member, error));
+  if (member.name)
+    return fail(error, "it is an archive of several files, such as %.200s; unpack it first",
+                member.name);
+  return STATUS_OK;
+}
