@@ -14,6 +14,8 @@ from peers import Setting
 from timing import LONG_SECONDS, Timing, runs_for
 
 SWEEPS = (1, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
+# Times within this factor are too close for a second race to be worth its while.
+LUCK = 1.15
 log = logging.getLogger("bench")
 
 
@@ -80,28 +82,34 @@ class Race:
     def fastest(self, families, limit, budget=math.inf):
         """Each setting is stopped once it is behind, and none is begun after `budget` seconds."""
         deadline = time.monotonic() + budget
-        best = Winner(None, Timing(limit, over=True))
-        for family in sorted(families, key=lambda family: family.method != self.likely_method):
-            best = self.climb(family, best, deadline)
-        return Winner(best.setting, self.repeat(best.setting)) if best.setting else best
+        while True:
+            best = Winner(None, Timing(limit, over=True))
+            for family in sorted(families, key=lambda family: family.method != self.likely_method):
+                best = self.climb(family, best, deadline)
+            if best.setting is None:
+                return best
+            median = self.repeat(best.setting)
+            # A leader whose first run was lucky had the others stopped too soon.
+            if median.seconds <= LUCK * best.timing.seconds:
+                return Winner(best.setting, median)
 
     def climb(self, family, best, deadline):
         """Moves through the sweeps while that gains. Where runs are short, looks around regardless."""
         first = replace(family, sweeps=self.likely_sweeps if family.method == "mpi" else None)
         waiting = [first, *neighbours(first)] if best.timing.seconds < LONG_SECONDS else [first]
-        while waiting and time.monotonic() < deadline:
-            setting = waiting.pop(0)
-            seconds = self.seconds(setting, best.timing.seconds)
-            if seconds < best.timing.seconds:
+        while waiting:
+            setting, limit = waiting.pop(0), best.timing.seconds
+            if self.is_unknown(setting, limit) and time.monotonic() < deadline:
+                self.run(setting, limit)
+            seconds = statistics.median(self.times.get(setting, [math.inf]))
+            if seconds < limit:
                 best = Winner(setting, Timing(seconds))
                 waiting += neighbours(setting)
         return best
 
-    def seconds(self, setting, limit):
-        """Infinite for a setting that is wrong or was stopped."""
-        if setting not in self.times and self.stopped_at.get(setting, 0) < limit:
-            self.run(setting, limit)
-        return statistics.median(self.times.get(setting, [math.inf]))
+    def is_unknown(self, setting, limit):
+        """Whether it is still open if the setting finishes within the limit."""
+        return setting not in self.times and self.stopped_at.get(setting, 0) * LUCK < limit
 
     def run(self, setting, limit):
         outcome = isolated(self.job_for(setting), limit)

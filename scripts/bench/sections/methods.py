@@ -10,8 +10,9 @@ from timing import Timing
 
 PLACE = 40
 TARGET = 2
-# A peer is stopped once it is this many times behind Bellman, which settles the verdict.
-SETTLED = 2.5
+# A peer is stopped once it is this many times behind Bellman, which settles the verdict, but not sooner
+# than the least patience in seconds.
+SETTLED, LEAST_PATIENCE = 2.5, 0.5
 VALUE_ITERATION_SECONDS = 2
 POLICY_ITERATION_SECONDS = 4
 FIXED_SWEEPS = 40
@@ -21,7 +22,7 @@ PEER_METHOD = {"value_iteration": "vi", "policy_iteration": "pi"}
 def compare(case, method, limit):
     """Bellman's time, and the winner among the peers, which get as long if Bellman did not finish."""
     ours = solve_timing(case.solve(method=method, time_limit=limit))
-    patience = ours.seconds * (1 if ours.over else SETTLED)
+    patience = ours.seconds if ours.over else max(SETTLED * ours.seconds, LEAST_PATIENCE)
     return ours, case.best_peer(patience, method=PEER_METHOD[method])
 
 
