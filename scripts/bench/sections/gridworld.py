@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 import oracle
+from case import PATIENCE
 from generators import every, neighbours, slippery_moves
 from problem import TOLERANCE, tabulate
 from timing import Timing, figure, verdict
@@ -32,13 +33,12 @@ def run(bench):
     is_right = partial(oracle.is_right, open_grid(size, **PARAMETERS))
     table = bench.table(f"A gridworld of {size**2:,} record states", "What", "Measured", "Target", "Verdict")
     with table.attempt("gridworld"):
-        figures = bench.engine.measure(
-            "gridworld.lua", is_right, size=size, tolerance=TOLERANCE, **PARAMETERS
-        )
+        options = {"size": size, "tolerance": TOLERANCE, "time_limit": PATIENCE}
+        figures = bench.engine.measure("gridworld.lua", is_right, **options, **PARAMETERS)
         peak, cores = figures["peak"], figures["solve_cpu"] / figures["solve"]
         table.row("building", Timing(figures["build"]))
         table.row("cores at work in building", figure(figures["build_cpu"] / figures["build"]))
-        table.row("solving", Timing(figures["solve"]))
+        table.row("solving", Timing(figures["solve"], over=bool(figures["stopped"])))
         busy = verdict(cores >= FEWEST_CORES, cores < FEWEST_CORES)
         table.row("cores at work in solving", figure(cores), f"at least {FEWEST_CORES}", busy)
         small = verdict(peak < MOST_BYTES, peak >= MOST_BYTES)
