@@ -7,6 +7,9 @@ local core = {}
 ---@return number seconds on a clock that never goes back
 function core.clock() end
 
+---@return "portable"|"avx2"|"avx512" name the instruction set that the kernels use
+function core.kernel() end
+
 ---Raises an error at the nearest line that is not in Bellman's own directory.
 ---@param message string
 ---@return any never

@@ -2,6 +2,7 @@
 #include "binding/binding.h"
 #include "binding/bundled.h"
 #include "binding/replacement.h"
+#include "kernel/kernel.h"
 
 /* Each adds its functions to the table on top of the stack. */
 void open_errors(lua_State *L);
@@ -34,8 +35,13 @@ static int core_clock(lua_State *L) {
   return 1;
 }
 
+static int core_kernel(lua_State *L) {
+  lua_pushstring(L, best_kernel()->name);
+  return 1;
+}
+
 __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"clock", core_clock}, {0}};
+  static const luaL_Reg functions[] = {{"clock", core_clock}, {"kernel", core_kernel}, {0}};
   luaL_newlib(L, functions);
   open_errors(L);
   open_sets(L);

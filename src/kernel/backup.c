@@ -102,14 +102,14 @@ static double backup_batch(const Pass *pass, int32_t first, int32_t last) {
                          backup->next + first,
                          backup->choice + first};
   if (pass->screened && !pass->from_zero)
-    return screen_backup(&space->screen, selection, backup->values, q);
+    return screen_backup(&space->screen, first, &selection, backup->known, backup->values, q);
   if (space->products && !pass->from_zero)
     pass->kernel->apply_products(&pairs, first_pair[first], first_pair[last], space->products, q);
   else if (!pass->from_zero)
     pass->kernel->apply(&pairs, first_pair[first], first_pair[last], backup->values, q);
   double shortfall = pass->kernel->select(&selection);
   if (pass->screened)
-    screen_record(&space->screen, &selection);
+    screen_record(&space->screen, first, &selection);
   return shortfall;
 }
 

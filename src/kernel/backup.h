@@ -16,7 +16,8 @@ typedef struct {
   const int32_t *previous; /* may be NULL */
   bool keep_ties;          /* ties keep the previous action rather than take the first */
   double *next;
-  int32_t *choice; /* not the same array as `previous` */
+  int32_t *choice;      /* not the same array as `previous` */
+  const int32_t *known; /* unless NULL, a policy whose backup `next` comes holding */
 } Backup;
 
 /* Room for backups of one problem, and what they remember of each other. Start from {0}. */

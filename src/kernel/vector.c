@@ -78,20 +78,21 @@ Span vector_span(const Host *host, const double *x, const double *y, int64_t cou
 
 static void add_range(void *context, int64_t first, int64_t last) {
   Operands of = *(const Operands *)context;
+  const double *only = of.x ? of.x : of.y;
+  if (!only) {
+    for (int64_t i = first; i < last; i++)
+      of.out[i] = of.shift;
+    return;
+  }
   if (of.x && of.y) {
 #pragma omp simd
     for (int64_t i = first; i < last; i++)
       of.out[i] = of.x[i] + (of.y[i] + of.shift);
-  } else if (of.x || of.y) {
-    const double *only = of.x ? of.x : of.y;
-#pragma omp simd
-    for (int64_t i = first; i < last; i++)
-      of.out[i] = only[i] + of.shift;
-  } else {
-#pragma omp simd
-    for (int64_t i = first; i < last; i++)
-      of.out[i] = of.shift;
+    return;
   }
+#pragma omp simd
+  for (int64_t i = first; i < last; i++)
+    of.out[i] = only[i] + of.shift;
 }
 
 void vector_add(const Host *host, double *out, const double *x, const double *y, double shift,

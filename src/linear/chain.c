@@ -76,7 +76,7 @@ enum { STRETCH = 256 };
 static int64_t update_stretch(const Update *update, int32_t first, int32_t last) {
   Chain chain = *update->chain;
   const Transitions *t = chain.problem->transitions;
-  int32_t states[STRETCH];
+  int32_t states[STRETCH] = {0};
   int32_t former[STRETCH];
   int32_t count = 0;
   for (int32_t s = first; s < last; s++) {

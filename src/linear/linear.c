@@ -164,3 +164,10 @@ Status linear_solve(Linear *linear, const int32_t *choice, double *values, const
   sweep_times(&linear->chain, values, task);
   return STATUS_OK;
 }
+
+const int32_t *linear_quick_backup(const Linear *linear, const double *values, double *next) {
+  if (!linear->chain.is_sliced)
+    return NULL;
+  chain_sweep(&linear->chain, values, next, false);
+  return linear->chain.choice;
+}

@@ -35,3 +35,7 @@ void linear_close(Linear *linear);
 /* Starts from `values`. When the host says stop it returns early, and with no failure. */
 Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error);
+
+/* If the latest policy is laid out for quick sweeps, writes its backup of `values` to `next` and
+ * gives that policy. Otherwise it gives NULL. */
+const int32_t *linear_quick_backup(const Linear *linear, const double *values, double *next);

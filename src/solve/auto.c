@@ -1,5 +1,7 @@
 /* The default method: policy iteration with evaluations no better than each round needs, and
  * remedies for the two ways in which that can crawl. It counts work, never seconds. */
+#include <math.h>
+
 #include "solve/run.h"
 
 /* A round's evaluation narrows the change by a factor between these, the more the fewer states
@@ -9,10 +11,12 @@ static const double MOST_GAIN = 1e-4;
 
 /* Parts of all states, and of the first round's width. */
 static const double FEW_STATES = 1e-3;
+static const double FRONT_STATES = 0.2;
 static const double LATE_WIDTH = 1e-3;
 
 enum {
   SWEEPS_A_BACKUP = 5, /* a round may spend this many backups' work on sweeps */
+  GUESS_COST = 500,    /* in sweeps */
   ROUNDS_BEFORE_GUESSING = 3,
   ROUNDS_BEFORE_CAUTION = 128,
 };
@@ -21,11 +25,17 @@ static bool is_late(const Run *run) {
   return run_width(run) < LATE_WIDTH * run->course.first_width;
 }
 
-/* Actions go on changing at much the same pace, and the values are far from done. */
+/* A front: a small part of the states change their action, as many as two rounds ago. */
+static bool has_front(const Run *run) {
+  int64_t changed = run->residual.changed;
+  return changed > 0 && (double)changed < FRONT_STATES * (double)run->backend->all_states &&
+         3 * changed >= run->course.changed[run->course.rounds % 2];
+}
+
 static bool is_crawling(const Run *run) {
-  const Course *course = &run->course;
-  return course->rounds >= ROUNDS_BEFORE_GUESSING && !is_late(run) && run->residual.changed > 0 &&
-         3 * run->residual.changed >= course->changed[course->rounds % 2];
+  if (run->course.rounds < ROUNDS_BEFORE_GUESSING || is_late(run) || !has_front(run))
+    return false;
+  return run_width(run) * pow(run->backend->discount, GUESS_COST) > run_target_width(run);
 }
 
 /* No theorem covers the accelerations. So in a long run the last quarter of each doubling of the

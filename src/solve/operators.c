@@ -30,7 +30,7 @@ static Status back_up(const Restricted *source, const Host *host, Backup request
 
 Status operator_backup(const Problem *problem, const double *values, const int32_t *incumbent,
                        const Host *host, double *backup, int32_t *greedy, Error *error) {
-  Backup request = {values, incumbent, true, backup, greedy};
+  Backup request = {values, incumbent, true, backup, greedy, NULL};
   return back_up(&(Restricted){.problem = problem}, host, request, error);
 }
 

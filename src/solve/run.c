@@ -35,7 +35,8 @@ static void track_progress(Run *run) {
 
 Status run_measure(Run *run, Error *error) {
   Backend *backend = run->backend;
-  Backup backup = {run->values, run->choice, run->algorithm->keeps_ties, run->next, run->greedy};
+  Backup backup = {run->values, run->choice, run->algorithm->keeps_ties,
+                   run->next,   run->greedy, NULL};
   run->residual = backend->operations->backup(backend, &backup);
   if (!isfinite(run->residual.change.low))
     return fail_overflow(error);

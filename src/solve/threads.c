@@ -17,7 +17,11 @@ typedef struct {
 } Threads;
 
 static Residual backup(Backend *backend, const Backup *request) {
-  return backup_all(&((Threads *)backend)->space, request);
+  Threads *self = (Threads *)backend;
+  Backup helped = *request;
+  if (self->linear && self->space.screen.wake && !request->keep_ties)
+    helped.known = linear_quick_backup(self->linear, request->values, request->next);
+  return backup_all(&self->space, &helped);
 }
 
 static double sweep(Backend *backend, double *values, int32_t *choice) {

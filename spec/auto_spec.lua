@@ -1,0 +1,77 @@
+local bellman = require "bellman"
+local shapes = require "spec.support.shapes"
+local shell = require "spec.support.shell"
+
+describe("the default solver", function()
+  for index, shape in ipairs(shapes.builders) do
+    it("solves " .. shape[1], function()
+      local model = shapes.build(index)
+      local result = model:solve { tolerance = 1e-5 }
+      assert.is_true(result.converged)
+      assert.is_true(result.error_bound <= 1e-5)
+      assert.is_true(result.iterations < 120, result.iterations)
+      local error, shortfall = shapes.audit(model, result)
+      assert.is_true(error <= 1e-5, error)
+      assert.is_true(shortfall <= 1e-10, shortfall)
+
+      local earned = model:evaluate(result.policy, { tolerance = 1e-9 })
+      local exact = model:solve { method = "policy_iteration", policy = result.policy, tolerance = 1e-9 }
+      assert.is_true(bellman.distance(result.values, exact.values) <= result.error_bound + 1e-9)
+      assert.is_true(bellman.distance(earned.values, exact.values) <= result.policy_loss + 2e-9)
+    end)
+  end
+
+  it("gives the same bits on one thread as on all", function()
+    for _, index in ipairs { 1, 2, 8, 9 } do
+      local model = shapes.build(index)
+      local alone, together = model:solve { threads = 1 }, model:solve()
+      assert.is_true(alone.values == together.values and alone.policy == together.policy)
+      assert.equal(alone.error_bound, together.error_bound)
+    end
+  end)
+
+  it("has a true bound wherever it is stopped", function()
+    for _, index in ipairs { 1, 4, 8, 10 } do
+      local model = shapes.build(index)
+      local exact = model:solve { tolerance = 1e-9 }
+      for rounds = 1, 5 do
+        local stopped = model:solve { max_iterations = rounds }
+        assert.is_true(bellman.distance(stopped.values, exact.values) <= stopped.error_bound + 1e-9)
+      end
+    end
+  end)
+end)
+
+describe("a backup that skips pairs", function()
+  it("is the full backup, sweep after sweep", function()
+    local model = shapes.build(1)
+    local values = model:values(0)
+    for _, round in ipairs(model:solve { sweeps = 25, trace = true }.trace) do
+      assert.is_true(round.policy == model:greedy(values))
+      values = model:backup(values)
+      assert.is_true(round.values == values)
+    end
+  end)
+end)
+
+describe("each instruction set", function()
+  local script = [[
+    local shapes = require "spec.support.shapes"
+    for _, index in ipairs { 1, 2, 3, 4, 9, 11, 12 } do
+      local model = shapes.build(index)
+      local result = model:solve { tolerance = 1e-5 }
+      local error, shortfall = shapes.audit(model, result)
+      assert(result.converged and error <= 1e-5 and shortfall <= 1e-10, index)
+    end
+    print(require("bellman.core").kernel())
+  ]]
+
+  for _, limit in ipairs { "portable", "avx2" } do
+    it("solves them too, up to " .. limit, function()
+      local run = shell.run(("BELLMAN_KERNEL=%s %s -"):format(limit, shell.bellman), script)
+      assert.equal("", run.stderr)
+      local widest = require("bellman.core").kernel()
+      assert.equal(widest == "portable" and widest or limit, run.stdout:match "%w+")
+    end)
+  end
+end)
