@@ -59,7 +59,7 @@ static Estimate mean_result(const Mean *mean, double offset, double scale) {
   Wide sum = wide_add(wide_scale(total, scale), (Wide){offset, 0});
   double roundings = 4 * (mean->terms + 4) * UNIT_ROUNDOFF;
   double error = scale * mean->error * (1 + 2 * roundings) +
-                 2 * roundings * roundings * (mean->size + fabs(offset)) +
+                 2 * roundings * roundings * (scale * mean->size + fabs(offset)) +
                  4 * (mean->terms + 4) * DBL_TRUE_MIN;
   return (Estimate){exact_sum(sum.high, sum.low), error};
 }

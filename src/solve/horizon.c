@@ -163,7 +163,9 @@ static Status induce(Induction *in) {
   if (in->precise || reporting)
     TRY(pass(in, reporting));
   TRY(keep_stage(in, in->horizon->steps, in->solution));
-  double excess = in->precise ? goal_excess(goal_from(in->options), in->solution, in->backend) : 0;
+  Goal goal = goal_from(in->options);
+  goal.scaled = false; /* values too small for a precise pass are 0 as far as can be told */
+  double excess = in->precise ? goal_excess(goal, in->solution, in->backend) : 0;
   return excess <= 1 ? STATUS_OK : fail_unprovable(in->options, in->solution, excess, in->error);
 }
 

@@ -164,6 +164,7 @@ Status refine(Run *run, Solution *solution, Error *error) {
   solution_set_bound(solution, run->bound, base_span(run, solution->values, NULL));
   if (run->stalled && goal_excess(goal, solution, backend) > 1)
     TRY(peel(run, solution, error));
+  goal.scaled = goal.scaled && was_cut_short(run); /* else the values are 0 as far as can be told */
   double excess = goal_excess(goal, solution, backend);
   solution->ending = excess <= 1 ? ENDING_CONVERGED : run->ending;
   if (excess > 1 && !was_cut_short(run))
