@@ -1,0 +1,145 @@
+/* The C library rounds every number correctly, but slowly. Most are up to 19 digits times a small
+ * power of ten, which one operation in extended precision settles. */
+#include "formats/number.h"
+
+#include <endian.h>
+#include <float.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "labels/text.h"
+
+enum { MOST_DIGITS = 19, EXACT_POWER = 27, EXACT_DOUBLE_POWER = 22, LONGEST = 1200 };
+
+static const long double TEN_TO[EXACT_POWER + 1] = {
+    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+
+static inline long double times_ten_to(long double number, int64_t power) {
+  return power < 0 ? number / TEN_TO[-power] : number * TEN_TO[power];
+}
+
+/* Sets the double nearest to digits * 10^power, unless it cannot be sure of it. Rounding twice is
+ * right except where the first rounding lands midway between two doubles. */
+static inline bool compose(uint64_t digits, int64_t power, double *number) {
+  if (digits <= (uint64_t)1 << 53 && power >= -EXACT_DOUBLE_POWER && power <= 0) {
+    *number = (double)(int64_t)digits / (double)TEN_TO[-power];
+    return true;
+  }
+  if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || power < -EXACT_POWER || power > EXACT_POWER)
+    return false;
+  long double wide = times_ten_to((long double)digits, power);
+  *number = (double)wide;
+  long double mirrored = wide + (wide - *number);
+  return wide == *number || mirrored != (double)mirrored;
+}
+
+static locale_t plain_locale;
+
+static void make_plain_locale(void) {
+  plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static const char *read_slowly(const char *text, const char *end, double *number) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, make_plain_locale);
+  char copy[LONGEST];
+  if (end - text >= LONGEST || !plain_locale)
+    return NULL;
+  memcpy(copy, text, (size_t)(end - text));
+  copy[end - text] = '\0';
+  *number = strtod_l(copy, NULL, plain_locale);
+  return end;
+}
+
+/* Eight digits at once, by adding up neighbouring pairs, fours and eights within one word. */
+static inline bool take_eight(const char *at, uint64_t *digits) {
+  uint64_t word = 0;
+  memcpy(&word, at, sizeof word);
+  word = le64toh(word) ^ 0x3030303030303030;
+  if ((word | (word + 0x7676767676767676)) & 0x8080808080808080)
+    return false;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+  return true;
+}
+
+static inline const char *take_digits(const char *at, const char *end, uint64_t *digits) {
+  while (end - at >= 8 && take_eight(at, digits))
+    at += 8;
+  for (; at < end && (unsigned)(*at - '0') < 10; at++)
+    *digits = 10 * *digits + (uint64_t)(*at - '0');
+  return at;
+}
+
+static inline const char *take_exponent(const char *at, const char *end, int64_t *power) {
+  if (end - at < 2 || (*at | 32) != 'e')
+    return at;
+  int64_t size = 0;
+  const char *stop = read_digits(at + 1 + (at[1] == '-' || at[1] == '+'), end, &size);
+  if (stop)
+    *power += at[1] == '-' ? -size : size;
+  return stop ? stop : at;
+}
+
+const char *read_decimal(const char *text, const char *end, double *number) {
+  const char *first = text + (text < end && (*text == '-' || *text == '+'));
+  uint64_t digits = 0;
+  const char *at = take_digits(first, end, &digits);
+  int64_t count = at - first, power = 0;
+  if (at < end && *at == '.') {
+    const char *fraction = at + 1;
+    at = take_digits(fraction, end, &digits);
+    power = fraction - at;
+    count -= power;
+  }
+  if (count == 0)
+    return NULL;
+  for (; count > MOST_DIGITS && (*first == '0' || *first == '.'); first++)
+    count -= *first == '0';
+  at = take_exponent(at, end, &power);
+  if (count > MOST_DIGITS || !compose(digits, power, number))
+    return read_slowly(text, at, number);
+  *number = *text == '-' ? -*number : *number;
+  return at;
+}
+
+/* Writes digits / 10^decimals. */
+static char *write_fixed(char *text, bool negative, uint64_t digits, int decimals) {
+  char reversed[NUMBER_ROOM];
+  int count = 0;
+  for (; decimals > 0 && digits % 10 == 0; decimals--)
+    digits /= 10;
+  for (; digits > 0 || count <= decimals; digits /= 10)
+    reversed[count++] = (char)('0' + digits % 10);
+  if (negative)
+    *text++ = '-';
+  while (count-- > 0) {
+    *text++ = reversed[count];
+    if (count == decimals && count > 0)
+      *text++ = '.';
+  }
+  return text;
+}
+
+char *write_integer(char *text, int64_t number) {
+  return write_fixed(text, number < 0, number < 0 ? 0 - (uint64_t)number : (uint64_t)number, 0);
+}
+
+char *write_decimal(char *text, double number) {
+  double size = fabs(number), back = 0;
+  if (size < 1e15 && size == (double)(int64_t)size)
+    return write_fixed(text, signbit(number), (uint64_t)size, 0);
+  int fewest = size >= 1e-6 && size < 1e14 ? 14 - (int)floor(log10(size)) : -1;
+  for (int decimals = fewest; fewest >= 0 && decimals <= fewest + 2; decimals++) {
+    uint64_t digits = (uint64_t)llrintl(times_ten_to(size, decimals));
+    if (compose(digits, -decimals, &back) && back == size)
+      return write_fixed(text, number < 0, digits, decimals);
+  }
+  Text plain = number_text(number);
+  return mempcpy(text, plain.text, strlen(plain.text));
+}
