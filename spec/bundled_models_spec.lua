@@ -129,7 +129,8 @@ describe("the savings problem", function()
     local policy = bellman.load("savings", { points = #points }):solve().policy
     for level = 1, 5 do
       for i = 2, #points do
-        local richer, poorer = { assets = points[i], level = level }, { assets = points[i - 1], level = level }
+        local richer = { assets = points[i], level = level }
+        local poorer = { assets = points[i - 1], level = level }
         assert.is_true(policy[richer] >= policy[poorer])
       end
     end

@@ -81,10 +81,28 @@ local function inline(count, item, most)
   return table.concat(items, ", ")
 end
 
+--- A list of the places 1 to `count`, by falling score and then in order.
+---@param count integer
+---@param score fun(i: integer): number
+---@return integer[]
+local function ranking(count, score)
+  local order = {}
+  for i = 1, count do order[i] = i end
+  table.sort(order, function(i, j) return score(i) > score(j) or score(i) == score(j) and i < j end)
+  return order
+end
+
+--- A sure action stands alone, and a long mix shows its likeliest.
 ---@param mix bellman.Mix
 ---@return string
 function display.mix(mix)
-  return inline(#mix, function(i) return ("%s %.4g"):format(name(mix[i][1]), mix[i][2]) end, MOST_INLINE)
+  if #mix == 1 then return name(mix[1][1]) end
+  local long = #mix > MOST_INLINE
+  local order = ranking(#mix, function(i) return long and mix[i][2] or 0 end)
+  return inline(#mix, function(i)
+    local entry = mix[order[i]]
+    return ("%s %.4g"):format(name(entry[1]), entry[2])
+  end, long and MOST_OUTCOMES or MOST_INLINE)
 end
 
 ---@param values bellman.Values
@@ -134,6 +152,11 @@ local STOPS = {
 local function notes(result)
   local lines, value, bound = {}, result.value, result.error_bound
   if value then lines[1] = "Value from the start: " .. digits.within(value, value - bound, value + bound) end
+  if result.constraint then
+    local spent, off = result.spent, result.spent_bound
+    lines[2] = ("Expected %s: %s of at most %s, at a price of %.6g"):format(name(result.constraint.measure),
+      digits.within(spent, spent - off, spent + off), digits.plain(result.constraint.at_most), result.price)
+  end
   local work = result.horizon and counted(result.horizon, "step") .. " left"
     or counted(result.iterations, "iteration")
   local loss = result.policy and result.policy_loss
@@ -164,17 +187,6 @@ function display.result(result)
     return cells
   end)
   return text .. "\n" .. table.concat(notes(result), "\n")
-end
-
---- A list of the places 1 to `count`, by falling score and then in order.
----@param count integer
----@param score fun(i: integer): number
----@return integer[]
-local function ranking(count, score)
-  local order = {}
-  for i = 1, count do order[i] = i end
-  table.sort(order, function(i, j) return score(i) > score(j) or score(i) == score(j) and i < j end)
-  return order
 end
 
 ---@param model bellman.Model

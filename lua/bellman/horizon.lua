@@ -19,13 +19,14 @@ local horizon = {}
 ---@field measure string?
 ---@field tolerance number?
 ---@field relative_tolerance number?
+---@field temperature number?
 ---@field threads integer?
 ---@field asked boolean? whether a stage has been asked for
 ---@field stages bellman.Solutions? all of them, once they are kept
 ---@field stage_policies bellman.Policy[]?
 
---- About what a kept stage takes: so much for itself, and so much a state.
-local STAGE_BYTES, STATE_BYTES = 256, 32
+--- About what a kept stage takes: so much for itself, so much a state, and so much a soft action.
+local STAGE_BYTES, STATE_BYTES, ACTION_BYTES = 256, 32, 16
 
 local FINITE_ONLY = { "at", "final_values" }
 
@@ -58,6 +59,7 @@ local function solve_again(run, steps, keep_stages)
     final_values = run.final_values,
     tolerance = run.tolerance,
     relative_tolerance = run.relative_tolerance,
+    temperature = run.temperature,
     threads = run.threads,
   })
 end
@@ -67,7 +69,8 @@ end
 ---@return boolean
 local function keep_stages(run)
   if run.stages then return true end
-  local bytes = (STAGE_BYTES + STATE_BYTES * run.model.state_count) * (run.horizon + 0.0)
+  local weights = run.temperature and ACTION_BYTES * run.model.pair_count or 0
+  local bytes = (STAGE_BYTES + STATE_BYTES * run.model.state_count + weights) * (run.horizon + 0.0)
   if bytes > 2 ^ 26 and bytes > core.memory_available() then return false end
   run.stages = solve_again(run, run.horizon, true)
   return true
@@ -183,6 +186,8 @@ local function map_distinct(list, make)
   return mapped
 end
 
+horizon.map_distinct = map_distinct
+
 --- A step's model as the call sees it: with the chosen start, and paying the chosen measure.
 ---@param model bellman.Model
 ---@param step bellman.Model
@@ -221,6 +226,7 @@ function horizon.run(model, read, plan)
     measure = read.measure,
     tolerance = read.tolerance,
     relative_tolerance = read.relative_tolerance,
+    temperature = read.temperature,
     threads = read.threads,
   }
 end

@@ -1,5 +1,7 @@
 --- The options of solving, evaluation and simulation: what each may be, and which go together.
+local core = require "bellman.core"
 local check = require "bellman.check"
+local combinations = require "bellman.combinations"
 
 local options = {}
 
@@ -23,7 +25,13 @@ local options = {}
 ---@field on_iteration (fun(round: bellman.Round))?
 ---@field max_iterations integer?
 ---@field time_limit number?
+---@field temperature number?
+---@field constraint bellman.Constraint?
 ---@field measure string? for evaluation
+
+---@class bellman.Constraint
+---@field measure string
+---@field at_most number
 
 ---@class bellman.SimulationOptions: bellman.HorizonOptions
 ---@field episodes integer?
@@ -66,6 +74,23 @@ local flag = rule("true or false", function(x) return type(x) == "boolean" end)
 local callback = rule("a function", function(x) return type(x) == "function" end)
 local text = rule("a string", function(x) return type(x) == "string" end)
 
+local CONSTRAINT_FIELDS = { "measure", "at_most" }
+
+---@type bellman.Rule
+local function constraint(value, name)
+  if core.list_length(value) == 2 and type(value[1]) == "string" then
+    value = { measure = value[1], at_most = value[2] }
+  elseif type(value) ~= "table" or value[1] ~= nil then
+    check.fail('%s must be one budget, such as { measure = "lost", at_most = 5 }, not %s', name,
+      check.quote(value))
+  end
+  check.fields(value, CONSTRAINT_FIELDS, "constraint field")
+  return {
+    measure = text(value.measure, "the constraint's measure"),
+    at_most = require("bellman.expect").number(value.at_most, "the constraint's at_most"),
+  }
+end
+
 --- Those that are left out are checked against the model.
 ---@type table<string, bellman.Rule>
 local RULES = {
@@ -73,6 +98,10 @@ local RULES = {
   measure = text,
   tolerance = positive,
   relative_tolerance = fraction,
+  temperature = rule("a finite number above 0 (leave it out for the plain problem)", function(x)
+    return type(x) == "number" and x > 0 and x < math.huge
+  end),
+  constraint = constraint,
   change = positive,
   time_limit = positive,
   confidence = fraction,
@@ -125,13 +154,14 @@ end
 local function names_with(...)
   return {
     "method", "tolerance", "relative_tolerance", "values", "horizon", "final_values", "at", "sweeps",
-    "change", "in_place", "trace", "on_iteration", "max_iterations", "time_limit", "threads", ...,
+    "change", "in_place", "trace", "on_iteration", "max_iterations", "time_limit", "threads",
+    "temperature", ...,
   }
 end
 
 ---@type bellman.Task
 options.solve = {
-  names = names_with("policy", "evaluation_sweeps"),
+  names = names_with("policy", "evaluation_sweeps", "constraint"),
   methods = { "auto", "value_iteration", "policy_iteration", "modified_policy_iteration", "enumeration" },
   sweeping = "value_iteration",
 }
@@ -197,6 +227,7 @@ function options.settle(read, task, finite)
   if read.tolerance and read.relative_tolerance then
     check.fail("give tolerance or relative_tolerance, not both")
   end
+  if read.temperature or read.constraint then combinations.check_options(read) end
   if finite then settle_finite(read, task) else settle_infinite(read, task) end
 end
 

@@ -23,6 +23,11 @@ local check = require "bellman.check"
 ---@field seconds number
 ---@field trace bellman.Round[]?
 ---@field horizon integer? the steps left
+---@field constraint bellman.Constraint?
+---@field price number? what one more unit of the budget is worth
+---@field spent number? the expected measure from the start
+---@field spent_bound number? the most that `spent` is off by
+---@field _priced bellman.Result? the solve with the measure charged at the price
 ---@field _solutions bellman.Solutions
 ---@field _slot integer
 ---@field _run bellman.Run? what was asked for, unless that was a plain solve
@@ -64,7 +69,7 @@ end
 
 local FIELDS = {
   "values", "policy", "value", "error_bound", "policy_loss", "converged", "status", "method",
-  "iterations", "seconds", "horizon", "trace",
+  "iterations", "seconds", "horizon", "trace", "price", "spent", "spent_bound",
 }
 
 local metatable = { __name = "bellman.result" }
@@ -152,6 +157,7 @@ end
 ---@return bellman.ActionBounds[]
 function results.action_bounds(result, state)
   results.check(result)
+  result = result._priced or result
   if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
   if result.horizon and not result._after then
     result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }

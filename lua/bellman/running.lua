@@ -1,5 +1,6 @@
 --- Solving and evaluation with options. A plain solve does not load it.
 local core = require "bellman.core"
+local combinations = require "bellman.combinations"
 local horizon = require "bellman.horizon"
 local options = require "bellman.options"
 local results = require "bellman.result"
@@ -58,9 +59,15 @@ function running.solve(model, given)
   local read = options.read(given, options.solve.names)
   options.settle(read, options.solve, read.horizon ~= nil)
   if model.is_process then options.refuse(read, { "policy" }, "a reward process takes no %s") end
-  if read.policy ~= nil then read.policy = starting_policy(model, read.policy, read.threads) end
   local run = horizon.run(model, read)
+  combinations.check_run(run, read)
+  if read.policy ~= nil and read.temperature then
+    local asked = { temperature = read.temperature, threads = read.threads }
+    read.values, read.policy = running.evaluate(model, read.policy, asked), nil
+  end
+  if read.policy ~= nil then read.policy = starting_policy(model, read.policy, read.threads) end
   run.staged = run.horizon ~= nil
+  if read.constraint then return require("bellman.budget").solve(run, read, execute, started) end
   return execute(run, read, started)
 end
 
@@ -72,7 +79,9 @@ function running.evaluate(model, policy, given)
   local started = core.clock()
   local read = options.read(given, options.evaluate.names)
   options.settle(read, options.evaluate, (read.horizon or horizon.plan_of(policy)) ~= nil)
-  return execute(horizon.following(model, policy, read), read, started)
+  local run = horizon.following(model, policy, read)
+  combinations.check_run(run, read)
+  return execute(run, read, started)
 end
 
 return running

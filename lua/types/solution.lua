@@ -43,6 +43,13 @@ function core.solution_value(solutions, slot) end
 ---@return number high
 function core.solution_bounds(solutions, slot, state) end
 
+---@param solutions bellman.Solutions
+---@param slot integer
+---@return number low limit of the value from the start
+---@return number high
+---@return number size of the largest finite value
+function core.solution_start(solutions, slot) end
+
 ---Limits on taking each action of a state of `model`, and then earning the solution.
 ---@param solutions bellman.Solutions
 ---@param slot integer

@@ -20,6 +20,7 @@ void open_policy(lua_State *L);
 void open_operators(lua_State *L);
 void open_solution(lua_State *L);
 void open_solving(lua_State *L);
+void open_budget(lua_State *L);
 void open_simulation(lua_State *L);
 void open_simulator(lua_State *L);
 
@@ -58,6 +59,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_operators(L);
   open_solution(L);
   open_solving(L);
+  open_budget(L);
   open_simulation(L);
   open_simulator(L);
   open_bundled(L);

@@ -7,6 +7,7 @@
 #include "binding/revival.h"
 #include "binding/settings.h"
 #include "binding/signs.h"
+#include "solve/budget.h"
 
 #define SOLUTIONS_TYPE "bellman.solutions"
 
@@ -35,12 +36,17 @@ void finish_solutions(lua_State *L, Solutions *solutions, int32_t states, Status
     release_solutions(solutions);
   raise_unless_ok(L, status, error);
   size_t state_bytes = sizeof(int32_t) + (solutions->slot[0].lower ? 3 : 1) * sizeof(double);
-  report_bytes(L, solutions->count * states * (int64_t)state_bytes);
+  int64_t weight_bytes = solutions->slot[0].weight_count * (int64_t)sizeof(double);
+  report_bytes(L, solutions->count * (states * (int64_t)state_bytes + weight_bytes));
 }
 
-void push_choices(lua_State *L, int model_index, const int32_t *choice) {
-  size_t bytes = (size_t)check_model(L, model_index)->transitions->states * sizeof *choice;
-  memcpy(push_view(L, model_index, VIEW_CHOICES)->choice, choice, bytes);
+void push_found_policy(lua_State *L, int model_index, Policy policy) {
+  const Transitions *t = check_model(L, model_index)->transitions;
+  View *view = push_view(L, model_index, policy.weight ? VIEW_WEIGHTS : VIEW_CHOICES);
+  if (policy.weight)
+    memcpy(view->number, policy.weight, (size_t)t->pairs * sizeof *policy.weight);
+  else
+    memcpy(view->choice, policy.choice, (size_t)t->states * sizeof *policy.choice);
 }
 
 static int collect(lua_State *L) {
@@ -88,7 +94,8 @@ static int values(lua_State *L) {
 }
 
 static int policy(lua_State *L) {
-  push_choices(L, 2, check_solution(L)->choice);
+  const Solution *solution = check_solution(L);
+  push_found_policy(L, 2, (Policy){solution->choice, solution->weight});
   return 1;
 }
 
@@ -102,6 +109,21 @@ static int start_value(lua_State *L) {
     sum += (long double)model->start.probability[i] * solution->values[model->start.state[i]];
   lua_pushnumber(L, turn(model, (double)sum));
   return 1;
+}
+
+/* Proved limits of the value from the start, and the size of the largest finite value. */
+static int start_bounds(lua_State *L) {
+  const Solution *solution = check_solution(L);
+  const Model *model = check_model(L, 2);
+  Problem problem = check_problem(L, 2);
+  Interval limits = turn_interval(model, mean_bounds(&problem, solution, &model->start));
+  double size = 0;
+  for (int32_t s = 0; s < model->transitions->states; s++)
+    size = isfinite(solution->values[s]) ? fmax(size, fabs(solution->values[s])) : size;
+  lua_pushnumber(L, limits.low);
+  lua_pushnumber(L, limits.high);
+  lua_pushnumber(L, size);
+  return 3;
 }
 
 static int bounds(lua_State *L) {
@@ -176,10 +198,15 @@ static int exact_solution(lua_State *L) {
 
 void open_solution(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"solution_summary", summary},      {"solution_values", values},
-      {"solution_policy", policy},        {"solution_value", start_value},
-      {"solution_bounds", bounds},        {"action_bounds", action_bounds},
-      {"exact_solution", exact_solution}, {NULL, NULL},
+      {"solution_summary", summary},
+      {"solution_values", values},
+      {"solution_policy", policy},
+      {"solution_value", start_value},
+      {"solution_bounds", bounds},
+      {"solution_start", start_bounds},
+      {"action_bounds", action_bounds},
+      {"exact_solution", exact_solution},
+      {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {NULL, NULL}};

@@ -18,8 +18,9 @@ void finish_solutions(lua_State *L, Solutions *solutions, int32_t states, Status
                       const Error *error);
 void release_solutions(Solutions *solutions);
 
-/* Pushes a view of the choices that a solver made. */
-void push_choices(lua_State *L, int model_index, const int32_t *choice);
+/* Pushes a view of the policy that a solver found: its weights if it has any, or else its choices.
+ */
+void push_found_policy(lua_State *L, int model_index, Policy policy);
 
 /* Pushes the status, iterations, error bound and policy loss, and says how many values that is. */
 int push_summary(lua_State *L, const Solution *solution);

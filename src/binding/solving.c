@@ -26,7 +26,7 @@ static int show_round(lua_State *L) {
   lua_setfield(L, -2, "iteration");
   push_user_values(L, MODEL, round->values);
   lua_setfield(L, -2, "values");
-  push_choices(L, MODEL, round->choice);
+  push_found_policy(L, MODEL, (Policy){round->choice, round->weight});
   lua_setfield(L, -2, "policy");
   lua_pushnumber(L, round->residual);
   lua_setfield(L, -2, "residual");
@@ -72,6 +72,7 @@ static SolveOptions read_options(lua_State *L, Listener *listener) {
   return (SolveOptions){
       .tolerance = number_setting(L, SETTINGS, "tolerance"),
       .relative_tolerance = number_setting(L, SETTINGS, "relative_tolerance"),
+      .temperature = number_setting(L, SETTINGS, "temperature"),
       .evaluation_sweeps = integer_setting(L, SETTINGS, "evaluation_sweeps"),
       .sweeps = integer_setting(L, SETTINGS, "sweeps"),
       .change = number_setting(L, SETTINGS, "change"),

@@ -176,3 +176,25 @@ void precise_backup(const Restricted *source, const Host *host, const PreciseVal
   Pass pass = {.source = source, .values = values, .next = next, .choice = choice};
   for_ranges(host, source->problem->transitions->states, precise_work(source), backup_range, &pass);
 }
+
+double precise_leads(const Problem *problem, const PreciseValues *values, int32_t state,
+                     int32_t chosen, double *lead) {
+  int64_t first = problem->transitions->first_pair[state];
+  Wide base = pair_value(problem, values, first + chosen).value;
+  double error = 0;
+  for (int32_t a = 0; a < pair_count(problem->transitions, state); a++) {
+    Estimate q = pair_value(problem, values, first + a);
+    lead[a] = wide_difference(q.value, base);
+    error = larger(error, q.error + 8 * UNIT_ROUNDOFF * UNIT_ROUNDOFF * fabs(base.high));
+  }
+  return error;
+}
+
+void precise_add(const PreciseValues *values, int32_t state, double amount, double error) {
+  Wide sum = wide_add((Wide){values->high[state], values->low[state]}, (Wide){amount, 0});
+  error += UNIT_ROUNDOFF * fabs(sum.low);
+  sum = exact_sum(sum.high, sum.low);
+  values->high[state] = sum.high;
+  values->low[state] = sum.low;
+  values->radius[state] = (values->radius[state] + error) * (1 + 8 * UNIT_ROUNDOFF);
+}

@@ -24,3 +24,11 @@ typedef struct {
 /* One backup. The radii of `next` also cover what following `choice` for this step earns. */
 void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,
                     const PreciseValues *next, int32_t *choice);
+
+/* Writes by how much each action of a state is worth more than the chosen one. Each is right to two
+ * roundings of itself, given values for the actions that are off by at most the number returned. */
+double precise_leads(const Problem *problem, const PreciseValues *values, int32_t state,
+                     int32_t chosen, double *lead);
+
+/* Adds to a state's value an amount that is right to within `error`. */
+void precise_add(const PreciseValues *values, int32_t state, double amount, double error);

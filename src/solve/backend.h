@@ -52,12 +52,17 @@ struct Backend {
   int64_t width;       /* the longest sum in a backup, which sets its rounding */
   double reward_noise; /* the rewards are right to two roundings of themselves plus this */
   double backup_cost;  /* of one backup, in sweeps of one policy */
+  /* In soft control, the policies of the latest backup and, for reports, of the one before. */
+  const double *weight, *former_weight;
 };
 
 /* The back end for one process. `source` and `host` outlive it. With a policy, each state has one
  * action, which is to follow it. */
 Status open_threads(const Restricted *source, const Host *host, bool repeated, Backend **backend,
                     Error *error);
+
+/* What such a back end is solving now, with any policy and rebasing applied. */
+const Problem *threads_problem(const Backend *backend);
 
 static inline void backend_close(Backend *backend) {
   if (backend)

@@ -107,6 +107,7 @@ Interval solution_pair_bounds(const Problem *problem, const Solution *solution, 
 void solution_release(Solution *solution) {
   memory_free(solution->values);
   memory_free(solution->choice);
+  memory_free(solution->weight);
   memory_free(solution->lower);
   memory_free(solution->upper);
   *solution = (Solution){0};
@@ -114,13 +115,13 @@ void solution_release(Solution *solution) {
 
 Goal goal_from(const SolveOptions *options) {
   if (options->tolerance > 0 || options->relative_tolerance > 0)
-    return (Goal){options->tolerance, options->relative_tolerance, false};
-  return (Goal){DEFAULT_TOLERANCE, DEFAULT_PART_OF_LARGE_VALUES, true};
+    return (Goal){.absolute = options->tolerance, .relative = options->relative_tolerance};
+  return (Goal){DEFAULT_TOLERANCE, DEFAULT_PART_OF_LARGE_VALUES, true, options->temperature};
 }
 
 Goal goal_at_scale(Goal goal, double size) {
-  double scale = goal.scaled ? larger(0, smaller(1, size)) : 1;
-  return (Goal){goal.absolute * scale, goal.relative, false};
+  double scale = goal.scaled ? smaller(1, larger(goal.least_scale, size)) : 1;
+  return (Goal){.absolute = goal.absolute * scale, .relative = goal.relative};
 }
 
 /* Doubles below DBL_MIN have no fixed number of digits, so no goal asks for less than that. */

@@ -7,6 +7,7 @@
 
 #include "solve/bound.h"
 #include "solve/operators.h"
+#include "solve/soft.h"
 #include "solve/watch.h"
 
 typedef struct {
@@ -48,7 +49,7 @@ static Status enter_step(Induction *in, int64_t steps_left) {
     backend_close(in->backend);
     in->source = source;
     bool repeated = in->horizon->problem_count == 1 && in->horizon->steps > 1;
-    TRY(open_threads(&in->source, &in->watch.host, repeated, &in->backend, in->error));
+    TRY(open_backend(&in->source, in->options, &in->watch.host, repeated, &in->backend, in->error));
   }
   if (!in->backend->operations->poll(in->backend))
     return STATUS_OK;
@@ -92,6 +93,7 @@ static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
   stage->iterations = steps_left;
   if (!stage->values || !stage->choice)
     return fail_no_memory(in->error);
+  TRY(keep_weights(in->backend, in->source.problem->transitions, stage, in->error));
   if (!in->precise) {
     solution_set_bound(stage, in->bound, span_of(in, stage->values, NULL));
     return STATUS_OK;
@@ -112,8 +114,12 @@ static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
 
 /* A stage's residual and changes are against the stage before it. */
 static Status report(Induction *in, int64_t steps_left) {
-  Round round = {steps_left, in->values.high, in->choice,
-                 span_size(span_of(in, in->values.high, in->next.high)), 0};
+  Round round = {steps_left,
+                 in->values.high,
+                 in->choice,
+                 in->backend->weight,
+                 span_size(span_of(in, in->values.high, in->next.high)),
+                 0};
   for (int32_t s = 0; steps_left > 1 && s < in->states; s++)
     round.changed += in->choice[s] != in->previous[s];
   bool go_on = in->options->on_round(in->options->round_context, &round);

@@ -20,6 +20,7 @@ typedef struct {
   int64_t iteration;     /* from 1 */
   const double *values;  /* the round's iterate */
   const int32_t *choice; /* the policy that produced it */
+  const double *weight;  /* the same as weights, in soft control; otherwise NULL */
   double residual;       /* the most that one more backup would change a value by */
   int64_t changed;       /* states where that backup would take another action */
 } Round;
@@ -29,6 +30,7 @@ typedef struct {
   Method method;
   double tolerance;
   double relative_tolerance;
+  double temperature;    /* above 0 for soft control */
   const double *values;  /* where to start; a terminal state's entry is ignored */
   const int32_t *choice; /* likewise */
   int64_t evaluation_sweeps;
@@ -53,6 +55,8 @@ typedef enum {
 typedef struct {
   double *values;  /* states */
   int32_t *choice; /* states; greedy for the values */
+  double *weight; /* pairs; in soft control the policy, of which `choice` is the likeliest action */
+  int64_t weight_count;
   /* Read these four through solution_bounds. Where `lower` is NULL, the truth lies between
    * values - below and values + above, give or take one rounding of the value. */
   double below, above;

@@ -86,6 +86,13 @@ static Status solve_against(Peeling *peeling, const double *side, Error *error) 
   return STATUS_OK;
 }
 
+static void adopt_action(const Run *run, Solution *solution, int32_t s) {
+  const int64_t *first_pair = run->transitions->first_pair;
+  solution->choice[s] = run->greedy[s];
+  for (int64_t pair = first_pair[s]; solution->weight && pair < first_pair[s + 1]; pair++)
+    solution->weight[pair] = run->backend->weight[pair];
+}
+
 /* A state changes its action only with its lower bound, and only for a gain beyond rounding, so
  * that the policy goes on earning the lower bounds. */
 static Status raise_lower(Peeling *peeling, Error *error) {
@@ -97,7 +104,7 @@ static Status raise_lower(Peeling *peeling, Error *error) {
     if (!peeling->frozen[s] && low - TIE_MARGIN * fabs(low) > solution->lower[s]) {
       solution->lower[s] = low;
       solution->values[s] = peeling->base[s];
-      solution->choice[s] = run->greedy[s];
+      adopt_action(run, solution, s);
     }
   }
   return STATUS_OK;
@@ -142,7 +149,8 @@ static Status peel(Run *run, Solution *solution, Error *error) {
   if (run->pool.failed)
     return fail_no_memory(error);
   TRY(open_intervals(run, solution, error));
-  run->goal = (Goal){peeling.goal.absolute / HEADROOM, peeling.goal.relative / HEADROOM, false};
+  run->goal = (Goal){.absolute = peeling.goal.absolute / HEADROOM,
+                     .relative = peeling.goal.relative / HEADROOM};
   while (!was_cut_short(run) && goal_excess(peeling.goal, solution, backend) > 1 &&
          freeze(&peeling)) {
     peeling.radius = 0;
@@ -160,7 +168,7 @@ Status refine(Run *run, Solution *solution, Error *error) {
     run->algorithm = &policy_iteration;
   TRY(correct(run, solution->values, NULL, error));
   for (int32_t s = 0; s < backend->states; s++)
-    solution->choice[s] = run->greedy[s];
+    adopt_action(run, solution, s);
   solution_set_bound(solution, run->bound, base_span(run, solution->values, NULL));
   if (run->stalled && goal_excess(goal, solution, backend) > 1)
     TRY(peel(run, solution, error));

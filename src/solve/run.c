@@ -61,8 +61,12 @@ static Status report(Run *run, Error *error) {
     return fail_no_memory(error);
   if (sum)
     run->backend->operations->update(run->backend, sum, run->base, run->values, 0);
-  Round round = {run->iterations, sum ? sum : run->values, run->choice,
-                 span_size(run->residual.change), run->residual.changed};
+  Round round = {run->iterations,
+                 sum ? sum : run->values,
+                 run->choice,
+                 run->backend->former_weight,
+                 span_size(run->residual.change),
+                 run->residual.changed};
   bool go_on = options->on_round(options->round_context, &round);
   memory_free(sum);
   return go_on ? STATUS_OK : fail_interrupted(error);
@@ -72,7 +76,7 @@ static Status report(Run *run, Error *error) {
 static bool should_stop(Run *run) {
   const Algorithm *algorithm = run->algorithm;
   run->ending = ENDING_CONVERGED;
-  bool begun = run->iterations > 0 || algorithm == &automatic;
+  bool begun = run->iterations > 0 || algorithm == &automatic || algorithm == &newton;
   if (begun && (algorithm->is_done ? algorithm->is_done(run) : run->met || run->stalled))
     return true;
   run->stalled = false;

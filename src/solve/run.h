@@ -7,7 +7,7 @@
 /* What `auto` has learnt of the problem so far. */
 typedef struct {
   int64_t rounds;
-  double first_width;
+  double first_width, latest_width;
   int64_t changed[2]; /* in the last two rounds, by the parity of their number */
   bool has_tried_guess, has_guess;
   bool is_afresh; /* the values are a guess that no evaluation has seen */
@@ -60,7 +60,7 @@ typedef struct Algorithm {
 } Algorithm;
 
 extern const Algorithm value_iteration, counted_sweeps, modified_policy_iteration, policy_iteration,
-    enumeration, automatic;
+    enumeration, automatic, newton;
 
 /* Iterates from `values` until the goal is met, a limit is reached or the run stalls. `bound` and
  * `greedy` are then those of the values. */

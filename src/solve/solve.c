@@ -5,6 +5,7 @@
 
 #include "solve/operators.h"
 #include "solve/refine.h"
+#include "solve/soft.h"
 #include "solve/watch.h"
 
 static const Algorithm *algorithm_for(const SolveOptions *options) {
@@ -22,7 +23,7 @@ static const Algorithm *algorithm_for(const SolveOptions *options) {
   case METHOD_ENUMERATION:
     return &enumeration;
   default:
-    return &automatic;
+    return options->temperature > 0 ? &newton : &automatic;
   }
 }
 
@@ -44,7 +45,8 @@ static Status start(Run *run, const Restricted *source, Error *error) {
   run->greedy = memory_array(states, sizeof(int32_t));
   if (!run->values || !run->next || !run->choice || !run->greedy)
     return fail_no_memory(error);
-  run->choice_is_given = choice || (run->algorithm == &policy_iteration && !options->values);
+  bool starts_by_evaluating = run->algorithm == &policy_iteration && options->temperature == 0;
+  run->choice_is_given = choice || (starts_by_evaluating && !options->values);
   bool may_leave_zeros = options->values || run->choice_is_given || run->algorithm == &enumeration;
   if (run->goal.scaled && may_leave_zeros)
     TRY(unscale_goal_for_zeros(run, error));
@@ -70,6 +72,7 @@ static Status conclude(Run *run, Solution *solution, Error *error) {
   solution_set_bound(solution, run->bound, values);
   run->values = NULL;
   run->greedy = NULL;
+  TRY(keep_weights(backend, run->transitions, solution, error));
   if (run->met)
     return STATUS_OK;
   if (goal_excess(run->goal, solution, backend) <= 1) {
@@ -95,7 +98,7 @@ typedef struct {
 static Status carry_out(Job *job, Run *run) {
   if (run->algorithm == &enumeration)
     TRY(check_enumerable(run->transitions, job->error));
-  TRY(open_threads(&job->source, &job->watch.host, true, &run->backend, job->error));
+  TRY(open_backend(&job->source, job->options, &job->watch.host, true, &run->backend, job->error));
   TRY(start(run, &job->source, job->error));
   TRY(run_to_end(run, job->error));
   TRY(conclude(run, job->solution, job->error));

@@ -132,3 +132,7 @@ Status open_threads(const Restricted *source, const Host *host, bool repeated, B
   bool opened = backup_space_open(&self->space, &self->current, host, repeated);
   return opened ? STATUS_OK : fail_no_memory(error);
 }
+
+const Problem *threads_problem(const Backend *backend) {
+  return &((const Threads *)backend)->current;
+}

@@ -83,13 +83,16 @@ function arguments.options(given, names)
   return options.read(picked, names)
 end
 
-local SOLVE_OPTIONS = { "method", "tolerance", "horizon", "threads", "time_limit", "max_iterations" }
+local SOLVE_OPTIONS = {
+  "method", "tolerance", "horizon", "temperature", "threads", "time_limit", "max_iterations",
+}
 
 ---@param parser table
 function arguments.declare_solve(parser)
   parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", "))):argname "M"
   arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
   arguments.number(parser, "--horizon N", "End after this many steps.")
+  arguments.number(parser, "--temperature T", "Solve the soft problem, whose policy is stochastic.")
   arguments.number(parser, "--threads N", "Use at most this many threads.")
   arguments.number(parser, "--time-limit SECONDS", "Stop solving after this long.")
   arguments.number(parser, "--max-iterations N", "Stop solving after this many rounds.")

@@ -1,0 +1,112 @@
+--- Solving within a budget, with a bound from duality. docs/budgets.md has the proof.
+local core = require "bellman.core"
+local check = require "bellman.check"
+local Account = require "bellman.budget.account"
+local new_search = require "bellman.budget.search"
+
+local budget = {}
+
+local DEFAULT_TOLERANCE, PART_OF_LARGE_VALUES = 1e-6, 1e-12
+--- A budget may leave nothing to earn. The default tolerance then keeps this part of its size without one.
+local LEAST_SHRINKAGE = 1e-3
+--- How many times closer than the tolerance each solve is, and each pass than the one before.
+local HEADROOM, MOST_PASSES = 256, 3
+--- Spending is found to this part of the budget.
+local SPENDING_PART = 1e-10
+local ROUNDING = 2 ^ -50
+
+--- Limits on the best value within the budget. The policy found may overspend by its error; tossing a coin
+--- between it and one that is proved to underspend then makes up for that. If there is none, the limits
+--- are for a budget that is larger by the error.
+---@param search bellman.Search
+---@param found bellman.Candidate
+---@return number floor
+---@return number ceiling
+local function optimum(search, found)
+  local earned, spent, limit = found.earned.low, found.spent.high, search.account.limit
+  if spent <= limit then return earned, search.ceiling end
+  local loss = math.huge
+  for _, point in ipairs(search.points) do
+    if point.spent < limit then
+      local part = (spent - limit) / (spent - point.spent)
+      loss = math.min(loss, math.max(0, earned - point.earned) * (part < math.huge and part or 1))
+    end
+  end
+  local floor = loss < math.huge and earned - loss - ROUNDING * (math.abs(earned) + loss) or earned
+  return floor, search.ceiling + search.dual.price * (spent - limit) * (1 + ROUNDING)
+end
+
+--- Makes the evaluation of the policy found into the result.
+---@param search bellman.Search
+---@param found bellman.Candidate
+---@return bellman.Result
+---@return number gap the most that the value from the start is off by
+local function report(search, found)
+  local floor, ceiling = optimum(search, found)
+  local earned, spent, result = found.earned, found.spent, found.earned.result
+  local gap = math.max(ceiling - earned.value, earned.value - floor) * (1 + ROUNDING)
+  result.error_bound = math.max(result.error_bound, gap)
+  result.policy_loss = math.max(0, ceiling - earned.low) * (1 + ROUNDING)
+  result.price, result.spent = search.dual.price + 0.0, spent.value
+  result.spent_bound = math.abs(spent.value) < math.huge
+    and math.max(spent.high - spent.value, spent.value - spent.low) * (1 + ROUNDING) or 0.0
+  result.method, result.iterations = search.account.read.method, search.rounds
+  result.constraint, result._priced = search.account.read.constraint, search.dual.priced.result
+  return result, gap
+end
+
+---@param read bellman.SolveOptions
+---@param size number of the largest value
+---@return number
+local function tolerance_for(read, size)
+  size = math.max(size, read.temperature or 0)
+  return read.tolerance or DEFAULT_TOLERANCE * (size > 0 and math.min(1, size) or 1)
+end
+
+---@param account bellman.Account
+---@param tolerance number
+---@param gap number
+local function fail_unproved(account, tolerance, gap)
+  if account.run.model.discount == 1 and not account.run.horizon and gap > HEADROOM * tolerance then
+    check.fail("no policy that depends on the state alone was found to make the most of this budget: "
+      .. "that takes a choice, made once and for all, of where to stay for ever; "
+      .. "use a discount below 1 or a horizon")
+  end
+  check.fail("a tolerance of %g cannot be proved with this constraint in double precision; "
+    .. "the best that can is %.2g", tolerance, 2 * gap)
+end
+
+---@param run bellman.Run
+---@param read bellman.SolveOptions
+---@param execute fun(run: bellman.Run, settings: table, started: number): bellman.Result
+---@param started number
+---@return bellman.Result
+function budget.solve(run, read, execute, started)
+  local account = Account.open(run, read, execute)
+  local free = account:total(run.models, nil, { values = read.values, policy = read.policy })
+  local scale = math.max(account:spent(account.policies(free)).size, math.abs(account.limit))
+  scale = scale > 0 and scale or 1
+  local unit = (free.size > 0 and free.size or 1) / scale
+  local tolerance, price, gap = tolerance_for(read, free.size), unit, math.huge
+  for pass = 1, MOST_PASSES do
+    account.accuracy = math.max(tolerance / HEADROOM ^ pass, account.FINEST * math.min(1, free.size))
+    account.spending_accuracy = math.max(account.FINEST * scale,
+      math.min(account.accuracy / price, SPENDING_PART * math.abs(account.limit)))
+    local search = new_search(account, unit, started)
+    local found = search:run(free)
+    local result
+    result, gap = report(search, found)
+    tolerance = tolerance_for(read, math.max(found.earned.size, LEAST_SHRINKAGE * free.size))
+    local allowance = read.tolerance and 0 or PART_OF_LARGE_VALUES * math.abs(found.earned.value)
+    if read.tolerance then gap = result.error_bound end
+    local proved = gap <= math.max(tolerance, allowance) and gap < math.huge
+    if proved or search.status ~= "converged" then
+      result.status, result.seconds = proved and "converged" or search.status, core.clock() - started
+      return result
+    end
+    price = math.max(price, result.price)
+  end
+  return fail_unproved(account, tolerance, gap)
+end
+
+return budget

@@ -1,0 +1,150 @@
+--- Finds a budget's price. Each policy is a line, earned - price * spent, and the next price to try is
+--- where the lines of the latest policies on either side of the budget cross.
+local core = require "bellman.core"
+local check = require "bellman.check"
+local mix = require "bellman.budget.mixing"
+
+---@class bellman.Candidate: bellman.Spender
+---@field earned bellman.Total
+---@field price number? the one that it is best at; nil for the policy that spends least
+---@field priced bellman.Total the solve that found it
+
+---@class bellman.Search
+---@field account bellman.Account
+---@field dual bellman.Candidate the one whose price gives the least ceiling
+---@field ceiling number no policy within the budget earns more
+---@field points { earned: number, spent: number }[] the least that each policy earns, and most it spends
+---@field rounds integer
+---@field deadline number
+---@field status string
+---@field unit number a price at which rewards and charges are of a size
+local Search = {}
+Search.__index = Search
+
+--- Where a policy earns or spends without end, prices move by this factor, and stay this near the unit.
+local STRIDE, PRICE_RANGE = 8, 1e10
+local MOST_ROUNDS = 200
+local ROUNDING = 2 ^ -51
+
+---@param x number
+---@return boolean
+local function is_finite(x)
+  return math.abs(x) < math.huge
+end
+
+--- Records what a policy earns and spends.
+---@param candidate table its `policies`, and perhaps `spent`
+---@param earlier bellman.Candidate?
+---@return bellman.Candidate
+function Search:assess(candidate, earlier)
+  local account, policies = self.account, candidate.policies
+  candidate.earned = account:earned(policies, earlier and earlier.earned)
+  candidate.spent = candidate.spent or account:spent(policies, earlier and earlier.spent)
+  self.points[#self.points + 1] = { earned = candidate.earned.low, spent = candidate.spent.high }
+  return candidate
+end
+
+--- The best policy at a price. By weak duality, its solve gives a ceiling.
+---@param price number
+---@param earlier bellman.Candidate
+---@return bellman.Candidate
+function Search:try(price, earlier)
+  local account = self.account
+  local priced = account:total(account:charged(price), nil, account:start_from(earlier.priced))
+  if not is_finite(priced.value) then
+    check.fail("a constraint needs a finite value from the start, but %s it is infinite; "
+      .. "use a discount below 1, a horizon or the average criterion",
+      price == 0 and "without the budget" or ("at a price of %.3g for %s"):format(price, account.measure))
+  end
+  local candidate = { price = price, priced = priced, policies = account.policies(priced) }
+  local allowance = price * account.limit
+  local ceiling = priced.high + allowance + ROUNDING * (math.abs(priced.high) + math.abs(allowance))
+  self.rounds = self.rounds + 1
+  if ceiling < self.ceiling - (priced.high - priced.low) then self.ceiling, self.dual = ceiling, candidate end
+  return self:assess(candidate, earlier)
+end
+
+---@return bellman.Candidate
+function Search:thriftiest()
+  local account = self.account
+  local least = account:total(account.meters)
+  if not account:affords(least) then
+    local shown = require("bellman.digits").within(least.value, least.low, least.high)
+    check.fail("the budget cannot be met: the least expected %s from the start is %s, which is more than %s",
+      account.measure, least.value == math.huge and "infinite" or shown, check.quote(account.limit))
+  end
+  local candidate = self:assess { policies = account.policies(least) }
+  candidate.spent.low = math.min(candidate.spent.low, least.low)
+  return candidate
+end
+
+--- The next price, and whether the two lines cross there.
+---@param over bellman.Candidate
+---@param under bellman.Candidate
+---@return number price
+---@return boolean crossing
+function Search:next_price(over, under)
+  local gained, paid = over.earned.value - under.earned.value, over.spent.value - under.spent.value
+  if is_finite(gained) and is_finite(paid) and paid > 0 then return math.max(0, gained / paid), true end
+  if under.price and over.price > 0 then return (over.price + under.price) / 2, false end
+  if under.price then return under.price / STRIDE, false end
+  if over.price > PRICE_RANGE * self.unit then
+    check.fail("the budget cannot be met with a finite value: for that the least expected %s is about %.6g, "
+      .. "which is more than %s", self.account.measure, over.spent.value, check.quote(self.account.limit))
+  end
+  return over.price > 0 and over.price * STRIDE or self.unit, false
+end
+
+--- By how much one policy is proved better than another at a price.
+---@param better bellman.Candidate
+---@param worse bellman.Candidate
+---@param price number
+---@return number
+local function lead(better, worse, price)
+  return better.earned.low - worse.earned.high - price * (better.spent.high - worse.spent.low)
+end
+
+---@return boolean
+function Search:is_cut_short()
+  if self.rounds >= (self.account.read.max_iterations or MOST_ROUNDS) then
+    self.status = self.account.read.max_iterations and "max_iterations" or self.status
+    return true
+  end
+  if core.clock() >= self.deadline then self.status = "time_limit" end
+  return self.status == "time_limit"
+end
+
+--- Gives a policy within the budget that is as near the ceiling as the solves can tell.
+---@param free bellman.Total a solve without the budget
+---@return bellman.Candidate
+function Search:run(free)
+  local account = self.account
+  local over = self:try(0, { priced = free, earned = free })
+  if account:affords(over.spent) then return over end
+  local latest, under, closed = over, self:thriftiest(), false
+  local function suffices() return self.ceiling - under.earned.high <= 4 * account.accuracy end
+  while not (closed or suffices() or self:is_cut_short()) do
+    local price, crossing = self:next_price(over, under)
+    latest = self:try(price, latest)
+    closed = crossing and lead(latest, under, price) <= account.accuracy
+    if account:affords(latest.spent) then under = latest else over = latest end
+  end
+  if suffices() then return under end
+  return self:assess(mix(account, latest == over and under or over, latest), latest)
+end
+
+---@param account bellman.Account
+---@param unit number
+---@param started number
+---@return bellman.Search
+return function(account, unit, started)
+  return setmetatable({
+    account = account,
+    unit = unit,
+    deadline = started + (account.read.time_limit or math.huge),
+    ceiling = math.huge,
+    points = {},
+    rounds = 0,
+    status = "converged",
+  }, Search)
+end

@@ -1,0 +1,64 @@
+--- What a temperature and a budget cannot go with, and why. docs/options.md has the whole table.
+local check = require "bellman.check"
+
+local combinations = {}
+
+--- Options that a budget refuses, each with its reason.
+local NOT_WITH_BUDGET = {
+  { "sweeps", "which needs each of its solves to converge" },
+  { "change", "which needs each of its solves to converge" },
+  { "trace", "which is many solves and not one series of rounds" },
+  { "on_iteration", "which is many solves and not one series of rounds" },
+  { "relative_tolerance", "which is about one value, that from the start; give a tolerance" },
+}
+
+--- The faults that show without a model.
+---@param read bellman.SolveOptions
+function combinations.check_options(read)
+  if read.temperature and read.method == "enumeration" then
+    check.fail("a temperature cannot go with enumeration, which tries only deterministic policies")
+  end
+  if not read.constraint then return end
+  for _, entry in ipairs(NOT_WITH_BUDGET) do
+    if read[entry[1]] then check.fail("%s cannot go with a constraint, %s", entry[1], entry[2]) end
+  end
+end
+
+---@param run bellman.Run
+local function check_temperature(run)
+  local model = run.model
+  if model.is_process then check.fail("a reward process has no actions, and so takes no temperature") end
+  if run.measure then
+    check.fail("a temperature cannot go with a measure: entropy adds to the reward alone")
+  end
+  if not run.horizon and model.discount == 1 then
+    check.fail("a temperature needs a discount below 1 or a horizon: without either, "
+      .. "a loop could earn entropy for ever")
+  end
+end
+
+---@param run bellman.Run
+---@param measure string
+local function check_budget(run, measure)
+  if run.model.is_process then
+    check.fail("a reward process has no actions, and so takes no constraint; evaluate the measure instead")
+  end
+  if not run.model.has_start then
+    check.fail("a constraint needs a start to count from; give one, as in model:with { start = s }")
+  end
+  for _, model in ipairs(run.models) do
+    local names, known = model.measures, false
+    for _, name in ipairs(names) do known = known or name == measure end
+    if not known then check.unknown(measure, names, "measure") end
+  end
+end
+
+--- The faults that depend on the model.
+---@param run bellman.Run
+---@param read bellman.SolveOptions
+function combinations.check_run(run, read)
+  if read.temperature then check_temperature(run) end
+  if read.constraint then check_budget(run, read.constraint.measure) end
+end
+
+return combinations

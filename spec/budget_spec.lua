@@ -1,0 +1,199 @@
+-- Budgets, against a linear programme's optimum and small cases worked out by hand.
+local bellman = require "bellman"
+local programme = require "spec.support.programme"
+local small = require "spec.support.small"
+
+local function within(limit, options)
+  options = options or {}
+  options.constraint = { measure = "cost", at_most = limit }
+  return options
+end
+
+local function model_of(actions, size, discount, sign)
+  local own = {}
+  for i, action in ipairs(actions) do
+    own[action.state] = own[action.state] or {}
+    table.insert(own[action.state], i)
+  end
+  return bellman.mdp {
+    discount = discount,
+    objective = sign < 0 and "min" or "max",
+    states = size + 1,
+    terminal = { size + 1 },
+    start = 1,
+    actions = function(state) return own[state] end,
+    reward = function(_, i) return sign * actions[i].reward end,
+    measures = { cost = function(_, i) return actions[i].cost end },
+    transition = function(_, i, to)
+      for state = 1, size + 1 do to(state, actions[i].next[state] or 0) end
+    end,
+  }
+end
+
+local function mixing_states(policy)
+  local count = 0
+  for _, entry in pairs(policy) do
+    if type(entry) == "table" and #entry > 1 then count = count + 1 end
+  end
+  return count
+end
+
+--- One state. Each action is { reward, cost }.
+local function menu(items, discount)
+  return bellman.mdp {
+    discount = discount or 0.5, states = { "s" }, start = "s", actions = #items,
+    reward = function(_, a) return items[a][1] end,
+    measures = { cost = function(_, a) return items[a][2] end },
+    transition = function(_, _, to) to "s" end,
+  }
+end
+
+--- Budgets from below the least that can be spent to above what the best policy spends.
+local function check_against_programme(seed, case)
+  local actions, size = programme.random_actions(seed, case.leak or 0, case.restart or 0)
+  local sign, criterion = seed % 3 == 0 and -1 or 1, case.criterion
+  local model = model_of(actions, size, case.discount, sign)
+  local function optimum(limit) return programme.optimum(actions, size, case.discount, limit, criterion) end
+  local function total(policy, measure)
+    return model:evaluate(policy, { measure = measure, criterion = criterion, tolerance = 1e-10 }).value
+  end
+  local thrift = model:with { weights = { cost = 1 }, objective = "min" }:solve { criterion = criterion }
+  local least, most = total(thrift, "cost"), total(model:solve { criterion = criterion }, "cost")
+  assert.equal(-math.huge, optimum(least - 0.01))
+  small.refused(function() model:solve(within(least - 0.01, { criterion = criterion })) end, "cannot be met")
+  for _, part in ipairs { 0, 0.2, 0.7, 1.5 } do
+    local label, limit = ("seed %d at %g"):format(seed, part), least + part * (most - least)
+    local result, best = model:solve(within(limit, { criterion = criterion })), optimum(limit)
+    assert.is_true(result.converged and result.error_bound <= 1e-6, label)
+    assert.near(sign * best, result.value, result.error_bound + 1e-9, label)
+    assert.near(sign * best, total(result), result.policy_loss + 1e-8, label)
+    assert.near(total(result, "cost"), result.spent, result.spent_bound + 1e-10, label)
+    assert.is_true(result.spent <= limit + 1e-8 and mixing_states(result.policy) <= 1, label)
+    for _, step in ipairs { -0.05, 0.05 } do
+      assert.is_true(optimum(limit + step) <= best + result.price * step + 1e-6, label)
+    end
+  end
+end
+
+describe("a budget on a random model has the linear programme's optimum and price", function()
+  for name, case in pairs {
+    ["with a discount"] = { discount = 0.9 },
+    ["with a discount near 1 and an end"] = { discount = 0.999, leak = 0.01 },
+  } do
+    it(name, function()
+      for seed = 1, 20 do check_against_programme(seed, case) end
+    end)
+  end
+end)
+
+describe("a budget", function()
+  local shop = menu { { 0, 0 }, { 3, 1 }, { 4, 3 } }
+
+  it("mixes where it must, at the price of the last unit", function()
+    local result = shop:solve(within(3))
+    assert.near(6.5, result.value, 1e-9)
+    assert.near(0.5, result.price, 1e-9)
+    assert.near(0.25, result.policy.s[2][2], 1e-9)
+    assert.same({ 2, 3 }, result:best_actions "s")
+    assert.matches("Expected cost: 3%.0+ of at most 3, at a price of 0%.5\n", tostring(result))
+    assert.equal(result.value, shop:solve { constraint = { "cost", 3 } }.value)
+  end)
+
+  it("does not mix where one action spends it exactly, or is as good and cheaper", function()
+    assert.equal(1, shop:solve(within(0)).policy.s)
+    assert.equal(2, shop:solve(within(2)).policy.s)
+    assert.equal(2, menu { { 1, 5 }, { 1, 1 }, { 0, 0 } }:solve(within(4)).policy.s)
+  end)
+
+  it("has no price where it does not bind", function()
+    local result = shop:solve(within(100))
+    assert.same({ 3, 0 }, { result.policy.s, result.price })
+    assert.near(6, result.spent, 1e-9)
+  end)
+
+  it("gives the least there is when it cannot be met", function()
+    small.refused(function() menu { { 0, 1.25 }, { 1, 2 } }:solve(within(2)) end, "cannot be met", "is 2.5")
+  end)
+
+  it("works whatever the units of reward and measure", function()
+    for _, units in ipairs { { 1e-9, 1e9 }, { 1e9, 1e-9 }, { 1e12, 1e12 }, { 1e-12, 1e-12 } } do
+      local pay, cost = units[1], units[2]
+      local model = menu({ { 0, 0 }, { 3 * pay, cost }, { 4 * pay, 3 * cost } }, 0.99)
+      local result = model:solve(within(150 * cost))
+      assert.near(325, result.value / pay, 1e-6)
+      assert.near(0.5, result.price * cost / pay, 1e-6)
+    end
+  end)
+
+  it("may be a tiny risk", function()
+    local result = menu { { 1, 0 }, { 1e6, 1 } }:solve(within(1e-9))
+    assert.near(1, result.spent / 1e-9, 1e-4)
+    assert.near(2 + 999999e-9, result.value, 1e-8)
+  end)
+
+  it("mixes in one state only, however many tie", function()
+    local ring = bellman.mdp {
+      discount = 0.95, states = 30, start = 1, actions = { "rest", "work" },
+      reward = function(_, a) return a == "work" and 2 or 0 end,
+      measures = { cost = function(_, a) return a == "work" and 1 or 0 end },
+      transition = function(s, _, to) to(s % 30 + 1) end,
+    }
+    local result = ring:solve(within(7.3))
+    assert.near(14.6, result.value, 1e-7)
+    assert.equal(1, mixing_states(result.policy))
+  end)
+
+  it("keeps to the budget, with a true bound, when it is stopped early", function()
+    local stock = bellman.load "inventory"
+    local constraint = { measure = "lost", at_most = 3 }
+    local best = stock:solve { constraint = constraint }
+    local hasty = stock:solve { constraint = constraint, max_iterations = 2 }
+    assert.same({ "max_iterations", 2 }, { hasty.status, hasty.iterations })
+    assert.is_true(hasty.spent <= 3 + 1e-8 and hasty.value < best.value - 1e-3)
+    assert.near(best.value, hasty.value, hasty.error_bound)
+  end)
+
+  it("tilts the softmax under a temperature", function()
+    local result = menu { { 0, 0 }, { 1, 1 } }:solve(within(0.4, { temperature = 1 }))
+    local entropy = -0.2 * math.log(0.2) - 0.8 * math.log(0.8)
+    assert.near(2 * (0.2 + entropy), result.value, result.error_bound + 1e-14)
+    assert.near(1 + math.log(4), result.price, 1e-3)
+  end)
+
+  it("over a horizon is that of the model with the step in its state", function()
+    for seed = 1, 15 do
+      local actions, size = programme.random_actions(seed, 0.1, 0)
+      local model, steps = model_of(actions, size, 0.9, 1), 5
+      local unrolled = bellman.mdp {
+        discount = 0.9,
+        start = { 1, 0 },
+        terminal = function(s) return s[1] > size or s[2] == steps end,
+        terminal_value = function(s) return s[1] <= size and s[1] or 0 end,
+        actions = function(s) return model:actions(s[1]) end,
+        reward = function(_, i) return actions[i].reward end,
+        measures = { cost = function(_, i) return actions[i].cost end },
+        transition = function(s, i, to)
+          for state = 1, size + 1 do to({ state, s[2] + 1 }, actions[i].next[state] or 0) end
+        end,
+      }
+      local limit = model:evaluate(model:uniform_policy(), { measure = "cost", horizon = steps }).value
+      local plan = model:solve(within(limit, { horizon = steps, final_values = function(s) return s end }))
+      assert.near(unrolled:solve(within(limit)).value, plan.value, 1e-7)
+      assert.near(plan.value, model:evaluate(plan).value, 1e-9)
+      assert.is_true(model:evaluate(plan, { measure = "cost" }).value <= limit + 1e-9)
+    end
+  end)
+
+  it("names what is wrong with its description", function()
+    for words, constraint in pairs {
+      ["must be one budget"] = { { measure = "cost", at_most = 1 } },
+      ['did you mean "cost"'] = { measure = "cots", at_most = 1 },
+      ['did you mean "at_most"'] = { measure = "cost", atmost = 1 },
+      ["at_most must be a finite number"] = { measure = "cost" },
+      ["measure must be a string"] = { at_most = 1 },
+    } do
+      small.refused(function() shop:solve { constraint = constraint } end, words)
+    end
+    small.refused(function() small.game():solve(within(1)) end, "needs a start")
+  end)
+end)

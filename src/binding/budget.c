@@ -1,0 +1,96 @@
+/* What the search for a budget's price and mix asks of the core. */
+#include "solve/budget.h"
+
+#include "binding/reading.h"
+#include "binding/signs.h"
+#include "model/derive.h"
+
+#define PATH_TYPE "bellman.path"
+
+/* (model, measure, price): the model in which each unit of the measure costs the price. */
+static int charged(lua_State *L) {
+  const Model *model = check_model(L, 1);
+  const Payoff *cost = model_measure(model, luaL_checkstring(L, 2));
+  luaL_argcheck(L, cost, 2, "no such measure");
+  double price = luaL_checknumber(L, 3);
+  Problem problem = check_problem(L, 1);
+  Model **slot = push_model(L);
+  Model *copy = *slot = model_copy(model);
+  Error error;
+  raise_unless_ok(L, copy ? model_combine(copy, NULL, 0, &error) : fail_no_memory(&error), &error);
+  double *reward = copy->reward->expected;
+  charge_rewards(problem.reward, cost->expected, price, model->transitions->pairs, reward);
+  turn_array(model, reward, model->transitions->pairs, reward);
+  raise_unless_ok(L, model_check_payoff(copy, copy->reward, NULL, &error), &error);
+  report_bytes(L, model_own_bytes(copy));
+  return 1;
+}
+
+/* Its user values are the model and the two policies. */
+typedef struct {
+  Path path;
+  int32_t length;
+  int32_t order[];
+} OwnedPath;
+
+static const double *push_loss(lua_State *L, int better, int worse) {
+  const View *high = test_view(L, better), *low = test_view(L, worse);
+  if (!high || !low)
+    return NULL;
+  const Model *model = check_model(L, 1);
+  luaL_argcheck(L,
+                high->number && view_model(L, better)->transitions == model->transitions &&
+                    low->number && view_model(L, worse)->transitions == model->transitions &&
+                    high->kind != VIEW_Q_ROW && low->kind != VIEW_Q_ROW,
+                better, "values of another model");
+  double *loss = push_array(L, model->transitions->states, sizeof *loss);
+  for (int32_t s = 0; s < model->transitions->states; s++)
+    loss[s] = turn(model, high->number[s] - low->number[s]);
+  return loss;
+}
+
+/* (model, from, to, the values of `to`, those of `from`): a path and its length. */
+static int policy_path(lua_State *L) {
+  lua_settop(L, 5);
+  const Transitions *t = check_model(L, 1)->transitions;
+  const double *loss = push_loss(L, 4, 5);
+  OwnedPath *owned = lua_newuserdatauv(L, sizeof *owned + (size_t)t->states * sizeof(int32_t), 3);
+  owned->path = (Path){.transitions = t, .order = owned->order};
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 1);
+  owned->path.from = push_policy(L, 1, 2);
+  lua_setiuservalue(L, -2, 2);
+  owned->path.to = push_policy(L, 1, 3);
+  lua_setiuservalue(L, -2, 3);
+  owned->length = path_order(&owned->path, loss, owned->order);
+  if (owned->length < 0)
+    raise_error(L, "not enough memory");
+  luaL_setmetatable(L, PATH_TYPE);
+  lua_pushinteger(L, owned->length);
+  return 2;
+}
+
+/* (path, count, share) */
+static int path_policy(lua_State *L) {
+  const OwnedPath *owned = luaL_checkudata(L, 1, PATH_TYPE);
+  lua_Integer count = luaL_checkinteger(L, 2);
+  double share = luaL_optnumber(L, 3, 0);
+  luaL_argcheck(L, count >= 0 && count <= owned->length - (share > 0), 2, "off the path");
+  lua_getiuservalue(L, 1, 1);
+  int model = lua_gettop(L);
+  check_model(L, model);
+  const Path *path = &owned->path;
+  if (share > 0 || path->from.weight || path->to.weight)
+    path_weights(path, (int32_t)count, share, push_view(L, model, VIEW_WEIGHTS)->number);
+  else
+    path_choices(path, (int32_t)count, push_view(L, model, VIEW_CHOICES)->choice);
+  return 1;
+}
+
+void open_budget(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"charged", charged}, {"policy_path", policy_path}, {"path_policy", path_policy}, {0}};
+  luaL_setfuncs(L, functions, 0);
+  define_class(L, PATH_TYPE, (const luaL_Reg[]){{0}});
+  lua_pop(L, 1);
+}

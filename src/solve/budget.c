@@ -1,0 +1,104 @@
+#include "solve/budget.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+Interval mean_bounds(const Problem *problem, const Solution *solution, const Start *start) {
+  long double low = 0, high = 0, size = 0, total = 0;
+  for (int32_t i = 0; i < start->count; i++) {
+    long double probability = start->probability[i];
+    Interval bounds = solution_bounds(problem, solution, start->state[i]);
+    low += probability * bounds.low;
+    high += probability * bounds.high;
+    size += isfinite(bounds.high - bounds.low) ? probability * fmax(-bounds.low, bounds.high) : 0;
+    total += probability;
+  }
+  long double rounding = (2.0L * start->count * LDBL_EPSILON + DBL_EPSILON) * size;
+  return (Interval){(double)(low / total - rounding), (double)(high / total + rounding)};
+}
+
+static double sum_upwards(double a, double b) {
+  double sum = a + b;
+  double from_b = sum - a;
+  double lost = (a - (sum - from_b)) + (b - from_b);
+  return lost > 0 ? nextafter(sum, INFINITY) : sum;
+}
+
+/* Near underflow the remainder of a product is itself rounded, and proves nothing. */
+static double product_upwards(double a, double b) {
+  double product = a * b;
+  double lost = fma(a, b, -product);
+  bool tiny = fabs(product) < 0x1p-960 && a != 0 && b != 0;
+  return lost > 0 || tiny ? nextafter(product, INFINITY) : product;
+}
+
+void charge_rewards(const double *reward, const double *cost, double price, int64_t pairs,
+                    double *charged) {
+  for (int64_t pair = 0; pair < pairs; pair++)
+    charged[pair] = sum_upwards(reward[pair], product_upwards(-price, cost[pair]));
+}
+
+static double weight_of(const Transitions *t, Policy policy, int32_t s, int64_t pair) {
+  return policy.weight ? policy.weight[pair] : pair == t->first_pair[s] + policy.choice[s];
+}
+
+static bool differs(const Path *path, int32_t s) {
+  const Transitions *t = path->transitions;
+  for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
+    if (weight_of(t, path->from, s, pair) != weight_of(t, path->to, s, pair))
+      return true;
+  return false;
+}
+
+typedef struct {
+  double loss;
+  int32_t state;
+} Ranked;
+
+static int by_falling_loss(const void *first, const void *second) {
+  const Ranked *a = first, *b = second;
+  if (a->loss != b->loss)
+    return a->loss < b->loss ? 1 : -1;
+  return (a->state > b->state) - (a->state < b->state);
+}
+
+int32_t path_order(const Path *path, const double *loss, int32_t *order) {
+  Ranked *ranked = memory_array(path->transitions->states, sizeof *ranked);
+  if (!ranked)
+    return -1;
+  int32_t count = 0;
+  for (int32_t s = 0; s < path->transitions->states; s++)
+    if (differs(path, s))
+      ranked[count++] = (Ranked){loss && !isnan(loss[s]) ? loss[s] : 0, s};
+  qsort(ranked, (size_t)count, sizeof *ranked, by_falling_loss);
+  for (int32_t i = 0; i < count; i++)
+    order[i] = ranked[i].state;
+  memory_free(ranked);
+  return count;
+}
+
+void path_choices(const Path *path, int32_t count, int32_t *choice) {
+  memcpy(choice, path->from.choice, (size_t)path->transitions->states * sizeof *choice);
+  for (int32_t i = 0; i < count; i++)
+    choice[path->order[i]] = path->to.choice[path->order[i]];
+}
+
+static void mix_state(const Path *path, int32_t s, double share, double *weight) {
+  const Transitions *t = path->transitions;
+  for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
+    weight[pair] =
+        (1 - share) * weight_of(t, path->from, s, pair) + share * weight_of(t, path->to, s, pair);
+}
+
+void path_weights(const Path *path, int32_t count, double share, double *weight) {
+  for (int32_t s = 0; s < path->transitions->states; s++)
+    mix_state(path, s, 0, weight);
+  for (int32_t i = 0; i < count; i++)
+    mix_state(path, path->order[i], 1, weight);
+  if (share > 0)
+    mix_state(path, path->order[count], share, weight);
+}

@@ -1,0 +1,30 @@
+/* The work on whole arrays that solving within a budget needs. docs/budgets.md has the method. */
+#pragma once
+
+#include "model/model.h"
+#include "solve/problem.h"
+
+/* Proved limits of the true value from a start, whose probabilities are divided by their sum. */
+Interval mean_bounds(const Problem *problem, const Solution *solution, const Start *start);
+
+/* Writes reward - price * cost for each pair, rounded up wherever it is not exact. So the values of
+ * these rewards are no less than the true ones. */
+void charge_rewards(const double *reward, const double *cost, double price, int64_t pairs,
+                    double *charged);
+
+/* A way from one policy to another, one state at a time. */
+typedef struct {
+  const Transitions *transitions;
+  Policy from, to;
+  const int32_t *order; /* the states where they differ */
+} Path;
+
+/* Lists those states by falling `loss`, which may be NULL, and gives their count, or -1 if memory
+ * ran out. `order` has room for every state. */
+int32_t path_order(const Path *path, const double *loss, int32_t *order);
+
+/* The policy that follows `to` in the first `count` states of the path. Both are deterministic. */
+void path_choices(const Path *path, int32_t count, int32_t *choice);
+
+/* The same for any policies. The next state of the path follows `to` with probability `share`. */
+void path_weights(const Path *path, int32_t count, double share, double *weight);

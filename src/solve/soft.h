@@ -1,0 +1,14 @@
+/* Soft control: each step also pays the temperature times the entropy of the policy. Its backup is
+ * monotone and commutes with constants, so the outer loops and the bound serve it unchanged. */
+#pragma once
+
+#include "solve/backend.h"
+#include "solve/problem.h"
+
+/* As open_threads, but with the soft backup where the options have a temperature. That back end's
+ * solve_policy takes the softmax policy of the latest backup, whatever choice it is given. */
+Status open_backend(const Restricted *source, const SolveOptions *options, const Host *host,
+                    bool repeated, Backend **backend, Error *error);
+
+/* Gives a solution the policy of the latest backup, if that is stochastic. */
+Status keep_weights(const Backend *backend, const Transitions *t, Solution *solution, Error *error);
