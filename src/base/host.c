@@ -7,7 +7,7 @@ enum { WORK_A_THREAD = 16384 };
 
 int host_threads(const Host *host, int64_t work) {
   int64_t worthwhile = work / WORK_A_THREAD;
-  if (worthwhile < 2)
+  if (worthwhile < 2 || host->threads == 1)
     return 1;
   int threads = omp_get_max_threads();
   threads = threads < MOST_THREADS ? threads : MOST_THREADS;

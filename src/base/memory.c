@@ -8,8 +8,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Touching a huge page costs about as much as touching 250 kB of small ones. */
-enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 256 << 10, CACHE_LINE = 64 };
+/* Fresh huge pages cost an eighth as much to touch, but malloc often has small ones to reuse. */
+enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 1 << 20, CACHE_LINE = 64 };
 
 struct PoolBlock {
   struct PoolBlock *previous;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "linear/dense.h"
+
 /* Extrapolating must promise to leave no more than this part of the change's square. */
 static const double WORTHWHILE = 0.5;
 
@@ -76,26 +78,18 @@ static void record(void *context, int64_t first, int64_t last, double *part) {
   }
 }
 
-/* Least squares by elimination on the normal equations. Gives the square that is explained. */
+/* Least squares by the normal equations. Gives the square that is explained. */
 static double fit(const Anderson *anderson, const double *with_change, double *weight) {
-  int count = anderson->steps;
-  double rows[ANDERSON_DEPTH][ANDERSON_DEPTH + 1];
-  for (int i = 0; i < count; i++)
-    for (int j = 0; j <= count; j++)
-      rows[i][j] = j < count ? anderson->gram[i][j] : with_change[i];
-  for (int i = 0; i < count; i++) {
-    double inverse = rows[i][i] > INDEPENDENT * anderson->gram[i][i] ? 1 / rows[i][i] : 0;
-    for (int j = 0; j <= count; j++)
-      rows[i][j] *= inverse;
-    for (int k = 0; k < count; k++)
-      for (int j = count; k != i && j >= i; j--)
-        rows[k][j] -= rows[k][i] * rows[i][j];
+  Dense normal = {.size = anderson->steps};
+  for (int i = 0; i < normal.size; i++) {
+    weight[i] = with_change[i];
+    for (int j = 0; j < normal.size; j++)
+      normal.rows[i][j] = anderson->gram[i][j];
   }
+  dense_solve(&normal, INDEPENDENT, weight);
   double explained = 0;
-  for (int i = 0; i < count; i++) {
-    weight[i] = rows[i][count];
+  for (int i = 0; i < normal.size; i++)
     explained += weight[i] * with_change[i];
-  }
   return explained;
 }
 

@@ -46,7 +46,7 @@ static void plan_slices(Chain *chain) {
   slices->probability = pool_zeros(&chain->pool, SLICE * slices->first[count], sizeof(double));
 }
 
-bool chain_open(Chain *chain, const Problem *problem, const Host *host) {
+void chain_open(Chain *chain, const Problem *problem, const Host *host) {
   const Transitions *t = problem->transitions;
   *chain = (Chain){.problem = problem, .host = host, .states = t->states};
   chain->choice = pool_array(&chain->pool, t->states, sizeof(int32_t));
@@ -55,7 +55,6 @@ bool chain_open(Chain *chain, const Problem *problem, const Host *host) {
   chain->map = (Affine){&t->rows, chain->row_of, chain->reward, problem->discount};
   if (t->states > 4 * SLICE)
     plan_slices(chain);
-  return !chain->pool.failed;
 }
 
 void chain_close(Chain *chain) {

@@ -23,8 +23,8 @@ typedef struct {
   Pool pool;
 } Chain;
 
-/* False if memory ran out. */
-bool chain_open(Chain *chain, const Problem *problem, const Host *host);
+/* The caller tests the chain's pool. */
+void chain_open(Chain *chain, const Problem *problem, const Host *host);
 void chain_close(Chain *chain);
 
 /* `for_sweeps` keeps the compact copy up to date. */

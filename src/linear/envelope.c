@@ -13,17 +13,19 @@ static inline int64_t shorter(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-/* Gives the lines their lengths. The caller tests the pool. */
-static Envelope outline(const Graph *graph, Pool *pool) {
+/* Gives the lines their lengths, for the nodes in their own order or in reverse. The caller tests
+ * the pool. */
+static Envelope outline(const Graph *graph, bool reversed, Pool *pool) {
   Envelope f = {.size = graph->nodes,
                 .row_end = pool_zeros(pool, graph->nodes + 1LL, sizeof(int64_t)),
                 .column_end = pool_zeros(pool, graph->nodes + 1LL, sizeof(int64_t))};
   if (pool->failed)
     return f;
   for (int32_t i = 0; i < f.size; i++) {
+    int32_t node = reversed ? f.size - 1 - i : i;
     int64_t longest = 0;
-    for (int64_t k = first_edge(graph, i); k < end_of_edges(graph, i); k++) {
-      int32_t j = graph->rows->successor[k];
+    for (int64_t k = first_edge(graph, node), end = end_of_edges(graph, node); k < end; k++) {
+      int32_t j = reversed ? f.size - 1 - graph->rows->successor[k] : graph->rows->successor[k];
       longest = i - j > longest ? i - j : longest;
       f.column_end[j + 1] = j - i > f.column_end[j + 1] ? j - i : f.column_end[j + 1];
     }
@@ -45,6 +47,8 @@ static double line_cost(const int64_t *own, const int64_t *crossing, int32_t i) 
 static bool is_affordable(const Envelope *factors, double budget) {
   int32_t size = factors->size;
   double cost = ENTRY_COST * (double)(factors->row_end[size] + factors->column_end[size]);
+  if (cost + (double)size * size * size / 3 <= budget)
+    return true;
   for (int32_t i = 0; i < size && cost <= budget; i++)
     cost += line_cost(factors->row_end, factors->column_end, i) +
             line_cost(factors->column_end, factors->row_end, i);
@@ -97,17 +101,26 @@ static void eliminate(const Envelope *f, int32_t i, double leak) {
   f->inverse_pivot[i] = 1 / larger(larger(pivot, leak), UNIT_ROUNDOFF);
 }
 
-/* Rows ascend, so a sample of their first entries rules most graphs out at a glance. */
-bool envelope_is_cheap(const Graph *graph, double budget) {
+/* Where rows ascend, the end of each gives the length of its line of L. A sample of those rules
+ * most large graphs out at a glance. */
+static bool looks_costly(const Graph *graph, bool reversed, double budget) {
   enum { STRIDE = 61 };
-  double cost = 0;
-  for (int32_t i = graph->nodes - 1; i >= 0; i -= STRIDE)
-    if (first_edge(graph, i) < end_of_edges(graph, i))
-      cost += larger(0, i - graph->rows->successor[first_edge(graph, i)]);
-  if (graph->nodes > STRIDE * STRIDE && cost * STRIDE * ENTRY_COST > budget)
+  const int32_t *successor = graph->rows->successor;
+  double entries = 0;
+  for (int32_t i = STRIDE - 1; i < graph->nodes; i += STRIDE) {
+    int64_t first = first_edge(graph, i);
+    int64_t end = end_of_edges(graph, i);
+    if (first < end)
+      entries += larger(0, reversed ? successor[end - 1] - i : i - successor[first]);
+  }
+  return entries * STRIDE * ENTRY_COST > 2 * budget;
+}
+
+bool envelope_is_cheap(const Graph *graph, bool reversed, double budget) {
+  if (looks_costly(graph, reversed, budget))
     return false;
   Pool pool = {0};
-  Envelope factors = outline(graph, &pool);
+  Envelope factors = outline(graph, reversed, &pool);
   bool cheap = !pool.failed && is_affordable(&factors, budget);
   pool_release(&pool);
   return cheap;
@@ -115,7 +128,7 @@ bool envelope_is_cheap(const Graph *graph, double budget) {
 
 bool envelope_factor(const System *system, double budget, Pool *pool, Envelope *factors) {
   int32_t size = system->size;
-  *factors = outline(&(Graph){size, &system->rows, NULL}, pool);
+  *factors = outline(&(Graph){size, &system->rows, NULL}, false, pool);
   if (pool->failed || !is_affordable(factors, budget))
     return false;
   factors->lower = pool_zeros(pool, factors->row_end[size], sizeof(double));

@@ -11,8 +11,9 @@ typedef struct {
   double *inverse_pivot;
 } Envelope;
 
-/* Whether a system of this shape would be factored within the budget. */
-bool envelope_is_cheap(const Graph *graph, double budget);
+/* Whether a system of this shape, or with its nodes in reverse, would be factored within the
+ * budget. */
+bool envelope_is_cheap(const Graph *graph, bool reversed, double budget);
 
 /* False where factoring would take more than `budget` multiplications, or the pool failed. */
 bool envelope_factor(const System *system, double budget, Pool *pool, Envelope *factors);

@@ -3,6 +3,7 @@
 #include "linear/direct.h"
 #include "linear/envelope.h"
 #include "linear/piecewise.h"
+#include "linear/renewal.h"
 #include "linear/sweeper.h"
 
 enum {
@@ -11,13 +12,20 @@ enum {
    * own order makes elimination cheap. */
   PIECEWISE_COST = 400,
   ELIMINATION_COST = 100,
+  LARGE_ENTRIES = 200000,
+  LARGE_SWEEPS = 48,
 };
 
 struct Linear {
+  const Problem *problem;
+  const Host *host;
+  Renewal renewal;
+  bool has_chain; /* opened for the first policy that is no renewal */
   Chain chain;
   Sweeper sweeper;
   bool sweeps_are_slow;
-  enum { UNKNOWN, CHEAP, COSTLY } elimination;
+  bool knows_order;
+  Order order; /* not ORDER_FLOW where elimination is cheap */
   Components components;
   Pool pool;
 };
@@ -25,12 +33,12 @@ struct Linear {
 Linear *linear_open(const Problem *problem, const Host *host) {
   const Transitions *t = problem->transitions;
   Linear *linear = memory_zeros(1, sizeof *linear);
-  if (!linear || !chain_open(&linear->chain, problem, host)) {
-    linear_close(linear);
+  if (!linear)
     return NULL;
-  }
+  linear->problem = problem;
+  linear->host = host;
   linear->sweeps_are_slow = t->states <= TINY_STATES;
-  linear->elimination = t->states <= TINY_STATES ? CHEAP : UNKNOWN;
+  linear->order = t->states <= TINY_STATES ? ORDER_OWN : ORDER_FLOW;
   linear->sweeper.anderson =
       (Anderson){.host = host, .states = t->states, .ignores_constants = t->terminals == 0};
   return linear;
@@ -40,6 +48,7 @@ void linear_close(Linear *linear) {
   if (!linear)
     return;
   chain_close(&linear->chain);
+  pool_release(&linear->renewal.pool);
   pool_release(&linear->sweeper.anderson.pool);
   pool_release(&linear->pool);
   memory_free(linear);
@@ -75,13 +84,20 @@ static double attainable(const Chain *chain, const double *values, double width)
   return larger(width, (8 + chain->problem->transitions->widest / 4.0) * UNIT_ROUNDOFF * size);
 }
 
+/* A large model first gives extrapolation its chance, which needs fewer passes over memory. */
 static bool elimination_is_cheap(Linear *linear) {
   const Chain *chain = &linear->chain;
-  Graph graph = chain_graph(chain);
-  double budget = ELIMINATION_COST * (double)(chain->entries + chain->states);
-  if (linear->elimination == UNKNOWN)
-    linear->elimination = envelope_is_cheap(&graph, budget) ? CHEAP : COSTLY;
-  return linear->elimination == CHEAP;
+  bool is_due = chain->entries < LARGE_ENTRIES || linear->sweeper.count >= LARGE_SWEEPS;
+  if (is_due && !linear->knows_order) {
+    Graph graph = chain_graph(chain);
+    double budget = ELIMINATION_COST * (double)(chain->entries + chain->states);
+    linear->knows_order = true;
+    if (envelope_is_cheap(&graph, false, budget))
+      linear->order = ORDER_OWN;
+    else if (envelope_is_cheap(&graph, true, budget))
+      linear->order = ORDER_REVERSE;
+  }
+  return linear->order != ORDER_FLOW;
 }
 
 /* A rate says little of what is to come, since a wave that crosses the model gains nothing until
@@ -119,39 +135,49 @@ static bool solve_by_components(Linear *linear, double *values, double width, do
   const Chain *chain = &linear->chain;
   if (!linear->components.order)
     linear->components = components_room(&linear->pool, chain->states);
-  Piecewise task = {gain, attainable(chain, values, width) / 2, linear->elimination == CHEAP};
+  Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order};
   return !linear->pool.failed && solve_piecewise(chain, &linear->components, task, values);
+}
+
+static bool may_float(const Linear *linear, const LinearTask *task) {
+  return task->up_to_constant && linear->problem->transitions->terminals == 0;
+}
+
+/* Writes `from` to `values`, less any constant that is not needed. */
+static void centre(const Linear *linear, const LinearTask *task, const double *from,
+                   double *values) {
+  int32_t states = linear->problem->transitions->states;
+  double middle = may_float(linear, task)
+                      ? middle_unless_zero(vector_span(linear->host, from, NULL, states))
+                      : 0;
+  if (from != values || middle != 0)
+    vector_add(linear->host, values, from, NULL, -middle, states);
 }
 
 /* Sweeps leave the constant part of the residual, the gain, all but untouched. It is either left
  * out, as the task may allow, or added in at the end. */
 static bool solve_automatically(Linear *linear, double *values, const LinearTask *task) {
   const Chain *chain = &linear->chain;
-  bool conserves = chain->problem->transitions->terminals == 0;
-  bool floats = conserves && task->up_to_constant;
-  Sweeps sweeps = {.values = values, .spare = task->scratch};
-  if (linear->sweeps_are_slow && floats)
-    sweeps.residual = chain_sweep(chain, values, task->scratch, true);
+  bool floats = may_float(linear, task);
+  Sweeps sweeps = {.values = values, .spare = task->scratch, .residual = {task->gain, task->gain}};
   if (!linear->sweeps_are_slow && !sweep_while_worthwhile(linear, task, &sweeps))
     return false;
-  double gain = conserves ? middle_unless_zero(sweeps.residual) : 0;
-  double constant = 0;
+  double gain = chain->problem->transitions->terminals ? 0 : middle_unless_zero(sweeps.residual);
   if (linear->sweeps_are_slow &&
       !solve_by_components(linear, sweeps.values, task->width, floats ? gain : 0))
     return false;
-  if (floats)
-    constant = -middle_unless_zero(vector_span(chain->host, sweeps.values, NULL, chain->states));
-  else if (!linear->sweeps_are_slow && gain != 0)
-    constant = gain * chain->map.scale / (1 - chain->map.scale);
-  add_constant(chain, values, sweeps.values, constant);
+  if (!floats && !linear->sweeps_are_slow && gain != 0)
+    add_constant(chain, sweeps.values, sweeps.values,
+                 gain * chain->map.scale / (1 - chain->map.scale));
+  centre(linear, task, sweeps.values, values);
   return true;
 }
 
-Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
-                    Error *error) {
+static Status solve_on_chain(Linear *linear, const int32_t *choice, double *values,
+                             const LinearTask *task, Error *error) {
   if (task->afresh) {
     linear->sweeper = (Sweeper){.anderson = linear->sweeper.anderson};
-    linear->sweeps_are_slow = linear->elimination == CHEAP;
+    linear->sweeps_are_slow = linear->order != ORDER_FLOW;
     anderson_forget(&linear->sweeper.anderson);
   }
   bool automatic = task->method == LINEAR_AUTO;
@@ -163,6 +189,24 @@ Status linear_solve(Linear *linear, const int32_t *choice, double *values, const
     return solve_directly(&linear->chain, values, task->scratch, error);
   sweep_times(&linear->chain, values, task);
   return STATUS_OK;
+}
+
+Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
+                    Error *error) {
+  double gain = may_float(linear, task) ? task->gain : 0;
+  if (!linear->has_chain && task->method == LINEAR_AUTO &&
+      solve_renewal(&linear->renewal, linear->problem, choice, gain, linear->host, values)) {
+    centre(linear, task, values, values);
+    return STATUS_OK;
+  }
+  if (!linear->has_chain) {
+    pool_release(&linear->renewal.pool);
+    linear->has_chain = true;
+    chain_open(&linear->chain, linear->problem, linear->host);
+  }
+  if (linear->chain.pool.failed)
+    return fail_no_memory(error);
+  return solve_on_chain(linear, choice, values, task, error);
 }
 
 const int32_t *linear_quick_backup(const Linear *linear, const double *values, double *next) {

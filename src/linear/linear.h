@@ -23,6 +23,7 @@ typedef struct {
   /* Where no state is terminal, a constant added to all the values changes neither their bound nor
    * their greedy policy. This lets the solver leave one out, so that the values round less. */
   bool up_to_constant;
+  double gain;     /* for that: about what a sweep adds to every value */
   double *scratch; /* room for a vector */
 } LinearTask;
 

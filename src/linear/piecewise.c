@@ -138,10 +138,20 @@ static void correct_members(const Pieces *pieces, const int32_t *members, int32_
   }
 }
 
-static bool solve_together(const Pieces *pieces, const int32_t *members, int32_t size) {
+static void reverse(int32_t *members, int32_t size) {
+  for (int32_t i = 0, j = size - 1; i < j; i++, j--) {
+    int32_t member = members[i];
+    members[i] = members[j];
+    members[j] = member;
+  }
+}
+
+static bool solve_together(const Pieces *pieces, int32_t *members, int32_t size) {
   Pool pool = {0};
+  if (pieces->task.order == ORDER_REVERSE)
+    reverse(members, size);
   number(pieces, members, size);
-  if (!pieces->task.keeps_order && size > SMALL_COMPONENT) {
+  if (pieces->task.order == ORDER_FLOW && size > SMALL_COMPONENT) {
     int32_t *ordered = pool_array(&pool, size, sizeof(int32_t));
     order_by_flow(pieces, members, size, ordered, &pool);
     members = ordered;

@@ -4,10 +4,13 @@
 #include "graph/components.h"
 #include "linear/chain.h"
 
+/* How to number the states of a component: along the flow, or as they are, or in reverse. */
+typedef enum { ORDER_FLOW, ORDER_OWN, ORDER_REVERSE } Order;
+
 typedef struct {
-  double gain;      /* taken from every reward */
-  double target;    /* for the size of each state's residual */
-  bool keeps_order; /* elimination is known to be cheap in the states' own order */
+  double gain;   /* taken from every reward */
+  double target; /* for the size of each state's residual */
+  Order order;
 } Piecewise;
 
 /* Moves `values` towards the policy's. False if memory ran out. */

@@ -11,6 +11,7 @@ static const double MOST_GAIN = 1e-4;
 
 /* Parts of all states, and of the first round's width. */
 static const double FEW_STATES = 1e-3;
+static const double FOLLOWED_STATES = 1e-3;
 static const double FRONT_STATES = 0.2;
 static const double LATE_WIDTH = 1e-3;
 
@@ -29,7 +30,7 @@ static bool is_late(const Run *run) {
 static bool has_front(const Run *run) {
   int64_t changed = run->residual.changed;
   return changed > 0 && (double)changed < FRONT_STATES * (double)run->backend->all_states &&
-         3 * changed >= run->course.changed[run->course.rounds % 2];
+         5 * changed >= 4 * run->course.changed[run->course.rounds % 2];
 }
 
 static bool is_crawling(const Run *run) {
@@ -68,7 +69,8 @@ static LinearTask plan_evaluation(const Run *run, double changed) {
                       .final_width = target,
                       .policies_ahead = policies_ahead(run, changed),
                       .afresh = run->course.is_afresh,
-                      .up_to_constant = true};
+                      .up_to_constant = true,
+                      .gain = run->bound.shift * (1 - run->backend->discount)};
 }
 
 static Status step(Run *run, Error *error) {
@@ -87,7 +89,7 @@ static Status step(Run *run, Error *error) {
   LinearTask task = plan_evaluation(run, changed);
   course->changed[course->rounds++ % 2] = run->residual.changed;
   course->is_afresh = false;
-  if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
+  if (run_improve(run) && changed > 0 && changed < FOLLOWED_STATES && task.method == LINEAR_AUTO)
     operations->follow_changes(run->backend,
                                &(Improvement){run->next, run->greedy, run->values, run->choice});
   return run_evaluate(run, &task, error);

@@ -190,7 +190,7 @@ Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Soluti
                      Solution *stages, Error *error) {
   const Transitions *t = horizon->problems[0].transitions;
   Induction in = {horizon, options, solution, stages, error, .states = t->states};
-  watch_start(&in.watch, options);
-  with_team(host_threads(&options->host, backup_work(t)), run_induction, &in);
+  watch_start(&in.watch, options, backup_work(t));
+  with_team(in.watch.host.threads, run_induction, &in);
   return in.status;
 }

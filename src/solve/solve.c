@@ -126,8 +126,8 @@ static void run_job(void *context) {
 Status evaluate(const Problem *problem, Policy policy, const SolveOptions *options,
                 Solution *solution, Error *error) {
   Job job = {{problem, policy}, options, solution, error, .status = STATUS_OK};
-  watch_start(&job.watch, options);
-  with_team(host_threads(&options->host, backup_work(problem->transitions)), run_job, &job);
+  watch_start(&job.watch, options, backup_work(problem->transitions));
+  with_team(job.watch.host.threads, run_job, &job);
   return job.status;
 }
 

@@ -16,8 +16,13 @@ static inline bool watch_says_stop(void *context) {
   return watch->interrupted || (watch->deadline > 0 && clock_seconds() >= watch->deadline);
 }
 
-static inline void watch_start(Watch *watch, const SolveOptions *options) {
+/* Calling a team together can cost milliseconds on a busy machine, so a solve whose backups do less
+ * `work` than this keeps to one thread. */
+enum { WORK_FOR_A_TEAM = 200000 };
+
+static inline void watch_start(Watch *watch, const SolveOptions *options, int64_t work) {
   *watch = (Watch){.host = options->host, .caller = &options->host};
+  watch->host.threads = work < WORK_FOR_A_TEAM ? 1 : host_threads(&options->host, work);
   watch->host.interrupted = watch_says_stop;
   watch->host.context = watch;
   if (options->time_limit > 0)
