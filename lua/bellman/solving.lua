@@ -43,11 +43,24 @@ local function policy_and_options(model, policy, options)
   return nil, policy
 end
 
+--- A valid tolerance that is the only option. Checking options would double the time of a small solve.
+---@param options any
+---@return number?
+local function lone_tolerance(options)
+  if type(options) ~= "table" then return nil end
+  local name, value = next(options)
+  local is_alone = name == "tolerance" and next(options, name) == nil
+  return is_alone and type(value) == "number" and value > 0 and value or nil
+end
+
 --- Finds the best policy and its values, with a proved bound on their error.
 ---@param options bellman.SolveOptions?
 ---@return bellman.Result
 function Model:solve(options)
-  if options == nil then return results.new(self, "auto", clock(), core.solve_by_default(self)) end
+  local tolerance = lone_tolerance(options)
+  if options == nil or tolerance then
+    return results.new(self, "auto", clock(), core.solve_by_default(self, tolerance))
+  end
   is_process(self)
   return require("bellman.running").solve(self, options)
 end

@@ -4,12 +4,13 @@
 local core = {}
 
 ---@param model bellman.Model
+---@param tolerance number?
 ---@return bellman.Solutions
 ---@return string status
 ---@return integer iterations
 ---@return number error_bound
 ---@return number policy_loss
-function core.solve_by_default(model) end
+function core.solve_by_default(model, tolerance) end
 
 ---@param settings table checked options, with `models`, `on_round` and, to evaluate, `policies`
 ---@return bellman.Solutions

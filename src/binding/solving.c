@@ -106,13 +106,14 @@ static void check_discount(lua_State *L, const Problem *problem) {
     raise_error(L, "a discount of 1 needs a horizon, as in { horizon = 100 }");
 }
 
-/* The plain call has no settings to read. */
+/* The plain call has no settings to read, but perhaps a tolerance. */
 static int solve_by_default(lua_State *L) {
   Problem problem = check_problem(L, 1);
   check_discount(L, &problem);
+  SolveOptions options = {.tolerance = luaL_optnumber(L, 2, 0), .host = lua_host(L, 0)};
   Solutions *solutions = push_solutions(L, 1, 1);
   Error error;
-  Status status = solve(&problem, &(SolveOptions){.host = lua_host(L, 0)}, solutions->slot, &error);
+  Status status = solve(&problem, &options, solutions->slot, &error);
   return finish(L, NULL, solutions, problem.transitions->states, status, &error);
 }
 
