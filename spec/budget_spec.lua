@@ -131,6 +131,16 @@ describe("a budget", function()
     assert.near(2 + 999999e-9, result.value, 1e-8)
   end)
 
+  it("is kept exactly, however much is spent in a state that is never reached", function()
+    local model = bellman.mdp {
+      discount = 0.5, states = { "here", "far" }, start = "here", actions = 2,
+      reward = function(_, a) return a end,
+      measures = { cost = function(s, a) return s == "far" and 1e15 or a end },
+      transition = function(s, _, to) to(s) end,
+    }
+    assert.near(3.9, model:solve(within(3.9)).value, 1e-7)
+  end)
+
   it("mixes in one state only, however many tie", function()
     local ring = bellman.mdp {
       discount = 0.95, states = 30, start = 1, actions = { "rest", "work" },

@@ -116,11 +116,11 @@ void solution_release(Solution *solution) {
 Goal goal_from(const SolveOptions *options) {
   if (options->tolerance > 0 || options->relative_tolerance > 0)
     return (Goal){.absolute = options->tolerance, .relative = options->relative_tolerance};
-  return (Goal){DEFAULT_TOLERANCE, DEFAULT_PART_OF_LARGE_VALUES, true, options->temperature};
+  return (Goal){DEFAULT_TOLERANCE, DEFAULT_PART_OF_LARGE_VALUES, true};
 }
 
 Goal goal_at_scale(Goal goal, double size) {
-  double scale = goal.scaled ? smaller(1, larger(goal.least_scale, size)) : 1;
+  double scale = goal.scaled ? larger(0, smaller(1, size)) : 1;
   return (Goal){.absolute = goal.absolute * scale, .relative = goal.relative};
 }
 

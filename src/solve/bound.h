@@ -37,7 +37,6 @@ void solution_set_intervals(Solution *solution, Backend *backend);
 typedef struct {
   double absolute, relative; /* the greater of the two applies */
   bool scaled;               /* `absolute` shrinks with values that are all below 1 */
-  double least_scale;        /* but not as if they were smaller than this */
 } Goal;
 
 Goal goal_from(const SolveOptions *options);

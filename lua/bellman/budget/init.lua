@@ -11,8 +11,8 @@ local DEFAULT_TOLERANCE, PART_OF_LARGE_VALUES = 1e-6, 1e-12
 local LEAST_SHRINKAGE = 1e-3
 --- How many times closer than the tolerance each solve is, and each pass than the one before.
 local HEADROOM, MOST_PASSES = 256, 3
---- Spending is found to this part of the budget.
-local SPENDING_PART = 1e-10
+--- Spending is found to this part of the budget, or where that is too fine, at least this closely.
+local SPENDING_PART, COARSEST_SPENDING = 1e-10, 1e-9
 local ROUNDING = 2 ^ -50
 
 --- Limits on the best value within the budget. The policy found may overspend by its error; tossing a coin
@@ -86,12 +86,13 @@ function budget.solve(run, read, execute, started)
   local free = account:total(run.models, nil, { values = read.values, policy = read.policy })
   local scale = math.max(account:spent(account.policies(free)).size, math.abs(account.limit))
   scale = scale > 0 and scale or 1
+  local part = SPENDING_PART * math.abs(account.limit)
+  local finest_spending = math.min(account.FINEST * scale, math.max(COARSEST_SPENDING, part))
   local unit = (free.size > 0 and free.size or 1) / scale
   local tolerance, price, gap = tolerance_for(read, free.size), unit, math.huge
   for pass = 1, MOST_PASSES do
     account.accuracy = math.max(tolerance / HEADROOM ^ pass, account.FINEST * math.min(1, free.size))
-    account.spending_accuracy = math.max(account.FINEST * scale,
-      math.min(account.accuracy / price, SPENDING_PART * math.abs(account.limit)))
+    account.spending_accuracy = math.max(finest_spending, math.min(account.accuracy / price, part))
     local search = new_search(account, unit, started)
     local found = search:run(free)
     local result
