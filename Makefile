@@ -52,7 +52,8 @@ endif
 
 all: $(INTERPRETER) $(CORE)
 
-demo: packages
+demo:
+	sh tools/packages.sh build plots
 	$(MAKE) all
 	$(INTERPRETER) scripts/demo.lua
 
@@ -71,7 +72,7 @@ packages:
 	sh tools/packages.sh build
 
 test-packages:
-	sh tools/packages.sh build test
+	sh tools/packages.sh build plots test
 
 install: packages
 	$(MAKE) all

@@ -19,6 +19,8 @@ build libarchive-dev     archive.h
 build libdeflate-dev     libdeflate.h
 build zlib1g-dev         zlib.h
 build libedit-dev        histedit.h
+plots gnuplot-nox        gnuplot
+plots graphviz           dot
 test  lua-busted         busted
 test  bsdutils           script
 test  binutils           nm
@@ -32,6 +34,7 @@ fuzz  clang              clang
 fuzz  libomp-dev         omp.h
 fuzz  libclang-rt-dev    sanitizer/asan_interface.h
 rock  luarocks           luarocks
+page  chromium           chromium
 '
 
 has_apt() {

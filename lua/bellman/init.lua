@@ -30,6 +30,7 @@ local deferred = {
   rows = function() return require("bellman.tables").rows end,
   totable = function() return require("bellman.tables").totable end,
   simulate = function() return (require "bellman.simulator") end,
+  plot = function() return (require "bellman.plot") end,
 }
 
 return setmetatable(bellman, {

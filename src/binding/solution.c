@@ -56,8 +56,7 @@ static int collect(lua_State *L) {
   return 0;
 }
 
-/* Reads the first two arguments, and puts the solution's model in the place of the second. */
-static const Solution *check_solution(lua_State *L) {
+const Solution *check_solution(lua_State *L) {
   const Solutions *solutions = luaL_checkudata(L, 1, SOLUTIONS_TYPE);
   keep_object(L, 1);
   lua_Integer slot = luaL_checkinteger(L, 2);

@@ -24,3 +24,6 @@ void push_found_policy(lua_State *L, int model_index, Policy policy);
 
 /* Pushes the status, iterations, error bound and policy loss, and says how many values that is. */
 int push_summary(lua_State *L, const Solution *solution);
+
+/* Reads the first two arguments, and puts the solution's model in the place of the second. */
+const Solution *check_solution(lua_State *L);

@@ -1,0 +1,43 @@
+--- Runs the programs that draw. A command line never holds anything of the user's.
+local check = require "bellman.check"
+
+local program = {}
+
+local PACKAGES = { gnuplot = "gnuplot-nox", dot = "graphviz" }
+local NOT_FOUND = 127
+
+---@return { path: string }
+local function scratch_file()
+  return setmetatable({ path = os.tmpname() }, { __close = function(file) os.remove(file.path) end })
+end
+
+--- What to tell a user who lacks a program, or nil if it is there.
+---@param name "gnuplot"|"dot"
+---@return string?
+function program.missing(name)
+  if os.execute(("command -v %s >/dev/null"):format(name)) then return nil end
+  return ("this picture needs the program %s, which comes in the package %s (sudo apt-get install %s)")
+    :format(name, PACKAGES[name], PACKAGES[name])
+end
+
+--- Gives what a program writes when it reads `input`.
+---@param name "gnuplot"|"dot"
+---@param flags string
+---@param input string
+---@return string
+function program.run(name, flags, input)
+  local source <close> = scratch_file()
+  local messages <close> = scratch_file()
+  local file = assert(io.open(source.path, "wb"))
+  assert(file:write(input))
+  assert(file:close())
+  local pipe = assert(io.popen(("%s %s %s 2>%s </dev/null"):format(name, flags, source.path, messages.path)))
+  local output = pipe:read "a"
+  local succeeded, _, status = pipe:close()
+  if succeeded then return output end
+  local said <close> = assert(io.open(messages.path, "rb"))
+  return check.fail("%s", status == NOT_FOUND and program.missing(name)
+    or ("%s failed: %s"):format(name, said:read("a"):match "([^\n]-)%s*$"))
+end
+
+return program

@@ -1,0 +1,80 @@
+---@meta
+
+---Labels in the order that a picture shows them. The strings are packed arrays, and places count from 0.
+---@class bellman.NativeAxis
+---@field field (string|integer)? of the records or lists
+---@field labels bellman.Set
+---@field order string for each place, its label's position in `labels`, from 0
+---@field place string for each member of the whole set, its place or -1
+---@field numbers string? for each place its label, if all are numbers
+
+---Packed arrays with an entry for each state.
+---@class bellman.Decisions
+---@field action string the place of the action taken, or of a mix's likeliest
+---@field rival string that of one that ties with it or is mixed with it
+---@field signature string equal where all the rivals are
+---@field mixes boolean
+
+---Keeps the states whose place is from `low` to `high`, and puts `step` places in a tile.
+---@alias bellman.Cut { place: string, low: integer, high: integer, step: integer }
+
+---@class bellman.Tile
+---@field index integer from 0, with the first cut changing fastest
+---@field count integer of states
+---@field state integer the position of a typical state
+---@field least number
+---@field most number
+---@field low number? this and the next two are of the finite values
+---@field high number?
+---@field mean number?
+---@field action integer? the place of the commonest; nil where most states are terminal
+---@field rival integer?
+
+---States in a row whose actions follow one rule.
+---@class bellman.Stretch
+---@field first integer the position of a state
+---@field last integer
+---@field slope -1|0|1 how the action changes with the state
+---@field least number
+---@field most number
+
+---@class bellman.core
+local core = {}
+
+---@param set bellman.Set
+---@return bellman.NativeAxis
+function core.whole_axis(set) end
+
+---@param set bellman.Set
+---@return bellman.NativeAxis[]? axes nil unless the labels are records or lists
+---@return integer strays how many labels have other fields, or none
+function core.field_axes(set) end
+
+---@param solutions bellman.Solutions? what ties are judged by
+---@param slot integer?
+---@param model bellman.Model
+---@param policy bellman.Policy
+---@param actions bellman.NativeAxis
+---@return bellman.Decisions
+function core.decisions(solutions, slot, model, policy, actions) end
+
+---@param model bellman.Model
+---@param policy bellman.Policy
+---@param action any
+---@return bellman.Values
+function core.action_probability(model, policy, action) end
+
+---@param view bellman.Values|bellman.Policy
+---@return bellman.Model
+function core.view_model(view) end
+
+---@param request table a list of cuts, with `model` and any of `values`, `action` and `rival`
+---@return bellman.Tile[] tiles those that hold a state, in order
+function core.tiles(request) end
+
+---@param request table the same, with `signature`, `place`, `most` and any of `positions` and `amounts`
+---@return bellman.Stretch[]? runs nil if there are more than `most`
+function core.runs(request) end
+
+---@return integer? columns nil unless standard output is a terminal; 0 if that does not know
+function core.screen_columns() end
