@@ -47,6 +47,8 @@ local function lay_out(rows, numeric)
   return table.concat(lines, "\n")
 end
 
+display.name, display.lay_out = name, lay_out
+
 local NUMERIC = { value = true, low = true, high = true, reward = true, q = true }
 
 --- A table with a row for each entry of a view, without its middle if it is long.

@@ -12,6 +12,8 @@ local estimates = {}
 ---@field episodes integer
 ---@field confidence number
 ---@field steps integer the horizon, or where episodes were cut off
+---@field returns number[]? each episode's, in order
+---@field quantiles table<number, number>? of the returns, by probability
 
 ---@class bellman.Move
 ---@field state any
@@ -19,7 +21,7 @@ local estimates = {}
 ---@field reward number
 ---@field next any
 
-local EPISODES, CONFIDENCE = 10000, 0.95
+local EPISODES, CONFIDENCE, MOST_RETURNS = 10000, 0.95, 100000000
 
 --- With no horizon, episodes are cut off once the discount has shrunk rewards by this factor, or
 --- with a discount of 1 after so many steps.
@@ -35,6 +37,10 @@ function estimates.settle(settings, discount)
   settings.episodes = settings.episodes or EPISODES
   settings.confidence = settings.confidence or CONFIDENCE
   settings.seed = settings.seed or 0
+  settings.returns = settings.returns or settings.quantiles ~= nil
+  if settings.returns and settings.episodes > MOST_RETURNS then
+    check.fail("returns and quantiles keep at most %d episodes, not %d", MOST_RETURNS, settings.episodes)
+  end
   settings.steps = settings.horizon or settings.max_steps or discount == 1 and UNDISCOUNTED_STEPS
     or math.max(1, math.ceil(math.log(NEGLIGIBLE) / math.log(discount)))
 end

@@ -29,6 +29,8 @@ local deferred = {
   distance = function() return require("bellman.tables").distance end,
   rows = function() return require("bellman.tables").rows end,
   totable = function() return require("bellman.tables").totable end,
+  sweep = function() return (require "bellman.sweep") end,
+  threshold = function() return (require "bellman.threshold") end,
   simulate = function() return (require "bellman.simulator") end,
   plot = function() return (require "bellman.plot") end,
 }

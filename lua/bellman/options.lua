@@ -41,6 +41,8 @@ local options = {}
 ---@field confidence number?
 ---@field max_steps integer?
 ---@field measure string?
+---@field returns boolean?
+---@field quantiles number[]?
 ---@field reward_range [number, number]? for a simulator
 
 ---@alias bellman.Rule fun(value: any, name: string): any
@@ -91,6 +93,14 @@ local function constraint(value, name)
   }
 end
 
+---@type bellman.Rule
+local function probabilities(value, name)
+  for i = 1, check.list(value, name) do
+    require("bellman.expect").probability(value[i], "each of the " .. name)
+  end
+  return value
+end
+
 --- Those that are left out are checked against the model.
 ---@type table<string, bellman.Rule>
 local RULES = {
@@ -116,6 +126,9 @@ local RULES = {
   seed = check.integer,
   in_place = function(value, name) return flag(value, name) or nil end,
   trace = flag,
+  returns = flag,
+  quantiles = probabilities,
+  checkpoint = rule("a file's name", function(x) return type(x) == "string" and x:find "^[^\0]+$" end),
   on_iteration = callback,
   at = callback,
 }

@@ -48,4 +48,20 @@ function save.result(result, path)
   end)
 end
 
+---Writes a list of records, with an empty cell where one lacks a column.
+---@param rows table[]
+---@param columns string[]
+---@param path string
+function save.rows(rows, columns, path)
+  replace(path, function(put)
+    for i = 0, #rows do
+      for j, column in ipairs(columns) do
+        local value = column
+        if i > 0 then value = rows[i][column] end
+        put(value == nil and "" or cell(value), j < #columns and "," or "\n")
+      end
+    end
+  end)
+end
+
 return save

@@ -13,7 +13,8 @@ local function names_with(...)
   return { "horizon", "start", "seed", "measure", "max_steps", "final_values", "at", ... }
 end
 
-local SIMULATE, EPISODE = names_with("episodes", "confidence", "threads"), names_with("episode")
+local SIMULATE = names_with("episodes", "confidence", "threads", "returns", "quantiles")
+local EPISODE = names_with("episode")
 
 --- Turns checked options into the native settings. A function is called at each step.
 ---@param model bellman.Model

@@ -15,7 +15,9 @@ local results = require "bellman.result"
 ---@field reward_range [number, number]?
 
 local FIELDS = { "discount", "reset", "step", "reward_range" }
-local OPTIONS = { "episodes", "horizon", "start", "seed", "confidence", "max_steps", "reward_range" }
+local OPTIONS = {
+  "episodes", "horizon", "start", "seed", "confidence", "max_steps", "reward_range", "returns", "quantiles",
+}
 
 ---@param simulator any
 ---@param has_start boolean

@@ -91,6 +91,23 @@ function Model:episode(policy, options)
   return require("bellman.simulation").episode(self, policy_and_options(self, policy, options))
 end
 
+--- The model as a seeded simulator, with reset and step.
+---@param options bellman.SimulationOptions?
+---@return bellman.Environment
+function Model:simulator(options)
+  is_process(self)
+  return require "bellman.environment"(self, options)
+end
+
+--- Sets named policies beside the optimal one.
+---@param policies table
+---@param options table?
+---@return bellman.Comparison
+function Model:compare(policies, options)
+  need_actions(self, "policies to compare")
+  return require "bellman.comparison"(self, policies, options)
+end
+
 --- Values in any form, as native ones.
 ---@param values any
 ---@return bellman.Values

@@ -25,3 +25,25 @@ function core.estimate_returns(settings, run) end
 ---@param draw integer
 ---@return number
 function core.uniform(seed, episode, draw) end
+
+---The first state of an episode, numbered from 0.
+---@param model bellman.Model
+---@param seed integer
+---@param episode integer
+---@param start any a state, or nil to draw one
+---@return integer position
+---@return any state
+---@return boolean terminal
+function core.begin_episode(model, seed, episode, start) end
+
+---@param model bellman.Model
+---@param seed integer
+---@param episode integer
+---@param number integer of the step, from 1
+---@param position integer of the state
+---@param action any
+---@return integer position of the next state
+---@return any next
+---@return number reward with the discounted value of a terminal `next`
+---@return boolean terminal
+function core.step(model, seed, episode, number, position, action) end

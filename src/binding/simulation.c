@@ -141,10 +141,12 @@ static int run_simulation(lua_State *L) {
   int64_t episodes = integer_setting(L, SETTINGS, "episodes");
   luaL_argcheck(L, episodes > 0, SETTINGS, "no episodes");
   double confidence = number_setting(L, SETTINGS, "confidence");
+  if (flag_setting(L, SETTINGS, "returns"))
+    simulation.returns = push_array(L, episodes, sizeof(double));
   Estimate estimate;
   Error error;
   raise_failure(L, &agent, simulate(&simulation, episodes, confidence, &estimate, &error), &error);
-  push_estimate(L, &estimate);
+  push_estimate(L, &estimate, simulation.returns, episodes);
   return 1;
 }
 

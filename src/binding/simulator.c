@@ -1,11 +1,45 @@
 #include "binding/simulator.h"
 
+#include <stdlib.h>
+
 #include "binding/settings.h"
+#include "binding/view.h"
 #include "simulate/random.h"
 
 enum { SETTINGS = 1, RUN_EPISODE };
 
-void push_estimate(lua_State *L, const Estimate *estimate) {
+static int compare_returns(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+/* The quantile p is the least return that a share p of the episodes do not exceed. */
+static void set_quantiles(lua_State *L, double *returns, int64_t count) {
+  if (lua_getfield(L, SETTINGS, "quantiles") == LUA_TTABLE) {
+    qsort(returns, (size_t)count, sizeof *returns, compare_returns);
+    lua_newtable(L);
+    for (int i = 1; lua_rawgeti(L, -2, i) == LUA_TNUMBER; i++) {
+      double rank = ceil(lua_tonumber(L, -1) * (double)count * (1 - 0x1p-50));
+      lua_pushnumber(L, returns[(int64_t)fmin(fmax(rank, 1), (double)count) - 1] + 0);
+      lua_rawset(L, -3);
+    }
+    lua_pop(L, 1);
+    lua_setfield(L, -3, "quantiles");
+  }
+  lua_pop(L, 1);
+}
+
+static void set_returns(lua_State *L, double *returns, int64_t count) {
+  lua_createtable(L, count < INT_MAX ? (int)count : 0, 0);
+  for (int64_t i = 0; i < count; i++) {
+    lua_pushnumber(L, returns[i] + 0);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "returns");
+  set_quantiles(L, returns, count);
+}
+
+void push_estimate(lua_State *L, const Estimate *estimate, double *returns, int64_t episodes) {
   static const char *const NAMES[] = {"mean", "standard_error", "low", "high"};
   const double figures[] = {estimate->mean, estimate->standard_error, estimate->low,
                             estimate->high};
@@ -16,6 +50,8 @@ void push_estimate(lua_State *L, const Estimate *estimate) {
   }
   lua_pushinteger(L, estimate->truncated);
   lua_setfield(L, -2, "truncated");
+  if (returns)
+    set_returns(L, returns, episodes);
 }
 
 static Limits read_limits(lua_State *L) {
@@ -35,10 +71,15 @@ static int estimate_returns(lua_State *L) {
   luaL_checktype(L, RUN_EPISODE, LUA_TFUNCTION);
   Limits limits = read_limits(L);
   Tally tally = {0};
-  for (int64_t episodes = integer_setting(L, SETTINGS, "episodes"); tally.episodes < episodes;) {
+  int64_t episodes = integer_setting(L, SETTINGS, "episodes");
+  bool keeps = flag_setting(L, SETTINGS, "returns");
+  double *returns = keeps ? push_array(L, episodes, sizeof *returns) : NULL;
+  while (tally.episodes < episodes) {
     lua_pushvalue(L, RUN_EPISODE);
     lua_pushinteger(L, tally.episodes);
     lua_call(L, 1, 3);
+    if (returns)
+      returns[tally.episodes] = lua_tonumber(L, -3);
     tally_add(&tally, &limits, lua_tonumber(L, -3), lua_toboolean(L, -2), lua_tonumber(L, -1));
     lua_pop(L, 3);
   }
@@ -46,7 +87,7 @@ static int estimate_returns(lua_State *L) {
   Error error;
   double confidence = number_setting(L, SETTINGS, "confidence");
   raise_unless_ok(L, estimate_from(&tally, &limits, confidence, &estimate, &error), &error);
-  push_estimate(L, &estimate);
+  push_estimate(L, &estimate, returns, episodes);
   return 1;
 }
 

@@ -33,6 +33,8 @@ static void advance_lane(void *context, int64_t i) {
       break;
     tally_add(&lane.tally, &run->limits, episode->total, lane.progress == EPISODE_TRUNCATED,
               episode->weight);
+    if (run->sampler.simulation->returns)
+      run->sampler.simulation->returns[episode->number] = episode->total;
     if (episode->number + 1 < lane.end) {
       lane.episode = episode_begin(&run->sampler, episode->number + 1);
       lane.progress = EPISODE_RUNNING;

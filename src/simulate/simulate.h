@@ -35,6 +35,7 @@ typedef struct {
   bool finite;                /* `steps` is the horizon, and not where episodes are cut off */
   const double *final_values; /* paid at the horizon; NULL for zeros */
   uint64_t seed;
+  double *returns; /* where `simulate` leaves each episode's return; may be NULL */
   Agent agent;
   Host host;
 } Simulation;

@@ -53,8 +53,8 @@ function arguments.declare_model(parser)
 end
 
 ---@param given table as parsed after declare_model
----@return fun(): bellman.Model build
-function arguments.model(given)
+---@return table params those of --set
+function arguments.params(given)
   if given.discount then
     require("bellman.expect").number(given.discount, "the discount", 0, 1)
   end
@@ -62,6 +62,13 @@ function arguments.model(given)
   for _, parameter in ipairs(given.set) do
     params[parameter.name] = parameter.value
   end
+  return params
+end
+
+---@param given table as parsed after declare_model
+---@return fun(): bellman.Model build
+function arguments.model(given)
+  local params = arguments.params(given)
   if not (core.bundled_source(given.model) or given.model:lower():find "%.lua$") then
     params.discount = given.discount or params.discount -- a data file may not load without one
   end

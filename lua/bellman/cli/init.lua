@@ -11,6 +11,7 @@ local COMMANDS = {
   { name = "solve", summary = "Find a model's optimal values and policy, with a bound on their error" },
   { name = "check", summary = "Build a model, and describe it or its first fault" },
   { name = "simulate", summary = "Estimate the return of a policy by sampling episodes" },
+  { name = "sweep", summary = "Solve a model over a grid of parameters, on all cores" },
   { name = "models", summary = "List the models that come with Bellman" },
 }
 

@@ -1,0 +1,96 @@
+-- bellman sweep MODEL --over NAME=VALUES
+local arguments = require "bellman.cli.arguments"
+local bellman = require "bellman"
+local report = require "bellman.cli.report"
+
+local MOST_STEPS = 1000000
+
+---FROM:TO or FROM:TO:STEP. Rounding to 15 digits makes 0.1:0.3:0.1 end in the literal 0.3.
+local function steps(text)
+  local first, last, by = text:match "^([^:]+):([^:]+):?(.*)$"
+  local from, to, step = tonumber(first), tonumber(last), by == "" and 1 or tonumber(by)
+  if not (from and to and step) then
+    return nil
+  end
+  local count, values = (to - from) / step + 1e-9, {}
+  if not (count >= 0 and count < MOST_STEPS) then
+    return nil, ("%s must get from %s to %s in fewer than %d steps"):format(text, from, to, MOST_STEPS)
+  end
+  local size = math.max(math.abs(from), math.abs(to))
+  for i = 0, math.floor(count) do
+    local x = from + i * step
+    values[i + 1] = math.tointeger(x) or math.abs(x) < 1e-14 * size and 0 or tonumber(("%.15g"):format(x))
+  end
+  return values
+end
+
+local function values_of(text)
+  if text:find "^%s*[{\"']" then
+    return arguments.value(text:find "^%s*{" and text or "{" .. text .. "}")
+  end
+  local values, mistake = steps(text)
+  if values or mistake then
+    return values, mistake
+  end
+  values = {}
+  for word in text:gmatch "[^,%s][^,]*" do
+    values[#values + 1] = arguments.value(word:match "(.-)%s*$")
+  end
+  return values
+end
+
+local function axis(text)
+  local name, written = text:match "^%s*([%a_][%w_]*)%s*=(.*)"
+  if not name then
+    return nil, ("--over needs name=values, not '%s'"):format(text)
+  end
+  local values, mistake = values_of(written)
+  return values and { name, values }, mistake
+end
+
+local function declare(parser)
+  arguments.declare_model(parser)
+  parser:option("--over", "Vary a parameter over A,B,C or FROM:TO:STEP; may be repeated.")
+    :argname("NAME=VALUES"):count("+"):convert(axis)
+  parser:option("--state", "Add this state's action and value; may be repeated.")
+    :argname("STATE"):count("*"):convert(arguments.value)
+  parser:option("--measure", "Add the total of this measure; may be repeated."):argname("NAME"):count "*"
+  arguments.declare_solve(parser)
+  parser:option("--checkpoint", "Note finished points here, and resume from it."):argname "FILE"
+  parser:option("--output", "Also save the table."):argname "FILE.csv"
+end
+
+local function status_of(sweep)
+  if sweep.failed > 0 then
+    report.say(("%d of the %d points failed"):format(sweep.failed, #sweep))
+    return report.FAILED
+  end
+  for _, row in ipairs(sweep) do
+    if row.status ~= "converged" then
+      return report.convergence(row)
+    end
+  end
+end
+
+local function prepare(given)
+  local params, solve = arguments.params(given), arguments.solve_options(given)
+  params.discount = given.discount or params.discount
+  require("bellman.sweep.points").axes(given.over)
+  return function()
+    if given.output then
+      require("bellman.save").check(given.output)
+    end
+    local sweep = bellman.sweep {
+      model = given.model, params = params, over = given.over, solve = solve, states = given.state,
+      measures = given.measure, checkpoint = given.checkpoint, threads = given.threads,
+    }
+    io.stdout:write(tostring(sweep), "\n")
+    if given.output then
+      sweep:save(given.output)
+    end
+    return status_of(sweep)
+  end
+end
+
+---@type bellman.cli.Command
+return { declare = declare, prepare = prepare }

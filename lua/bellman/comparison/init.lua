@@ -1,0 +1,222 @@
+--- model:compare: policies beside the optimum, exactly and on common random numbers.
+local check = require "bellman.check"
+local core = require "bellman.core"
+local estimates = require "bellman.estimate"
+local family = require "bellman.family"
+local options = require "bellman.options"
+local sheets = require "bellman.sheet"
+local text = require "bellman.comparison.text"
+
+---@class bellman.Compared a row, which also has a cell for each measure and quantile
+---@field policy string its name
+---@field value number? from the start
+---@field loss number? against the optimum, from the start
+---@field worst_loss number? in any state
+---@field differs integer? in how many states it takes an action that is proved not to be the best
+---@field result bellman.Result? of evaluating it
+---@field estimates table<string, bellman.Estimate>? of "reward" and of each measure, with their `returns`
+---@field mean number?
+---@field standard_error number?
+---@field mean_loss number? over the same episodes
+---@field loss_error number? its standard error
+
+---@class bellman.Comparison: bellman.Sheet the optimum, and then each policy
+---@field [integer] bellman.Compared
+---@field policies table<string, bellman.Compared> the same rows by name
+---@field sampled string[] the columns that come from simulation
+local Comparison = {}
+
+local EXACT = { "horizon", "final_values", "at", "threads", "criterion", "tolerance", "relative_tolerance" }
+local SAMPLED = { "horizon", "final_values", "at", "threads", "episodes", "seed", "max_steps", "quantiles" }
+local OPTIONS = { "start", "measures", "episodes", "seed", "max_steps", "quantiles", table.unpack(EXACT) }
+
+--- Final values are reward, so a measure has none.
+---@param read table
+---@param names string[]
+---@param measure string?
+---@return table
+local function picked(read, names, measure)
+  local chosen = { measure = measure }
+  for _, name in ipairs(names) do chosen[name] = read[name] end
+  if measure then chosen.final_values = nil end
+  return chosen
+end
+
+--- Reads a record of policies, whose names are then sorted, or a list of { name, policy }.
+---@param given any
+---@return [string, any][]
+local function named_policies(given)
+  local listed, list, seen = type(given) == "table" and given[1] ~= nil, {}, { optimal = true }
+  if type(given) == "table" and not getmetatable(given) then
+    for i, name in ipairs(check.names(given)) do list[i] = { name, given[name] } end
+    if listed then list = table.move(given, 1, check.list(given, "the policies"), 1, {}) end
+  end
+  for i = 1, math.max(1, #list) do
+    local name = type(list[i]) == "table" and list[i][2] ~= nil and list[i][1]
+    if type(name) ~= "string" then check.fail("compare takes policies by name, as in { today = rule }") end
+    if seen[name] then check.fail("two policies, counting the optimum, are named %s", check.quote(name)) end
+    seen[name] = true
+  end
+  return list
+end
+
+---@param model bellman.Model
+---@param best number
+---@param value number
+---@return number
+local function shortfall(model, best, value)
+  if best == value then return 0.0 end
+  return model.objective == "min" and value - best or best - value
+end
+
+--- Whether an action, or any that a mix may take, is proved not to be the best.
+---@param best bellman.Result
+---@param state any
+---@param action any
+---@return boolean
+local function is_mistake(best, state, action)
+  local allowed = core.list(best:best_actions(state), "the best actions")
+  if getmetatable(action) ~= core.view_metatables.mix then return not core.position(allowed, action) end
+  for _, entry in ipairs(action) do
+    if entry[2] > 0 and not core.position(allowed, entry[1]) then return true end
+  end
+  return false
+end
+
+---@param best bellman.Result
+---@param result bellman.Result
+---@param visit fun(state: any, action: any)
+local function each_mistake(best, result, visit)
+  if result.policy == best.policy then return end
+  for state, action in pairs(result.policy) do
+    if action ~= best.policy[state] and is_mistake(best, state, action) then visit(state, action) end
+  end
+end
+
+--- The states in which a policy takes an action that is proved not to be the best.
+---@param name string
+---@return { state: any, action: any, best: any, loss: number }[]
+function Comparison:differences(name)
+  local row = self.policies[name] or check.unknown(name, check.names(self.policies), "policy")
+  local best, result, list = self[1].result --[[@as bellman.Result]], row.result, {}
+  if not result then return check.fail("%s reads the history, so a state has no one action", name) end
+  each_mistake(best, result, function(state, action)
+    local loss = shortfall(best.model, best.values[state], result.values[state])
+    list[#list + 1] = { state = state, action = action, best = best.policy[state], loss = loss }
+  end)
+  return list
+end
+
+---@param row bellman.Compared
+---@param best bellman.Result
+---@param policy any
+---@param read table
+local function add_exact(row, best, policy, read)
+  local model = best.model
+  local result = rawequal(policy, best) and best or model:evaluate(policy, picked(read, EXACT))
+  row.result, row.value, row.differs = result, result.value, 0
+  row.loss = result.value and math.max(0.0, shortfall(model, best.value, result.value))
+  row.worst_loss = core.distance(best.values, result.values)
+  each_mistake(best, result, function() row.differs = row.differs + 1 end)
+  for _, measure in ipairs(read.measures) do
+    row[measure] = model:evaluate(policy, picked(read, EXACT, measure)).value
+  end
+end
+
+--- The mean loss over pairs of episodes, and its standard error.
+---@param model bellman.Model
+---@param best number[]
+---@param returns number[]
+---@return number
+---@return number
+local function paired_loss(model, best, returns)
+  local mean, squares = 0.0, 0.0
+  for i = 1, #returns do
+    local before = shortfall(model, best[i], returns[i]) - mean
+    mean, squares = mean + before / i, squares + before * before * (i - 1) / i
+  end
+  return mean, #returns > 1 and math.sqrt(squares / (#returns - 1) / #returns) or math.huge
+end
+
+---@param quantity string
+---@param p number
+---@return string
+local function quantile_column(quantity, p)
+  return ("%s(%.10g%%)"):format(quantity == "reward" and "return" or quantity, 100 * p)
+end
+
+--- An episode's random numbers depend only on the seed, so every policy and measure meets the same ones.
+---@param row bellman.Compared
+---@param optimum bellman.Compared
+---@param policy any
+---@param read table
+local function add_sampled(row, optimum, policy, read)
+  local model = assert(optimum.result).model
+  row.estimates = {}
+  for i = 0, #read.measures do
+    local quantity, settings = read.measures[i] or "reward", picked(read, SAMPLED, read.measures[i])
+    local estimate = model:simulate(policy, family.merged(settings, { returns = true }))
+    row.estimates[quantity] = estimate
+    if i > 0 then row[quantity .. "(mean)"] = estimate.mean end
+    for p, x in pairs(estimate.quantiles or {}) do row[quantile_column(quantity, p)] = x end
+  end
+  local reward = row.estimates.reward
+  row.mean, row.standard_error = reward.mean, reward.standard_error
+  row.mean_loss, row.loss_error = paired_loss(model, optimum.estimates.reward.returns, reward.returns)
+end
+
+---@param read table
+---@param simulated boolean
+---@return string[] all
+---@return string[] sampled
+local function columns_of(read, simulated)
+  local sampled = simulated and { "mean", "standard_error", "mean_loss", "loss_error" } or {}
+  for i = 0, #read.measures do
+    if simulated and i > 0 then sampled[#sampled + 1] = read.measures[i] .. "(mean)" end
+    for _, p in ipairs(read.quantiles or {}) do
+      sampled[#sampled + 1] = quantile_column(read.measures[i] or "reward", p)
+    end
+  end
+  local all = { "policy", "value", "loss", "worst_loss", "differs", table.unpack(read.measures) }
+  local seen = { result = true, estimates = true }
+  for _, name in ipairs(table.move(sampled, 1, #sampled, #all + 1, all)) do
+    if seen[name] then check.fail("two columns would be named `%s`; choose other `measures`", name) end
+    seen[name] = true
+  end
+  return all, sampled
+end
+
+--- A rule of the state alone is asked once for each state, unless the model changes with the step.
+---@param model bellman.Model
+---@param policy any
+---@param read table
+---@return any policy
+---@return boolean exact whether it can be evaluated
+local function prepared(model, policy, read)
+  if type(policy) ~= "function" then return policy, true end
+  if estimates.sees_history(policy) then return policy, false end
+  return read.at and policy or model:policy(policy), true
+end
+
+---@param model bellman.Model
+---@param policies any
+---@param given table?
+---@return bellman.Comparison
+return function(model, policies, given)
+  local read, list = options.read(given, OPTIONS), named_policies(policies)
+  if read.start ~= nil then model = model:with { start = read.start } end
+  read.measures = read.measures or model.measures
+  check.list(read.measures, "`measures`")
+  local simulated = (read.episodes or read.quantiles or read.seed) ~= nil
+  local comparison, best = { policies = {} }, model:solve(picked(read, EXACT))
+  comparison.columns, comparison.sampled = columns_of(read, simulated)
+  table.insert(list, 1, { "optimal", best })
+  for i, entry in ipairs(list) do
+    local row, policy, exact = { policy = entry[1] }, prepared(model, entry[2], read)
+    if not (exact or simulated) then check.fail("%s reads the history, so it needs `episodes`", entry[1]) end
+    comparison[i], comparison.policies[entry[1]] = row, row
+    if exact then add_exact(row, best, policy, read) end
+    if simulated then add_sampled(row, comparison[1], policy, read) end
+  end
+  return sheets.new(comparison, text, Comparison) --[[@as bellman.Comparison]]
+end

@@ -1,0 +1,80 @@
+--- A list of records with named columns, which prints as a table and saves as CSV.
+local check = require "bellman.check"
+local digits = require "bellman.digits"
+
+local sheets = {}
+
+---@class bellman.Sheet
+---@field [integer] table<string, any> a row, whose cell is nil where it has none
+---@field columns string[]
+local Sheet = {}
+
+--- A longer sheet shows only so many rows from each end.
+local MOST_ROWS, ROWS_AN_END = 100, 20
+
+--- Writes a .csv file with a line for each row.
+---@param path string
+function Sheet:save(path)
+  if type(self) ~= "table" then check.fail("call save with a colon, as in sweep:save(path)") end
+  require("bellman.save").rows(self, self.columns, path)
+end
+
+---@param sheet table rows, and `columns`
+---@param text fun(sheet: any): string
+---@param methods table? further ones
+---@return bellman.Sheet
+function sheets.new(sheet, text, methods)
+  return setmetatable(sheet, {
+    __name = "bellman.sheet",
+    __tostring = text,
+    __index = setmetatable(methods or {}, { __index = Sheet }),
+  })
+end
+
+--- The columns worth showing, and which of those hold numbers.
+---@param sheet bellman.Sheet
+---@param hidden table<string, boolean>
+---@return string[]
+---@return table<string, boolean>
+local function shown_columns(sheet, hidden)
+  local columns, numeric = {}, {}
+  for _, column in ipairs(sheet.columns) do
+    local i = 1
+    while sheet[i] and sheet[i][column] == nil do i = i + 1 end
+    if sheet[i] and not hidden[column] then
+      columns[#columns + 1], numeric[column] = column, type(sheet[i][column]) == "number"
+    end
+  end
+  return columns, numeric
+end
+
+--- Lays a sheet out, without the columns that are empty.
+---@param sheet bellman.Sheet
+---@param hidden table<string, boolean> more columns to leave out
+---@param special fun(row: table, column: string): string? the text of a cell, where it is not the usual
+---@return string
+function sheets.text(sheet, hidden, special)
+  local display = require "bellman.display"
+  local columns, numeric = shown_columns(sheet, hidden)
+  local function cells(row)
+    local line = {}
+    for i, column in ipairs(columns) do
+      local x = row[column]
+      line[i] = x ~= nil and special(row, column) or math.type(x) == "float" and digits.plain(x)
+        or display.name(x)
+    end
+    return line
+  end
+  ---@type (string[]|string)[]
+  local lines = { columns }
+  for i, row in ipairs(sheet) do
+    if #sheet <= MOST_ROWS or i <= ROWS_AN_END or i > #sheet - ROWS_AN_END then
+      lines[#lines + 1] = cells(row)
+    elseif i == ROWS_AN_END + 1 then
+      lines[#lines + 1] = ("... %d more ..."):format(#sheet - 2 * ROWS_AN_END)
+    end
+  end
+  return display.lay_out(lines, numeric)
+end
+
+return sheets

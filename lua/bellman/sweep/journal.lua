@@ -1,0 +1,66 @@
+--- The file in which a sweep notes its finished work.
+---
+--- Its first line says which sweep it belongs to. Every other line is a checksum and a record, and is
+--- appended in one write. So all cores share the file, and a line that a kill cut short is ignored.
+local check = require "bellman.check"
+local core = require "bellman.core"
+local literal = require "bellman.literal"
+
+local journal = {}
+
+local TITLE = "bellman sweep 1 "
+local NO_SUCH_FILE = 2
+
+---@param path string
+---@param text string
+local function append(path, text)
+  local file <close>, reason = io.open(path, "ab")
+  if not file then return check.fail("cannot write the checkpoint %s", reason) end
+  file:setvbuf("full", #text + 1)
+  local written, cause = file:write(text)
+  if written then written, cause = file:flush() end
+  if not written then check.fail("cannot write the checkpoint %s: %s", path, cause) end
+end
+
+---@param path string
+function journal.refuse(path)
+  check.fail("the checkpoint %s is of a different sweep or model; delete it to start afresh", path)
+end
+
+---@param path string
+---@return string
+local function content(path)
+  local file <close>, reason, code = io.open(path, "rb")
+  if code == NO_SUCH_FILE then return "" end
+  if not file then return check.fail("cannot read the checkpoint %s", reason) end
+  local title, cause = file:read(#TITLE)
+  if cause then check.fail("cannot read the checkpoint %s: %s", path, cause) end
+  if title and title ~= TITLE then check.fail("%s is not the checkpoint of a sweep", path) end
+  return title and title .. file:read "a" or ""
+end
+
+--- The records so far. A file that is missing is begun, and that of another sweep refused.
+---@param path string
+---@param identity any all that decides the sweep's table
+---@return table[]
+function journal.open(path, identity)
+  local heading, text = ("%s%016x\n"):format(TITLE, core.hash(literal(identity))), content(path)
+  if text ~= "" and text:sub(1, #heading) ~= heading then journal.refuse(path) end
+  append(path, text == "" and heading or "")
+  local records = {}
+  for checksum, record in text:gmatch "\n(%x+) ([^\n]*)" do
+    if checksum == ("%016x"):format(core.hash(record)) then
+      records[#records + 1] = assert(load("return " .. record, "=checkpoint", "t", {}))()
+    end
+  end
+  return records
+end
+
+---@param path string
+---@param record table plain data
+function journal.add(path, record)
+  local text = literal(record)
+  append(path, ("\n%016x %s"):format(core.hash(text), text))
+end
+
+return journal

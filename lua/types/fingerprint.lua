@@ -1,0 +1,14 @@
+---@meta
+
+---@class bellman.core
+local core = {}
+
+---A hash of all that a solver reads: the discount, transitions and rewards, but no names.
+---@param model bellman.Model
+---@param policy bellman.Policy? one that is evaluated
+---@return integer
+function core.fingerprint(model, policy) end
+
+---@param text string
+---@return integer
+function core.hash(text) end

@@ -1,0 +1,42 @@
+#include "model/fingerprint.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+static uint64_t row_hash(const Rows *rows, int64_t row) {
+  size_t width = (size_t)row_width(rows, row);
+  if (width == 0)
+    return 0;
+  int64_t first = rows->first[row];
+  uint64_t hash = XXH3_64bits(rows->successor + first, width * sizeof(int32_t));
+  return XXH3_64bits_withSeed(rows->probability + first, width * sizeof(double), hash);
+}
+
+static uint64_t state_hash(const Problem *problem, Policy policy, const uint64_t *row_hashes,
+                           int32_t state) {
+  const Transitions *t = problem->transitions;
+  uint64_t hash = (uint64_t)state;
+  for (int64_t first = t->first_pair[state], pair = first; pair < t->first_pair[state + 1];
+       pair++) {
+    double taken =
+        policy.weight ? policy.weight[pair] : policy.choice && policy.choice[state] == pair - first;
+    const double numbers[] = {problem->discount, problem->reward[pair] + 0, taken};
+    hash = XXH3_64bits_withSeed(numbers, sizeof numbers, hash + row_hashes[pair_row(t, pair)]);
+  }
+  return hash;
+}
+
+Status problem_fingerprint(const Problem *problem, Policy policy, uint64_t *fingerprint,
+                           Error *error) {
+  const Transitions *t = problem->transitions;
+  uint64_t *row_hashes = memory_array(t->rows.count, sizeof *row_hashes);
+  if (!row_hashes)
+    return fail_no_memory(error);
+  for (int64_t row = 0; row < t->rows.count; row++)
+    row_hashes[row] = row_hash(&t->rows, row);
+  *fingerprint = 0;
+  for (int32_t state = 0; state < t->states; state++)
+    *fingerprint += state_hash(problem, policy, row_hashes, state);
+  memory_free(row_hashes);
+  return STATUS_OK;
+}
