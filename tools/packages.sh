@@ -16,6 +16,7 @@ build libsuitesparse-dev klu.h
 build libxxhash-dev      xxhash.h
 build librandom123-dev   Random123/philox.h
 build libarchive-dev     archive.h
+build libyajl-dev        yajl/yajl_tree.h
 build libdeflate-dev     libdeflate.h
 build zlib1g-dev         zlib.h
 build libedit-dev        histedit.h

@@ -10,6 +10,12 @@ local loader = {}
 local READERS = {
   lua = "bellman.formats.script",
   npz = "bellman.formats.npz",
+  mdp = "bellman.formats.cassandra",
+  pomdp = "bellman.formats.cassandra",
+  tra = "bellman.formats.checker",
+  pexp = "bellman.formats.checker",
+  drn = "bellman.formats.checker",
+  umb = "bellman.formats.checker",
 }
 
 --- A model's parameters: those given, and the defaults for the rest. An unknown name is an error.

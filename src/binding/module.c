@@ -14,6 +14,7 @@ void open_with(lua_State *L);
 void open_parcel(lua_State *L);
 void open_workers(lua_State *L);
 void open_formats(lua_State *L);
+void open_checkers(lua_State *L);
 void open_views(lua_State *L);
 void open_values(lua_State *L);
 void open_policy(lua_State *L);
@@ -59,6 +60,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_parcel(L);
   open_workers(L);
   open_formats(L);
+  open_checkers(L);
   open_views(L);
   open_values(L);
   open_policy(L);

@@ -1,0 +1,30 @@
+---@meta
+
+---A file that goes with an explicit file of transitions.
+---@class bellman.Companion
+---@field part "labels"|"state_rewards"|"transition_rewards"|"variables"
+---@field path string
+---@field name string? for a reward set that the file does not name
+
+---@class bellman.core
+local core = {}
+
+---Reads PRISM's or Storm's explicit files, DRN or UMB.
+---@param path string
+---@param companions bellman.Companion[]
+---@param params { variables: boolean?, time: string?, normalize: boolean? }
+---@param choose fun(names: string[]): string? picks the model's reward from the file's sets
+---@return bellman.Model model
+---@return boolean has_observations
+function core.read_checker(path, companions, params, choose) end
+
+---Calls `read` with a function that gives each line of a text file, which may be packed.
+---@generic T
+---@param path string
+---@param read fun(next_line: fun(): string?): T
+---@return T
+function core.with_lines(path, read) end
+
+---@param path string
+---@return table<string, boolean> names none, if the directory cannot be read
+function core.directory(path) end

@@ -1,0 +1,153 @@
+/* Model checkers' files, and the lines of any text file. */
+#include <dirent.h>
+
+#include "binding/binding.h"
+#include "formats/checker.h"
+
+#define SOURCE "bellman.source"
+
+/* Owns what is open while a file is read, so that no error can leak it. */
+typedef struct {
+  Host host;
+  Explicit listing;
+  Lines lines;
+  DIR *directory;
+} Source;
+
+static int close_source(lua_State *L) {
+  Source *source = luaL_checkudata(L, 1, SOURCE);
+  explicit_release(&source->listing);
+  lines_close(&source->lines);
+  if (source->directory)
+    closedir(source->directory);
+  *source = (Source){0};
+  return 0;
+}
+
+/* It is closed when the running function ends. */
+static Source *push_source(lua_State *L) {
+  Source *source = lua_newuserdatauv(L, sizeof *source, 0);
+  *source = (Source){.host = lua_host(L, 0)};
+  luaL_setmetatable(L, SOURCE);
+  lua_toclose(L, -1);
+  return source;
+}
+
+/* The file's path is the first argument. */
+static void check_loaded(lua_State *L, Status status, const Error *error) {
+  if (status != STATUS_OK && status != STATUS_INTERRUPTED)
+    raise_error(L, "cannot load %s: %s", lua_tostring(L, 1), error->message);
+  raise_unless_ok(L, status, error);
+}
+
+/* The table at `index` keeps the string alive. */
+static const char *string_field(lua_State *L, int index, const char *field) {
+  const char *string = lua_getfield(L, index, field) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+  lua_pop(L, 1);
+  return string;
+}
+
+static bool flag_field(lua_State *L, int index, const char *field) {
+  lua_getfield(L, index, field);
+  bool flag = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  return flag;
+}
+
+static const Companion *push_companions(lua_State *L, int list, int32_t count) {
+  static const char *const parts[] = {"transitions",        "labels",    "state_rewards",
+                                      "transition_rewards", "variables", NULL};
+  Companion *companions = lua_newuserdatauv(L, (size_t)count * sizeof *companions, 0);
+  for (int32_t i = 0; i < count; i++) {
+    lua_geti(L, list, i + 1);
+    lua_getfield(L, -1, "part");
+    companions[i] = (Companion){(Part)luaL_checkoption(L, -1, NULL, parts),
+                                string_field(L, -2, "path"), string_field(L, -2, "name")};
+    lua_pop(L, 2);
+  }
+  return companions;
+}
+
+/* Asks the function at `index` which of the reward sets to take. */
+static const Quantity *choose_reward(lua_State *L, int index, const Explicit *x) {
+  lua_pushvalue(L, index);
+  lua_newtable(L);
+  for (int32_t i = 0, count = 0; i < x->quantity_count; i++) {
+    if (x->quantities[i].is_label)
+      continue;
+    lua_pushstring(L, x->quantities[i].name);
+    lua_rawseti(L, -2, ++count);
+  }
+  lua_call(L, 1, 1);
+  return lua_isstring(L, -1) ? explicit_find(x, word_of(lua_tostring(L, -1)), false) : NULL;
+}
+
+/* (path, companions, params, choose) */
+static int core_read_checker(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  int32_t count = (int32_t)luaL_len(L, 2);
+  Source *source = push_source(L);
+  Explicit *x = &source->listing;
+  const char *time = string_field(L, 3, "time");
+  CheckerOptions options = {push_companions(L, 2, count), count, flag_field(L, 3, "variables"),
+                            time && strcmp(time, "continuous") == 0, source->host};
+  Error error;
+  check_loaded(L, checker_read(path, &options, x, &error), &error);
+  const Quantity *reward = choose_reward(L, 4, x);
+  bool normalize = flag_field(L, 3, "normalize");
+  Model **model = push_model(L);
+  check_loaded(L, explicit_build(x, reward, normalize, &source->host, model, &error), &error);
+  report_bytes(L, model_own_bytes(*model));
+  lua_pushboolean(L, x->has_observations);
+  return 2;
+}
+
+/* Its upvalues are the path and the source. */
+static int next_line(lua_State *L) {
+  Source *source = lua_touserdata(L, lua_upvalueindex(2));
+  Error error;
+  lua_settop(L, 0);
+  lua_pushvalue(L, lua_upvalueindex(1));
+  if (source->lines.stream)
+    check_loaded(L, lines_next(&source->lines, &error), &error);
+  lua_pushstring(L, source->lines.text);
+  return 1;
+}
+
+/* (path, read) */
+static int core_with_lines(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  lua_settop(L, 2);
+  Source *source = push_source(L);
+  Error error;
+  check_loaded(L, lines_open(path, &source->host, &source->lines, &error), &error);
+  lua_pushvalue(L, 2);
+  lua_pushvalue(L, 1);
+  lua_pushvalue(L, 3);
+  lua_pushcclosure(L, next_line, 2);
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+static int core_directory(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  Source *source = push_source(L);
+  source->directory = opendir(path);
+  lua_newtable(L);
+  for (const struct dirent *entry; source->directory && (entry = readdir(source->directory));) {
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, entry->d_name);
+  }
+  return 1;
+}
+
+void open_checkers(lua_State *L) {
+  static const luaL_Reg metamethods[] = {{"__gc", close_source}, {"__close", close_source}, {0}};
+  static const luaL_Reg functions[] = {{"read_checker", core_read_checker},
+                                       {"with_lines", core_with_lines},
+                                       {"directory", core_directory},
+                                       {0}};
+  luaL_setfuncs(L, functions, 0);
+  define_class(L, SOURCE, metamethods);
+  lua_pop(L, 1);
+}

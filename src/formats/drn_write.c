@@ -1,0 +1,169 @@
+#include "formats/drn_write.h"
+
+#include "formats/explicit.h"
+#include "formats/number.h"
+
+typedef struct {
+  FILE *file;
+  const Model *model;
+  bool is_label[MOST_QUANTITIES];
+  int32_t started; /* how many of the start's states have been written */
+} Writer;
+
+static void put(const Writer *w, const char *text) {
+  fputs_unlocked(text, w->file);
+}
+
+static void put_number(const Writer *w, const char *before, double number) {
+  char text[NUMBER_ROOM];
+  put(w, before);
+  fwrite_unlocked(text, 1, (size_t)(write_decimal(text, number) - text), w->file);
+}
+
+static void put_integer(const Writer *w, const char *before, int64_t number) {
+  char text[NUMBER_ROOM];
+  put(w, before);
+  fwrite_unlocked(text, 1, (size_t)(write_integer(text, number) - text), w->file);
+}
+
+/* The format has no escapes, so a character that would end the word becomes an underscore. So does
+ * a first one that would begin a keyword or a comment. */
+static void put_word(const Writer *w, Word word) {
+  if (word.length == 0)
+    put(w, "_");
+  for (size_t i = 0; i < word.length && i < LONGEST_NAME - 16; i++) {
+    unsigned char c = (unsigned char)word.text[i];
+    fputc_unlocked(c <= ' ' || (i == 0 && strchr("@/[", c)) ? '_' : c, w->file);
+  }
+}
+
+static void put_action(const Writer *w, int32_t action) {
+  KeyBuffer buffer;
+  Key key = labels_key(w->model->names->actions, action, &buffer);
+  const uint8_t *at = key.bytes;
+  Token token = key_read(&at);
+  if (token.kind == TOKEN_STRING)
+    put_word(w, (Word){token.string, token.length});
+  else if (token.kind == TOKEN_INTEGER)
+    put_integer(w, "", token.integer);
+  else if (token.kind == TOKEN_FLOAT)
+    put_number(w, "", token.number);
+  else
+    put_word(w, word_of(key_text(key).text));
+}
+
+static bool can_name_label(const char *name) {
+  for (const char *at = name; *at; at++)
+    if ((unsigned char)*at < ' ' || *at == '"')
+      return false;
+  return *name && strlen(name) <= LONGEST_NAME && strcmp(name, "init") != 0;
+}
+
+static bool marks_states(const Transitions *t, const Payoff *payoff) {
+  bool holds_somewhere = false;
+  for (int32_t state = 0; state < t->states; state++) {
+    double mark = payoff->expected[t->first_pair[state]];
+    holds_somewhere |= mark == 1;
+    for (int64_t pair = t->first_pair[state]; pair < t->first_pair[state + 1]; pair++)
+      if (payoff->expected[pair] != mark || (mark != 0 && mark != 1))
+        return false;
+  }
+  return holds_somewhere && !payoff->by_outcome;
+}
+
+static void put_header(const Writer *w) {
+  const Model *model = w->model;
+  put_number(w, "// Bellman discount: ", model->discount);
+  put(w, model->minimise ? "\n// Bellman objective: min" : "\n// Bellman objective: max");
+  put(w, model->names->actions ? "\n@type: MDP" : "\n@type: DTMC");
+  put(w, "\n@parameters\n\n@reward_models\nreward ");
+  for (int32_t i = 0; i < model->measure_count; i++) {
+    if (w->is_label[i])
+      continue;
+    put_word(w, word_of(model->measures[i].name));
+    put(w, " ");
+  }
+  put_integer(w, "\n@nr_states\n", model->transitions->states);
+  put_integer(w, "\n@nr_choices\n", model->transitions->pairs);
+  put(w, "\n@model");
+}
+
+static void put_labels(const Writer *w, int64_t pair) {
+  for (int32_t i = 0; i < w->model->measure_count; i++) {
+    const Measure *measure = &w->model->measures[i];
+    if (!w->is_label[i] || measure->payoff->expected[pair] == 0)
+      continue;
+    const char *quote = strpbrk(measure->name, " [{!/") ? "\"" : "";
+    (void)fprintf(w->file, " %s%s%s", quote, measure->name, quote);
+  }
+}
+
+/* Storm shows a state's variables in a comment of this form. */
+static void put_state_name(const Writer *w, int32_t state) {
+  int64_t low = 0;
+  if (labels_is_range(w->model->names->states, &low) && low == 0)
+    return;
+  (void)fprintf(w->file, "\n//[%s]", labels_text(w->model->names->states, state).text);
+}
+
+static void put_state_line(Writer *w, int32_t state) {
+  const Start *start = &w->model->start;
+  bool is_initial = w->started < start->count && start->state[w->started] == state;
+  put_integer(w, "\nstate ", state);
+  put(w, is_initial ? " init" : "");
+  put_labels(w, w->model->transitions->first_pair[state]);
+  put_state_name(w, state);
+  if (is_initial && start->count > 1)
+    put_number(w, "\n// Bellman start: ", start->probability[w->started]);
+  w->started += is_initial;
+}
+
+static void put_pair(const Writer *w, int32_t state, int32_t position) {
+  const Model *model = w->model;
+  const Rows *rows = &model->transitions->rows;
+  int64_t pair = model->transitions->first_pair[state] + position;
+  int64_t row = pair_row(model->transitions, pair);
+  put(w, model->names->actions ? "\n\taction " : "\n\taction 0");
+  if (model->names->actions)
+    put_action(w, model_action(model, state, position));
+  put_number(w, " [", model->reward->expected[pair]);
+  for (int32_t i = 0; i < model->measure_count; i++)
+    if (!w->is_label[i])
+      put_number(w, ", ", model->measures[i].payoff->expected[pair]);
+  put(w, "]");
+  for (int64_t entry = rows->first[row]; entry < rows->first[row + 1]; entry++) {
+    put_integer(w, "\n\t\t", rows->successor[entry]);
+    put_number(w, " : ", rows->probability[entry]);
+  }
+}
+
+/* To other tools, a terminal state is one that stays where it is and earns nothing. */
+static void put_choices(const Writer *w, int32_t state) {
+  const Transitions *t = w->model->transitions;
+  if (!is_terminal(t, state)) {
+    for (int32_t position = 0; position < pair_count(t, state); position++)
+      put_pair(w, state, position);
+    return;
+  }
+  put_number(w, "\n// Bellman terminal: ", w->model->reward->expected[t->first_pair[state]]);
+  put_integer(w, "\n\taction __NOLABEL__\n\t\t", state);
+  put(w, " : 1");
+}
+
+Status drn_write(FILE *file, const Model *model, const Host *host, Error *error) {
+  Writer w = {.file = file, .model = model};
+  if (model->measure_count >= MOST_QUANTITIES)
+    return fail(error, "a DRN file is limited to %d labels and reward sets", MOST_QUANTITIES);
+  for (int32_t i = 0; i < model->measure_count; i++)
+    w.is_label[i] = can_name_label(model->measures[i].name) &&
+                    marks_states(model->transitions, model->measures[i].payoff);
+  put_header(&w);
+  for (int32_t state = 0; state < model->transitions->states && !ferror_unlocked(file); state++) {
+    if (state % 4096 == 0 && host_interrupted(host))
+      return fail_interrupted(error);
+    put_state_line(&w, state);
+    put_choices(&w, state);
+  }
+  put(&w, "\n");
+  return STATUS_OK;
+}

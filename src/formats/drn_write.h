@@ -1,0 +1,11 @@
+/* Writing Storm's direct encoding. States are numbered from 0 in the model's order. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/host.h"
+#include "model/model.h"
+
+/* A measure that is 1 in some states and 0 in the rest is written as a label. The reward and the
+ * other measures are reward sets, with what each pair pays on average. */
+Status drn_write(FILE *file, const Model *model, const Host *host, Error *error);
