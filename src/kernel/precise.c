@@ -185,7 +185,8 @@ double precise_leads(const Problem *problem, const PreciseValues *values, int32_
   for (int32_t a = 0; a < pair_count(problem->transitions, state); a++) {
     Estimate q = pair_value(problem, values, first + a);
     lead[a] = wide_difference(q.value, base);
-    error = larger(error, q.error + 8 * UNIT_ROUNDOFF * UNIT_ROUNDOFF * fabs(base.high));
+    double cancelled = 8 * UNIT_ROUNDOFF * UNIT_ROUNDOFF * fabs(base.high);
+    error = larger(error, q.error + cancelled - UNIT_ROUNDOFF * fabs(lead[a]));
   }
   return error;
 }

@@ -25,7 +25,7 @@ typedef struct {
 void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,
                     const PreciseValues *next, int32_t *choice);
 
-/* Writes by how much each action of a state is worth more than the chosen one. Each is right to two
+/* Writes by how much each action of a state is worth more than the chosen one. Each is right to 4
  * roundings of itself, given values for the actions that are off by at most the number returned. */
 double precise_leads(const Problem *problem, const PreciseValues *values, int32_t state,
                      int32_t chosen, double *lead);
