@@ -7,13 +7,21 @@
 
 enum {
   BATCH_PAIRS = 1024,
-  /* Skipping pairs repays its book-keeping only in rows this wide, and in models this large. */
+  /* Skipping pairs repays its book-keeping only in rows this wide or among this many actions, and
+   * in models this large. */
   SKIPPING_WIDTH = 6,
+  SKIPPING_ACTIONS = 24,
   SKIPPING_ENTRIES = 100000,
 };
 
 static bool shares_many_rows(const Transitions *t) {
   return t->row_of && t->pair_entries > 2 * t->rows.first[t->rows.count];
+}
+
+static bool skipping_pays(const Transitions *t) {
+  bool is_wide = t->pair_entries >= SKIPPING_WIDTH * t->pairs && t->pairs > t->states;
+  bool has_many_actions = t->pairs >= (int64_t)SKIPPING_ACTIONS * t->states;
+  return t->pair_entries >= SKIPPING_ENTRIES && (is_wide || has_many_actions);
 }
 
 int64_t backup_work(const Transitions *t) {
@@ -51,8 +59,7 @@ bool backup_space_open(BackupSpace *space, const Problem *problem, const Host *h
   space->q = pool_array(&space->pool, threads * space->batch, sizeof(double));
   if (shares_many_rows(t)) {
     space->products = pool_array(&space->pool, t->rows.count, sizeof(double));
-  } else if (repeated && t->pairs > t->states && t->pair_entries >= SKIPPING_ENTRIES &&
-             t->pair_entries >= SKIPPING_WIDTH * t->pairs) {
+  } else if (repeated && skipping_pays(t)) {
     space->screen = screen_open(&space->pool, problem, threads, space->batch);
   }
   return !space->pool.failed;
@@ -101,7 +108,7 @@ static double backup_batch(const Pass *pass, int32_t first, int32_t last) {
                          backup->keep_ties && backup->previous ? backup->previous + first : NULL,
                          backup->next + first,
                          backup->choice + first};
-  if (pass->screened && !pass->from_zero)
+  if (pass->screened && !pass->from_zero && space->screen.backups > 1)
     return screen_backup(&space->screen, first, &selection, backup->known, backup->values, q);
   if (space->products && !pass->from_zero)
     pass->kernel->apply_products(&pairs, first_pair[first], first_pair[last], space->products, q);
@@ -145,7 +152,7 @@ Residual backup_all(BackupSpace *space, const Backup *backup) {
   memset(shortfall, 0, (size_t)threads * sizeof(double));
   Residual residual = {.values = vector_span(host, backup->values, NULL, t->states)};
   double size = span_size(residual.values);
-  Pass pass = {space, backup,   best_kernel(), size == 0, space->screen.wake && !backup->keep_ties,
+  Pass pass = {space, backup,   best_kernel(), size == 0, space->screen.depth && !backup->keep_ties,
                0,     shortfall};
   if (space->products && !pass.from_zero)
     vector_apply(host, &(Affine){.rows = &t->rows, .scale = 1}, t->rows.count,
@@ -154,7 +161,7 @@ Residual backup_all(BackupSpace *space, const Backup *backup) {
     screen_advance(&space->screen, host, backup->values, size);
   residual.change = span_over_ranges(host, t->states, backup_work(t), backup_range, &pass);
   if (pass.screened)
-    space->screen.size = size + span_size(residual.change);
+    space->screen.size = larger(space->screen.size, size + span_size(residual.change));
   residual.changed = pass.changed;
   for (int lane = 0; lane < threads; lane++)
     residual.shortfall = larger(residual.shortfall, shortfall[lane]);

@@ -1,8 +1,9 @@
 /* Lets a backup skip the pairs that cannot have caught up with their state's best.
  *
- * Between two backups, two actions of a state draw together by at most γ times the span of the
- * change in the values. `drift` adds that up. A pair that was `gap` behind sleeps until the drift
- * has grown by as much, so a skipped pair is never best and the bound stays proved. */
+ * Between two backups no pair's value rises by more than γ times the greatest rise of a state's,
+ * and `rise` adds that up. So a pair's value less the rise so far never grows. A pair sleeps while
+ * the last such figure for it is below that of an action just evaluated: it is not the best, and
+ * the bound stays proved. The figures are kept as depths below a level fixed for each state. */
 #pragma once
 
 #include "base/memory.h"
@@ -10,13 +11,14 @@
 
 typedef struct {
   const Problem *problem;
-  float *wake;     /* pairs; the drift from which a pair must be looked at again */
+  double *level;   /* states */
+  float *depth;    /* pairs; rounded down */
   int32_t *leader; /* states; the action last chosen */
-  float *rivals;   /* states; the earliest wake of its other actions */
+  float *rivals;   /* states; the least depth of its other actions */
   double *seen;    /* states; the values of the latest backup */
-  double size;     /* the greatest size of those values and their backup, which the caller sets */
-  double drift;
-  bool has_begun;
+  double size;     /* no value, backup or level so far is larger; the caller keeps it so */
+  double rise;
+  int64_t backups;
   struct Picks *picks; /* for each thread */
 } Screen;
 
@@ -26,11 +28,12 @@ Screen screen_open(Pool *pool, const Problem *problem, int threads, int64_t batc
 /* Comes before each backup. `size` is the greatest size of a value. */
 void screen_advance(Screen *screen, const Host *host, const double *values, double size);
 
-/* Evaluates the pairs that are awake in the batch of states from `first`, into the room `q`, and
- * selects among them. Gives what the kernel's `select` gives. The selection has no incumbent.
- * Unless `known` is NULL, `best` comes holding the value of each state's action known[s]. */
+/* Takes note of a selection among all the pairs of the batch of states from `first`. The first
+ * backup must be made so. */
+void screen_record(const Screen *screen, int32_t first, const Selection *all);
+
+/* Makes the selection from the pairs that are awake, with `q` as room, and gives what the kernel's
+ * `select` gives. It has no incumbent. Unless `known` is NULL, `best` comes holding the value of
+ * each state's action known[s]. */
 double screen_backup(const Screen *screen, int32_t first, const Selection *all,
                      const int32_t *known, const double *values, double *q);
-
-/* Takes note of a selection that was made among all the pairs of a batch. */
-void screen_record(const Screen *screen, int32_t first, const Selection *all);

@@ -10,13 +10,12 @@ static const double LEAST_GAIN = 0.03;
 static const double MOST_GAIN = 1e-4;
 
 /* Parts of all states, and of the first round's width. */
-static const double FEW_STATES = 1e-3;
-static const double FOLLOWED_STATES = 1e-3;
+static const double FEW_STATES = 3e-3;
 static const double FRONT_STATES = 0.2;
 static const double LATE_WIDTH = 1e-3;
 
 enum {
-  SWEEPS_A_BACKUP = 5, /* a round may spend this many backups' work on sweeps */
+  SWEEPS_A_BACKUP = 3, /* a round may spend this many backups' work on sweeps */
   GUESS_COST = 500,    /* in sweeps */
   ROUNDS_BEFORE_GUESSING = 3,
   ROUNDS_BEFORE_CAUTION = 128,
@@ -64,7 +63,7 @@ static LinearTask plan_evaluation(const Run *run, double changed) {
   double target = 0.7 * run_target_width(run);
   double gain = changed == 0 ? 0 : larger(MOST_GAIN, smaller(LEAST_GAIN, 10 * changed));
   return (LinearTask){.method = LINEAR_AUTO,
-                      .sweeps = changed == 0 ? 2 * sweeps : sweeps,
+                      .sweeps = changed < FEW_STATES ? 2 * sweeps : sweeps,
                       .width = larger(target, gain * run_width(run)),
                       .final_width = target,
                       .policies_ahead = policies_ahead(run, changed),
@@ -89,7 +88,7 @@ static Status step(Run *run, Error *error) {
   LinearTask task = plan_evaluation(run, changed);
   course->changed[course->rounds++ % 2] = run->residual.changed;
   course->is_afresh = false;
-  if (run_improve(run) && changed > 0 && changed < FOLLOWED_STATES && task.method == LINEAR_AUTO)
+  if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
     operations->follow_changes(run->backend,
                                &(Improvement){run->next, run->greedy, run->values, run->choice});
   return run_evaluate(run, &task, error);

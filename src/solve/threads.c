@@ -19,7 +19,7 @@ typedef struct {
 static Residual backup(Backend *backend, const Backup *request) {
   Threads *self = (Threads *)backend;
   Backup helped = *request;
-  if (self->linear && self->space.screen.wake && !request->keep_ties)
+  if (self->linear && self->space.screen.depth && !request->keep_ties)
     helped.known = linear_quick_backup(self->linear, request->values, request->next);
   return backup_all(&self->space, &helped);
 }
