@@ -29,7 +29,7 @@ $(BUILD)/libbellman.a: $(CORE_OBJECTS) $(BUILD)/link-command
 	$(AR) qcs $@ $(CORE_OBJECTS)
 
 .PRECIOUS: $(BUILD)/targets/%
-$(BUILD)/targets/%: fuzz/%.c fuzz/harness.c fuzz/harness.h $(BUILD)/libbellman.a
+$(BUILD)/targets/%: fuzz/%.c fuzz/harness.c $(wildcard fuzz/*.h) $(BUILD)/libbellman.a
 	echo "link $@"
 	mkdir -p $(@D)
 	$(COMPILE) -fsanitize=fuzzer -o $@ $< fuzz/harness.c $(BUILD)/libbellman.a $(LUA_LIBS) $(CORE_LIBS)

@@ -33,11 +33,16 @@ static Source *push_source(lua_State *L) {
   return source;
 }
 
-/* The file's path is the first argument. */
-static void check_loaded(lua_State *L, Status status, const Error *error) {
-  if (status != STATUS_OK && status != STATUS_INTERRUPTED)
-    raise_error(L, "cannot load %s: %s", lua_tostring(L, 1), error->message);
-  raise_unless_ok(L, status, error);
+/* The file's path is the first argument. A message may quote the file, whose control characters
+ * must not reach a terminal. */
+static void check_loaded(lua_State *L, Status status, Error *error) {
+  if (status == STATUS_OK || status == STATUS_INTERRUPTED) {
+    raise_unless_ok(L, status, error);
+    return;
+  }
+  for (char *at = error->message; *at; at++)
+    *at = (unsigned char)*at < ' ' ? '?' : *at;
+  raise_error(L, "cannot load %s: %s", lua_tostring(L, 1), error->message);
 }
 
 /* The table at `index` keeps the string alive. */

@@ -57,10 +57,10 @@ Status explicit_add_choice(Explicit *x, int32_t state, int32_t number, int64_t l
 /* A name is a number if that is just how the number would be written. */
 static void put_action(KeyBuffer *key, Word name) {
   double number = 0;
-  char written[NUMBER_ROOM];
-  if (read_decimal(name.text, name.text + name.length, &number) && isfinite(number) &&
-      write_decimal(written, number) == written + name.length &&
-      memcmp(written, name.text, name.length) == 0)
+  char written[NUMBER_ROOM + 1] = "";
+  if (read_decimal(name.text, name.text + name.length, &number) && isfinite(number))
+    *write_decimal(written, number) = '\0';
+  if (word_is(name, written))
     key_put_number(key, number);
   else
     key_put_string(key, name.text, name.length);

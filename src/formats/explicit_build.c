@@ -61,10 +61,9 @@ static Status add_payoffs(Assembly *a, const Quantity *reward) {
   const Explicit *x = a->x;
   if (reward)
     book(a, reward, REWARD);
-  for (const Quantity *quantity = x->quantities; quantity != x->quantities + x->quantity_count;
-       quantity++)
-    if (quantity != reward || strcmp(quantity->name, "reward") != 0)
-      TRY(add_measure(a, quantity));
+  for (int32_t i = 0; i < x->quantity_count; i++)
+    if (&x->quantities[i] != reward || strcmp(x->quantities[i].name, "reward") != 0)
+      TRY(add_measure(a, &x->quantities[i]));
   return check_room(8 * a->booking_count * x->choice_count + 12 * x->branches.count, a->error);
 }
 

@@ -4,8 +4,9 @@ local lpeg = require "lpeg"
 
 local C, Cp, Ct, P, R, S = lpeg.C, lpeg.Cp, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S
 
-local blanks = S " \t\f\v" ^ 0
-local letter = 1 - S " \t\f\v:*#"
+local blank = S " \t\f\v" + "\u{A0}"
+local blanks = blank ^ 0
+local letter = 1 - blank - S ":*#"
 local digits = R "09" ^ 1
 local unsigned = (digits * ("." * digits ^ -1) ^ -1 + "." * digits) * (S "eE" * S "+-" ^ -1 * digits) ^ -1
 local function to_number(text) return tonumber(text) or text end
