@@ -4,6 +4,7 @@
 #include "binding/settings.h"
 #include "binding/signs.h"
 #include "binding/solution.h"
+#include "binding/total.h"
 #include "solve/horizon.h"
 #include "solve/solve.h"
 
@@ -101,20 +102,24 @@ static int finish(lua_State *L, const Listener *listener, Solutions *solutions, 
   return 1 + push_summary(L, solutions->slot);
 }
 
-static void check_discount(lua_State *L, const Problem *problem) {
-  if (problem->discount >= 1)
-    raise_error(L, "a discount of 1 needs a horizon, as in { horizon = 100 }");
+/* Pushes the solutions, and solves or evaluates by the criterion that the discount calls for. */
+static int solve_model(lua_State *L, int model, Policy policy, const SolveOptions *options,
+                       const Listener *listener) {
+  Problem problem = check_problem(L, model);
+  Question question = problem.discount < 1 ? (Question){0} : push_question(L, model);
+  question.policy = policy;
+  Solutions *solutions = push_solutions(L, model, 1);
+  Error error;
+  Status status = problem.discount < 1
+                      ? evaluate(&problem, policy, options, solutions->slot, &error)
+                      : solve_total(&question, options, solutions->slot, &error);
+  return finish(L, listener, solutions, problem.transitions->states, status, &error);
 }
 
 /* The plain call has no settings to read, but perhaps a tolerance. */
 static int solve_by_default(lua_State *L) {
-  Problem problem = check_problem(L, 1);
-  check_discount(L, &problem);
   SolveOptions options = {.tolerance = luaL_optnumber(L, 2, 0), .host = lua_host(L, 0)};
-  Solutions *solutions = push_solutions(L, 1, 1);
-  Error error;
-  Status status = solve(&problem, &options, solutions->slot, &error);
-  return finish(L, NULL, solutions, problem.transitions->states, status, &error);
+  return solve_model(L, 1, (Policy){0}, &options, NULL);
 }
 
 static int solve_infinite(lua_State *L) {
@@ -125,18 +130,11 @@ static int solve_infinite(lua_State *L) {
   options.method = method_setting(L);
   push_stage_model(L, stages.models_index, 1);
   int model = lua_gettop(L);
-  Problem problem = check_problem(L, model);
-  check_discount(L, &problem);
   options.values = values_setting(L, model, "values");
   if (lua_getfield(L, SETTINGS, "policy") != LUA_TNIL)
     options.choice = push_policy(L, model, -1).choice;
-  Solutions *solutions = push_solutions(L, model, 1);
-  int32_t states = problem.transitions->states;
-  Error error;
-  Status status = stages.policies
-                      ? evaluate(&problem, stages.policies[0], &options, solutions->slot, &error)
-                      : solve(&problem, &options, solutions->slot, &error);
-  return finish(L, &listener, solutions, states, status, &error);
+  Policy policy = stages.policies ? stages.policies[0] : (Policy){0};
+  return solve_model(L, model, policy, &options, &listener);
 }
 
 static const Problem *push_problems(lua_State *L, const Stages *stages) {

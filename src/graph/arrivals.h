@@ -1,26 +1,30 @@
-/* A model's transitions read backwards, for the searches that choose among actions. */
+/* What the searches that choose among actions share. */
 #pragma once
 
-#include "base/memory.h"
-#include "model/transitions.h"
+#include "graph/predecessors.h"
 
-/* The pairs that may lead to state s are pair[first[s]] up to pair[first[s + 1]]. */
+/* A model's transitions, to be read either way. */
 typedef struct {
   const Transitions *transitions;
-  int64_t *first;
-  int32_t *pair;
-  int32_t *owner; /* pairs; the state whose action each is */
+  Predecessors lists;
 } Arrivals;
 
-/* Lists the pairs that are `usable`, or all where that is NULL. The caller tests the pool. */
-Arrivals find_arrivals(const Transitions *t, const bool *usable, Pool *pool);
+/* The caller tests the pool, which also fails for more than INT32_MAX pairs. */
+static inline Arrivals find_arrivals(const Transitions *t, Pool *pool) {
+  pool->failed |= t->pairs > INT32_MAX;
+  return (Arrivals){t, pool->failed ? (Predecessors){0} : find_predecessors(t, false, pool)};
+}
 
 /* The entries of a pair's row. */
 typedef struct {
   int64_t first, end;
-} Entries;
+} Extent;
 
-static inline Entries entries_of_pair(const Transitions *t, int64_t pair) {
+static inline Extent entries_of_pair(const Transitions *t, int64_t pair) {
   int64_t row = pair_row(t, pair);
-  return (Entries){t->rows.first[row], t->rows.first[row + 1]};
+  return (Extent){t->rows.first[row], t->rows.first[row + 1]};
 }
+
+/* A row for each state, with the successors of all its pairs and no probabilities. It may borrow
+ * from `t`. The caller tests the pool. */
+Rows edges_of_states(const Transitions *t, Pool *pool);

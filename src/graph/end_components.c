@@ -29,7 +29,7 @@ static void list_edges(Search *search) {
     int32_t s = search->doubted[i];
     search->edges.first[i] = count;
     for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++) {
-      Entries row = entries_of_pair(t, pair);
+      Extent row = entries_of_pair(t, pair);
       for (int64_t k = row.first; search->found.inside[pair] && k < row.end; k++)
         search->edges.successor[count++] = search->place[t->rows.successor[k]];
     }
@@ -45,7 +45,7 @@ static void drop(Search *search, int32_t state, int64_t pair) {
 }
 
 static bool stays(const Search *search, int64_t pair, int32_t component) {
-  Entries row = entries_of_pair(search->t, pair);
+  Extent row = entries_of_pair(search->t, pair);
   for (int64_t k = row.first; k < row.end; k++)
     if (search->components.mark[search->place[search->t->rows.successor[k]]] != component)
       return false;
@@ -79,7 +79,7 @@ static bool examine(Search *search, int32_t component) {
 static int32_t expand(Search *search, int32_t s, int32_t size, int64_t limit) {
   const Transitions *t = search->t;
   for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1] && size <= limit; pair++) {
-    Entries row = search->found.inside[pair] ? entries_of_pair(t, pair) : (Entries){0, 0};
+    Extent row = search->found.inside[pair] ? entries_of_pair(t, pair) : (Extent){0, 0};
     for (int64_t k = row.first; k < row.end && size <= limit; k++) {
       int32_t next = t->rows.successor[k];
       if (!search->is_closed[next])
@@ -100,10 +100,10 @@ static void split_off(Search *search, int32_t start, int64_t limit) {
     size = expand(search, search->closed[i], size, limit);
   for (int32_t i = 0; i < size && size <= limit; i++) {
     int32_t s = search->closed[i];
-    for (int64_t k = arrivals->first[s]; k < arrivals->first[s + 1]; k++) {
-      int32_t pair = arrivals->pair[k];
-      if (search->found.inside[pair] && !search->is_closed[arrivals->owner[pair]])
-        drop(search, arrivals->owner[pair], pair);
+    for (int64_t k = arrivals->lists.first[s]; k < arrivals->lists.first[s + 1]; k++) {
+      int32_t pair = arrivals->lists.pair[k];
+      if (search->found.inside[pair] && !search->is_closed[arrivals->lists.state_of[pair]])
+        drop(search, arrivals->lists.state_of[pair], pair);
     }
   }
   for (int32_t i = 0; i < size; i++)
@@ -134,8 +134,8 @@ static void search_rounds(Search *search) {
     search->doubted[s] = search->place[s] = s;
   for (int64_t round = 1; search->doubts > 0; round++) {
     settle_components(search);
-    if (search->shakes > 0 && !search->arrivals.first)
-      search->arrivals = find_arrivals(search->t, search->found.inside, &search->pool);
+    if (search->shakes > 0 && !search->arrivals.transitions)
+      search->arrivals = find_arrivals(search->t, &search->pool);
     if (search->pool.failed)
       return;
     while (search->shakes > 0) {

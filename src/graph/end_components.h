@@ -12,7 +12,7 @@ typedef struct {
   bool *inside; /* pairs; whether the pair is usable and surely stays in its state's component */
 } EndComponents;
 
-/* Those of the pairs that are `usable`, or of all where that is NULL. `arrivals` lists at least
- * those pairs, or is NULL. The result lives in the pool, which the caller tests. */
+/* Those of the pairs that are `usable`, or of all where that is NULL. `arrivals` may be NULL.
+ * The result lives in the pool, which the caller tests. */
 EndComponents find_end_components(const Transitions *t, const bool *usable,
                                   const Arrivals *arrivals, Pool *pool);

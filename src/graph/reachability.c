@@ -10,13 +10,11 @@ static int32_t list_marked(const bool *marked, int32_t states, int32_t *list) {
   return count;
 }
 
-/* The action likeliest to come nearer. Any that may would arrive, but perhaps after an age. */
-static int32_t likeliest_way(const Transitions *t, const bool *usable, const bool *nearer,
-                             int32_t state) {
+int32_t likeliest_way(const Transitions *t, const bool *usable, const bool *nearer, int32_t state) {
   int64_t first = t->first_pair[state], end = t->first_pair[state + 1], best = first;
   double most = 0;
   for (int64_t pair = first; end - first > 1 && pair < end; pair++) {
-    Entries row = !usable || usable[pair] ? entries_of_pair(t, pair) : (Entries){0, 0};
+    Extent row = !usable || usable[pair] ? entries_of_pair(t, pair) : (Extent){0, 0};
     double chance = 0;
     for (int64_t k = row.first; k < row.end; k++)
       chance += nearer[t->rows.successor[k]] * t->rows.probability[k];
@@ -29,8 +27,9 @@ static int32_t likeliest_way(const Transitions *t, const bool *usable, const boo
 static int32_t spread(const Arrivals *arrivals, const bool *usable, bool *reached, int32_t *queue,
                       int32_t count) {
   for (int32_t i = 0; i < count && count < arrivals->transitions->states; i++) {
-    for (int64_t k = arrivals->first[queue[i]]; k < arrivals->first[queue[i] + 1]; k++) {
-      int32_t pair = arrivals->pair[k], s = arrivals->owner[pair];
+    for (int64_t k = arrivals->lists.first[queue[i]]; k < arrivals->lists.first[queue[i] + 1];
+         k++) {
+      int32_t pair = arrivals->lists.pair[k], s = arrivals->lists.state_of[pair];
       if (!reached[s] && (!usable || usable[pair])) {
         reached[s] = true;
         queue[count++] = s;
@@ -40,10 +39,9 @@ static int32_t spread(const Arrivals *arrivals, const bool *usable, bool *reache
   return count;
 }
 
-bool attract(const Arrivals *arrivals, const bool *usable, bool *reached, int32_t *choice,
-             int32_t *order) {
+bool attract(const Arrivals *arrivals, const bool *usable, bool *reached, int32_t *choice) {
   const Transitions *t = arrivals->transitions;
-  int32_t *queue = order ? order : memory_array(t->states, sizeof(int32_t));
+  int32_t *queue = memory_array(t->states, sizeof(int32_t));
   if (!queue)
     return false;
   int32_t given = list_marked(reached, t->states, queue);
@@ -54,8 +52,7 @@ bool attract(const Arrivals *arrivals, const bool *usable, bool *reached, int32_
     choice[queue[i]] = likeliest_way(t, usable, reached, queue[i]);
     reached[queue[i]] = true;
   }
-  if (!order)
-    memory_free(queue);
+  memory_free(queue);
   return true;
 }
 
@@ -110,10 +107,10 @@ static void besiege(Siege *siege) {
   const Arrivals *arrivals = siege->arrivals;
   for (int32_t i = 0; i < siege->count; i++) {
     int32_t s = siege->queue[i];
-    for (int64_t k = arrivals->first[s]; k < arrivals->first[s + 1]; k++) {
-      int32_t pair = arrivals->pair[k];
+    for (int64_t k = arrivals->lists.first[s]; k < arrivals->lists.first[s + 1]; k++) {
+      int32_t pair = arrivals->lists.pair[k];
       if (is_way_out(siege, pair)) {
-        int32_t head = siege->head[arrivals->owner[pair]];
+        int32_t head = siege->head[arrivals->lists.state_of[pair]];
         if (--siege->ways[head] == 0 && !siege->fallen[head])
           fall(siege, head);
       }
@@ -133,32 +130,37 @@ bool force(const Arrivals *arrivals, bool *usable, bool *reached) {
 
 /* With each end component as one state, no policy stays anywhere for ever. So one that keeps clear
  * of the lost states comes to the goal. */
-static bool spread_loss(Siege *siege, const EndComponents *given, const bool *goal) {
-  const Transitions *t = siege->arrivals->transitions;
-  EndComponents loops =
-      given ? *given : find_end_components(t, siege->usable, siege->arrivals, &siege->pool);
-  siege->inside = loops.inside;
-  if (siege->pool.failed || !open_siege(siege, &loops))
-    return false;
-  for (int32_t s = 0; s < t->states; s++)
-    siege->ways[siege->head[s]] += goal[s];
-  besiege(siege);
-  return true;
+bool spread_loss(const Arrivals *arrivals, const EndComponents *loops, const bool *goal,
+                 bool *usable, bool *lost) {
+  Siege siege = {arrivals, usable, lost, .inside = loops->inside};
+  bool opened = open_siege(&siege, loops);
+  for (int32_t s = 0; opened && s < arrivals->transitions->states; s++)
+    siege.ways[siege.head[s]] += goal[s];
+  if (opened)
+    besiege(&siege);
+  pool_release(&siege.pool);
+  return opened;
 }
 
-bool find_lost(const Arrivals *arrivals, const EndComponents *loops, const bool *goal, bool *usable,
-               bool *lost) {
-  int32_t states = arrivals->transitions->states;
-  Siege siege = {arrivals, usable, lost, .inside = NULL};
-  bool *hopeful = pool_array(&siege.pool, states, sizeof(bool));
-  bool done =
-      hopeful && attract(arrivals, usable, memcpy(hopeful, goal, (size_t)states), NULL, NULL);
-  bool some = false;
-  for (int32_t s = 0; done && s < states; s++)
-    some |= lost[s] |= !hopeful[s];
-  done = done && (!some || spread_loss(&siege, loops, goal));
-  pool_release(&siege.pool);
-  return done;
+/* A component's successors come before it, so their marks already say whether they can end. */
+void make_ending(const Transitions *t, const int32_t *ending, Components *room, int32_t *row_of,
+                 int32_t *choice) {
+  Graph graph = {t->states, &t->rows, row_of};
+  for (int32_t s = 0; s < t->states; s++)
+    row_of[s] = (int32_t)pair_row(t, t->first_pair[s] + choice[s]);
+  find_components(&graph, room);
+  memset(room->mark, false, (size_t)t->states * sizeof(int32_t));
+  for (int32_t c = 0; c < room->count; c++) {
+    const int32_t *first = room->order + room->first[c], *end = room->order + room->first[c + 1];
+    bool ends = is_terminal(t, *first);
+    for (const int32_t *s = first; s < end && !ends; s++)
+      for (int64_t k = first_edge(&graph, *s); k < end_of_edges(&graph, *s); k++)
+        ends |= room->mark[t->rows.successor[k]];
+    for (const int32_t *s = first; s < end; s++) {
+      room->mark[*s] = ends;
+      choice[*s] = ends ? choice[*s] : ending[*s];
+    }
+  }
 }
 
 int32_t first_marked(const Transitions *t, const bool *marked, int32_t state) {

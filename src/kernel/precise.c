@@ -64,7 +64,7 @@ static Estimate mean_result(const Mean *mean, double offset, double scale) {
   return (Estimate){exact_sum(sum.high, sum.low), error};
 }
 
-/* `low` and `radius` may both be NULL. */
+/* `radius` may be NULL, and then `low` too. */
 static Estimate pair_value(const Problem *problem, const PreciseValues *values, int64_t pair) {
   const Rows *rows = &problem->transitions->rows;
   int64_t row = pair_row(problem->transitions, pair);
@@ -73,10 +73,20 @@ static Estimate pair_value(const Problem *problem, const PreciseValues *values, 
     int32_t next = rows->successor[k];
     Estimate term = {{values->high[next], 0}, 0};
     if (values->low)
-      term = (Estimate){{values->high[next], values->low[next]}, values->radius[next]};
+      term = (Estimate){{values->high[next], values->low[next]},
+                        values->radius ? values->radius[next] : 0};
     mean_add(&mean, rows->probability[k], term);
   }
   return mean_result(&mean, problem->reward[pair], problem->discount);
+}
+
+double precise_advantage(const Problem *problem, const PreciseValues *values, int32_t state,
+                         int64_t pair, double *error) {
+  Estimate q = pair_value(problem, &(PreciseValues){values->high, values->low, NULL}, pair);
+  double advantage = wide_difference(q.value, (Wide){values->high[state], values->low[state]});
+  *error = q.error +
+           UNIT_ROUNDOFF * (2 * fabs(advantage) + 8 * UNIT_ROUNDOFF * fabs(values->high[state]));
+  return advantage;
 }
 
 static bool has_policy(const Restricted *source) {

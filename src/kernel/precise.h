@@ -21,6 +21,10 @@ typedef struct {
   double *high, *low, *radius;
 } PreciseValues;
 
+/* r + γ P v - v(state) for one pair, where v is high + low, and how far that may be off. */
+double precise_advantage(const Problem *problem, const PreciseValues *values, int32_t state,
+                         int64_t pair, double *error);
+
 /* One backup. The radii of `next` also cover what following `choice` for this step earns. */
 void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,
                     const PreciseValues *next, int32_t *choice);

@@ -125,6 +125,12 @@ void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps) {
   chain->is_sliced = copying;
 }
 
+void chain_read_rewards(Chain *chain) {
+  const Problem *problem = chain->problem;
+  for (int32_t s = 0; s < chain->states; s++)
+    chain->reward[s] = problem->reward[problem->transitions->first_pair[s] + chain->choice[s]];
+}
+
 typedef struct {
   const Chain *chain;
   const double *values;

@@ -30,6 +30,9 @@ void chain_close(Chain *chain);
 /* `for_sweeps` keeps the compact copy up to date. */
 void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps);
 
+/* For when the problem's rewards have changed since the policy was set. */
+void chain_read_rewards(Chain *chain);
+
 /* next = r + γP values. Gives the span of the change if `measure` is set. */
 Span chain_sweep(const Chain *chain, const double *values, double *next, bool measure);
 

@@ -183,6 +183,8 @@ static Status solve_on_chain(Linear *linear, const int32_t *choice, double *valu
   bool automatic = task->method == LINEAR_AUTO;
   chain_set_policy(&linear->chain, choice,
                    task->method == LINEAR_SWEEPS || (automatic && !linear->sweeps_are_slow));
+  if (task->has_new_rewards)
+    chain_read_rewards(&linear->chain);
   if (automatic)
     return solve_automatically(linear, values, task) ? STATUS_OK : fail_no_memory(error);
   if (task->method == LINEAR_DIRECT)

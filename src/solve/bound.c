@@ -86,6 +86,10 @@ Interval solution_bounds(const Problem *problem, const Solution *solution, int32
   return state_bounds(solution, state);
 }
 
+static double finite_size(double x) {
+  return isinf(x) ? 0 : fabs(x);
+}
+
 Interval solution_pair_bounds(const Problem *problem, const Solution *solution, int64_t pair) {
   const Rows *rows = &problem->transitions->rows;
   int64_t row = pair_row(problem->transitions, pair);
@@ -95,8 +99,10 @@ Interval solution_pair_bounds(const Problem *problem, const Solution *solution, 
     Interval next = solution_bounds(problem, solution, rows->successor[k]);
     mean.low += rows->probability[k] * next.low;
     mean.high += rows->probability[k] * next.high;
-    size += rows->probability[k] * larger(-next.low, next.high);
+    size += rows->probability[k] * larger(finite_size(next.low), finite_size(next.high));
   }
+  mean.low = isnan(mean.low) ? -INFINITY : mean.low; /* a toss between both infinities */
+  mean.high = isnan(mean.high) ? INFINITY : mean.high;
   double reward = problem->reward[pair];
   Residual sizes = {.values = {0, size}, .change = {0, fabs(reward)}};
   double rounding = backup_rounding(&sizes, row_width(rows, row));

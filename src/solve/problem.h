@@ -25,6 +25,15 @@ typedef struct {
   int64_t changed;       /* states where that backup would take another action */
 } Round;
 
+/* With a discount of 1 a residual proves nothing, so the rounds are judged from outside. */
+typedef struct {
+  /* Says whether values meet the goal, and gives a distance that falls as they near it. */
+  double (*judge)(void *context, const double *values, bool *met);
+  /* A policy that ends, and is this one wherever that may. It lasts until the next call. */
+  const int32_t *(*make_ending)(void *context, const int32_t *choice);
+  void *context;
+} Referee;
+
 /* Zero is the default of every field. */
 typedef struct {
   Method method;
@@ -42,6 +51,7 @@ typedef struct {
   Host host;
   bool (*on_round)(void *context, const Round *round); /* false ends the call as interrupted */
   void *round_context;
+  const Referee *referee; /* with one, the solution has no bound of its own */
 } SolveOptions;
 
 typedef enum {

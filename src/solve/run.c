@@ -1,6 +1,7 @@
 #include "solve/run.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Rounding can trap an iteration in a cycle whose changes are 1 / (1 - γ) roundings wide. Within
  * that width, so many rounds without progress count as a stall. */
@@ -33,6 +34,16 @@ static void track_progress(Run *run) {
   run->stalled = !run->met && (width <= 2 * rounding || trapped);
 }
 
+/* News may take a round for each state to arrive, unless policies are evaluated. */
+static void ask_referee(Run *run) {
+  const Referee *referee = run->options->referee;
+  double distance = referee->judge(referee->context, run->values, &run->met);
+  int64_t patience = IDLE_ROUNDS + (run->algorithm->keeps_ties ? 0 : 1000LL + run->backend->states);
+  run->idle_rounds = distance < run->narrowest ? 0 : run->idle_rounds + 1;
+  run->narrowest = smaller(run->narrowest, distance);
+  run->stalled = !run->met && run->idle_rounds > patience;
+}
+
 Status run_measure(Run *run, Error *error) {
   Backend *backend = run->backend;
   Backup backup = {run->values, run->choice, run->algorithm->keeps_ties,
@@ -40,6 +51,10 @@ Status run_measure(Run *run, Error *error) {
   run->residual = backend->operations->backup(backend, &backup);
   if (!isfinite(run->residual.change.low))
     return fail_overflow(error);
+  if (run->options->referee) {
+    ask_referee(run);
+    return STATUS_OK;
+  }
   run->bound = bound_from_residual(backend, &run->residual, !run->algorithm->unshifted);
   Span values = {run->base_span.low + (run->residual.values.low + run->bound.shift),
                  run->base_span.high + (run->residual.values.high + run->bound.shift)};
@@ -122,8 +137,12 @@ int run_improve(Run *run) {
 
 Status run_evaluate(Run *run, LinearTask *task, Error *error) {
   task->scratch = run->next;
-  return run->backend->operations->solve_policy(run->backend, run->choice, run->values, task,
-                                                error);
+  const Referee *referee = task->method == LINEAR_SWEEPS ? NULL : run->options->referee;
+  const int32_t *choice =
+      referee ? referee->make_ending(referee->context, run->choice) : run->choice;
+  if (referee && run->algorithm != &enumeration) /* whose choice counts the policies off */
+    memcpy(run->choice, choice, (size_t)run->backend->states * sizeof *choice);
+  return run->backend->operations->solve_policy(run->backend, choice, run->values, task, error);
 }
 
 Status run_evaluate_fully(Run *run, Error *error) {

@@ -73,7 +73,7 @@ static Status conclude(Run *run, Solution *solution, Error *error) {
   run->values = NULL;
   run->greedy = NULL;
   TRY(keep_weights(backend, run->transitions, solution, error));
-  if (run->met)
+  if (run->met || run->options->referee)
     return STATUS_OK;
   if (goal_excess(run->goal, solution, backend) <= 1) {
     solution->ending = ENDING_CONVERGED;

@@ -1,4 +1,5 @@
-/* Discounted problems over an infinite horizon. The discount is below 1.
+/* Discounted problems over an infinite horizon. The discount is below 1, unless the options
+ * have a referee.
  *
  * `solution` starts as {0}, and the caller releases it whatever the status. A tolerance that cannot
  * be proved and values that overflow are failures. A limit that stops the work is not: the

@@ -26,7 +26,8 @@ const Algorithm value_iteration = {.step = sweep};
  * exact arithmetic would have narrowed the change e^40-fold. */
 static bool has_swept_enough(Run *run) {
   const SolveOptions *options = run->options;
-  bool futile = (double)run->idle_rounds * (1 - run->backend->discount) > 40;
+  bool futile = options->referee ? run->stalled
+                                 : (double)run->idle_rounds * (1 - run->backend->discount) > 40;
   bool settled = options->change > 0 && (run->moved <= options->change || futile);
   run->stalled = false;
   run->ending = settled ? ENDING_CHANGE : ENDING_SWEEPS;

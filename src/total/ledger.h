@@ -1,0 +1,84 @@
+/* The values found so far, each in two parts and with a proved radius, and how far an action is
+ * from earning them. */
+#pragma once
+
+#include <float.h>
+
+#include "kernel/precise.h"
+#include "total/quotient.h"
+
+typedef struct {
+  const Quotient *quotient;
+  const Transitions *t;
+  const double *reward;
+  const double *noise; /* by the plan's pairs, or NULL; how far a reward may be from the truth */
+  int roundings;       /* by which a probability may be */
+  bool precise;        /* advantages are to be computed in two doubles */
+  PreciseValues values;
+  int32_t *choice;
+} Ledger;
+
+/* Σ p (r + v(next) - v(state)) over a pair's row, to within `error`. Its sign does not depend on
+ * what the row sums to, and a self-loop or a flat region adds no rounding to it. */
+typedef struct {
+  double value, error;
+} Advantage;
+
+/* Of the values high + low, where `low` may be NULL. */
+static inline Advantage advantage_of(const Ledger *ledger, const double *high, const double *low,
+                                     int32_t node, int64_t pair, double reward) {
+  const Rows *rows = &ledger->t->rows;
+  Extent row = entries_of_pair(ledger->t, pair);
+  double sum = 0, size = 0, greatest = 0;
+  for (int64_t k = row.first; k < row.end; k++) {
+    int32_t next = rows->successor[k];
+    double rise = high[next] - high[node], fine = low ? low[next] - low[node] : 0;
+    double term = fabs(reward) + fabs(rise) + fabs(fine);
+    sum += rows->probability[k] * ((reward + rise) + fine);
+    size += rows->probability[k] * term;
+    greatest = larger(greatest, term);
+  }
+  double count = (double)(row.end - row.first + ledger->roundings + 6);
+  double error = count * UNIT_ROUNDOFF * size;
+  if (error < DBL_MIN && greatest > 0)
+    error += count * DBL_TRUE_MIN;
+  return (Advantage){sum, error};
+}
+
+static inline double reward_noise(const Ledger *ledger, int64_t pair) {
+  int64_t origin = ledger->noise ? origin_of(ledger->quotient, pair) : -1;
+  return origin < 0 ? 0 : ledger->noise[origin];
+}
+
+/* Of the ledger's own values and rewards. */
+static inline Advantage advantage(const Ledger *ledger, int32_t node, int64_t pair) {
+  Advantage found = advantage_of(ledger, ledger->values.high, ledger->values.low, node, pair,
+                                 ledger->reward[pair]);
+  if (ledger->precise && ledger->roundings == 0 && found.error > 0) {
+    Advantage finer = {0};
+    finer.value =
+        precise_advantage(&ledger->quotient->problem, &ledger->values, node, pair, &finer.error);
+    int64_t width = row_width(&ledger->t->rows, pair_row(ledger->t, pair));
+    finer.error += 2 * ROW_SUM_SLACK(width + 1) * (finer.error + fabs(finer.value));
+    found = finer.error < found.error ? finer : found;
+  }
+  found.error += reward_noise(ledger, pair);
+  return found;
+}
+
+/* Adds to a value, keeping what rounding would lose in its second part. */
+static inline void ledger_add(Ledger *ledger, int32_t node, double amount) {
+  double high = ledger->values.high[node], low = ledger->values.low[node] + amount;
+  double sum = high + low, from_low = sum - high;
+  ledger->values.high[node] = sum;
+  ledger->values.low[node] = (high - (sum - from_low)) + (low - from_low);
+}
+
+/* Doubles around a node's true value. They are the value itself where that is exact. */
+static inline Interval ledger_bounds(const Ledger *ledger, int32_t node) {
+  double value = ledger->values.high[node];
+  double radius = ledger->values.radius[node] + fabs(ledger->values.low[node]);
+  if (radius > 0)
+    radius = (radius + 2 * UNIT_ROUNDOFF * fabs(value)) * (1 + 8 * UNIT_ROUNDOFF);
+  return (Interval){value - radius, value + radius};
+}

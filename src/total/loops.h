@@ -1,0 +1,15 @@
+/* Whether staying in an end component for ever can gain without limit. */
+#pragma once
+
+#include "total/plan.h"
+
+/* By state. In the end components that are in neither, every loop is free or loses without limit.
+ */
+typedef struct {
+  bool *gaining;
+  bool *undecided; /* the best loop that is not free gains nothing a step, to within rounding */
+} Verdicts;
+
+/* Of the plan's usable pairs, once its free loops are found. The verdicts start as all false. Sets
+ * the plan's choice in the gaining states to a policy that gains. */
+Status judge_loops(Plan *plan, const Host *host, Verdicts *verdicts, Error *error);

@@ -1,0 +1,246 @@
+#include "total/piece.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "graph/reachability.h"
+
+enum {
+  ELIMINATION_COST = 40, /* the most sweeps of one policy that it may cost */
+  SWEEPS_AFTER_ELIMINATION = 2,
+  SWEEPS_AFTER_ITERATION = 8,
+  FUTILE_ROUND = 25, /* a round with no progress and no new action counts as so many */
+};
+
+/* What an iterative evaluation leaves of the residual, while actions change and once they do not.
+ */
+static const double ROUGH = 0.02, FINE = 1e-12;
+
+void piece_open(Piece *piece, const Host *host, int32_t states, int64_t pairs, int64_t entries,
+                Pool *pool) {
+  *piece = (Piece){.host = host};
+  states++;
+  pairs++;
+  piece->t.first_pair = pool_zeros(pool, states + 1LL, sizeof(int64_t));
+  piece->t.rows =
+      (Rows){0, pool_zeros(pool, pairs + 1, sizeof(int64_t)),
+             pool_array(pool, entries, sizeof(int32_t)), pool_array(pool, entries, sizeof(double))};
+  double **by_pair[] = {&piece->away, &piece->reward, &piece->residual};
+  double **by_state[] = {&piece->values, &piece->base, &piece->correction, &piece->scratch};
+  int32_t **indices[] = {&piece->members, &piece->choice, &piece->ending, &piece->row_of};
+  for (size_t k = 0; k < sizeof by_pair / sizeof *by_pair; k++)
+    *by_pair[k] = pool_zeros(pool, pairs, sizeof(double));
+  for (size_t k = 0; k < sizeof by_state / sizeof *by_state; k++) {
+    *by_state[k] = pool_array(pool, states, sizeof(double));
+    *indices[k] = pool_array(pool, states, sizeof(int32_t));
+  }
+  piece->of_residuals = (Problem){&piece->t, piece->residual, 1};
+  piece->elimination = elimination_open(pool, states);
+  piece->components = components_room(pool, states);
+}
+
+void piece_close(Piece *piece) {
+  linear_close(piece->linear);
+  elimination_close(&piece->elimination);
+}
+
+/* A pair that never leaves its state is given the way out, though it is not to be taken. */
+static void load_pair(Piece *piece, const Rows *from, Extent row, int32_t i, const int32_t *place) {
+  Transitions *t = &piece->t;
+  int64_t first = t->pair_entries, end = first;
+  double inner = 0, outer = 0;
+  for (int64_t k = row.first; k < row.end; k++) {
+    int32_t j = place[from->successor[k]];
+    if (j < 0) {
+      outer += from->probability[k];
+    } else if (j != i) {
+      t->rows.successor[end] = j;
+      inner += t->rows.probability[end++] = from->probability[k];
+    }
+  }
+  double away = piece->away[t->pairs] = inner + outer;
+  if (outer > 0 || away == 0) {
+    t->rows.successor[end] = piece->size;
+    t->rows.probability[end++] = away > 0 ? outer : 1;
+  }
+  for (int64_t k = first; away > 0 && away != 1 && k < end; k++)
+    t->rows.probability[k] /= away;
+  t->widest = end - first > t->widest ? (int32_t)(end - first) : t->widest;
+  t->rows.first[++t->pairs] = t->pair_entries = end;
+}
+
+void piece_load(Piece *piece, const Transitions *from, const int32_t *place) {
+  Transitions *t = &piece->t;
+  *t = (Transitions){
+      .states = piece->size + 1, .first_pair = t->first_pair, .rows = t->rows, .terminals = 1};
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i];
+    for (int64_t pair = from->first_pair[node]; pair < from->first_pair[node + 1]; pair++)
+      load_pair(piece, &from->rows, entries_of_pair(from, pair), i, place);
+    t->first_pair[i + 1] = t->pairs;
+  }
+  piece->residual[t->pairs] = 0;
+  t->rows.first[++t->pairs] = t->pair_entries;
+  t->rows.count = t->first_pair[t->states] = t->pairs;
+  piece->choice[piece->size] = 0;
+  piece->rounds = 0;
+  piece->is_dense = false;
+  linear_close(piece->linear);
+  piece->linear = NULL;
+}
+
+/* What a sweep found. */
+typedef struct {
+  double excess; /* the greatest residual over what is allowed */
+  double size;   /* of the greatest value */
+  int64_t changed;
+} Swept;
+
+static inline double pair_value(const Piece *piece, int64_t pair) {
+  const Rows *rows = &piece->t.rows;
+  double sum = piece->reward[pair];
+  for (int64_t k = rows->first[pair]; k < rows->first[pair + 1]; k++)
+    sum += rows->probability[k] * piece->values[rows->successor[k]];
+  return sum;
+}
+
+/* The value of the chosen pair, and the residual that the need or rounding allows its state. */
+static inline double chosen_value(const Piece *piece, Goal goal, int32_t i, double *allowed) {
+  const Rows *rows = &piece->t.rows;
+  int64_t pair = piece->t.first_pair[i] + piece->choice[i];
+  double sum = piece->reward[pair], size = fabs(sum);
+  for (int64_t k = rows->first[pair]; k < rows->first[pair + 1]; k++) {
+    double term = rows->probability[k] * piece->values[rows->successor[k]];
+    sum += term;
+    size += fabs(term);
+  }
+  double rounding = (double)(4 * row_width(rows, pair) + 16) * UNIT_ROUNDOFF * size;
+  *allowed = larger(larger(goal.absolute, goal.relative * fabs(piece->base[i] + sum)), rounding);
+  return sum;
+}
+
+/* No residual is asked to be lost in underflow. */
+static Goal residual_goal(const Need *need, double size) {
+  Goal goal = goal_at_scale(need->goal, larger(need->size, size));
+  double least = larger(need->part * goal_allows(goal, 0), 16 * DBL_TRUE_MIN);
+  return (Goal){least, need->part * goal.relative, false};
+}
+
+/* Gauss-Seidel. An action is given up only for a gain that matters, so that ties do not drift
+ * towards policies that take an age. */
+static Swept sweep(Piece *piece, Goal goal, bool backwards) {
+  const Piece at = *piece;
+  Swept swept = {0};
+  for (int32_t step = 0; step < at.size; step++) {
+    int32_t i = backwards ? at.size - 1 - step : step, kept = at.choice[i];
+    double allowed, value = chosen_value(&at, goal, i, &allowed), bar = value + allowed / 2;
+    for (int32_t position = 0; position < pair_count(&at.t, i); position++) {
+      double other = position == kept ? bar : pair_value(&at, at.t.first_pair[i] + position);
+      if (other > bar) {
+        bar = value = other;
+        at.choice[i] = position;
+      }
+    }
+    double change = fabs(value - at.values[i]);
+    if (!(change <= swept.excess * allowed))
+      swept.excess = isfinite(value) ? smaller(change / allowed, DBL_MAX) : INFINITY;
+    swept.size = larger(swept.size, fabs(at.base[i] + value));
+    swept.changed += at.choice[i] != kept;
+    at.values[i] = value;
+  }
+  return swept;
+}
+
+/* States that the policy has cut off from the way out go back to their former actions. */
+static void keep_ending(Piece *piece) {
+  size_t bytes = (size_t)piece->size * sizeof(int32_t);
+  if (memcmp(piece->choice, piece->ending, bytes) == 0)
+    return;
+  make_ending(&piece->t, piece->ending, &piece->components, piece->row_of, piece->choice);
+  memcpy(piece->ending, piece->choice, bytes);
+}
+
+/* Sets the residuals of the policy, and gives the span from the least that a state which is not yet
+ * settled allows to the greatest that one has. Settled states with greater residuals are left out,
+ * so that values far below theirs get their digits too. */
+static Span measure_residuals(Piece *piece, Goal goal) {
+  Span unsettled = {INFINITY, 0};
+  for (int32_t i = 0; i < piece->size; i++) {
+    double allowed, residual = chosen_value(piece, goal, i, &allowed) - piece->values[i];
+    piece->correction[i] = residual;
+    if (fabs(residual) > allowed / 2)
+      unsettled = span_join(unsettled, (Span){allowed / 2, fabs(residual)});
+  }
+  for (int32_t i = 0; i < piece->size; i++) {
+    double residual = piece->correction[i];
+    piece->residual[piece->t.first_pair[i] + piece->choice[i]] =
+        fabs(residual) <= unsettled.high ? residual : 0;
+  }
+  return unsettled;
+}
+
+static Status evaluate_iteratively(Piece *piece, Goal goal, double gain, Error *error) {
+  Span unsettled = measure_residuals(piece, goal);
+  if (unsettled.high == 0)
+    return STATUS_OK;
+  if (!piece->linear && !(piece->linear = linear_open(&piece->of_residuals, piece->host)))
+    return fail_no_memory(error);
+  LinearTask task = {.method = LINEAR_AUTO,
+                     .width = larger(unsettled.low, gain * unsettled.high),
+                     .final_width = larger(unsettled.low, FINE * unsettled.high),
+                     .has_new_rewards = true,
+                     .scratch = piece->scratch};
+  memset(piece->correction, 0, (size_t)piece->t.states * sizeof(double));
+  TRY(linear_solve(piece->linear, piece->choice, piece->correction, &task, error));
+  if (isfinite(vector_span(piece->host, piece->correction, NULL, piece->size).low))
+    vector_add(piece->host, piece->values, piece->values, piece->correction, 0, piece->size);
+  return STATUS_OK;
+}
+
+static Status evaluate_policy(Piece *piece, Goal goal, double gain, Error *error) {
+  const Transitions *t = &piece->t;
+  double budget = ELIMINATION_COST * t->states * (1 + (double)t->pair_entries / (double)t->pairs);
+  piece->is_dense = piece->is_dense || !eliminate_states(&piece->elimination, t, piece->choice,
+                                                         piece->reward, budget, piece->scratch);
+  if (piece->is_dense)
+    return evaluate_iteratively(piece, goal, gain, error);
+  if (isfinite(best_kernel()->span(piece->scratch, NULL, piece->size).low))
+    memcpy(piece->values, piece->scratch, (size_t)piece->size * sizeof(double));
+  return STATUS_OK;
+}
+
+/* Sweeps go on while they change actions or gain quickly; the longer a stall, the more of them. */
+static Swept improve(Piece *piece, const Need *need, double size, int64_t idle) {
+  int64_t most = (piece->is_dense ? SWEEPS_AFTER_ITERATION : SWEEPS_AFTER_ELIMINATION) + idle / 4;
+  Swept all = {INFINITY, size, 0};
+  for (int64_t k = 0;; k++) {
+    Swept swept = sweep(piece, residual_goal(need, all.size), k % 2);
+    bool quick = piece->is_dense && swept.excess < all.excess / 2;
+    bool useful = k + 1 < most && (swept.changed > 0 || idle > 0);
+    all = (Swept){swept.excess, swept.size, all.changed + swept.changed};
+    if (all.excess <= 1 || isinf(all.excess) || !(quick || useful) || host_interrupted(piece->host))
+      return all;
+  }
+}
+
+Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error) {
+  Swept swept = {.changed = piece->t.pairs > piece->t.states && piece->rounds == 0};
+  double least = INFINITY;
+  piece->values[piece->size] = 0;
+  memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));
+  for (int64_t idle = 0; idle <= need->patience;) {
+    Goal goal = residual_goal(need, swept.size);
+    TRY(evaluate_policy(piece, goal, swept.changed > 0 ? ROUGH : FINE, error));
+    swept = improve(piece, need, swept.size, idle);
+    keep_ending(piece);
+    piece->rounds++;
+    idle = swept.excess < 0.9 * least ? 0 : idle + (swept.changed > 0 ? 1 : FUTILE_ROUND);
+    least = smaller(least, swept.excess);
+    if (swept.excess <= 1 || isinf(swept.excess) || host_interrupted(piece->host) ||
+        (need->most_rounds > 0 && piece->rounds >= need->most_rounds))
+      break;
+  }
+  *settled = swept.excess <= 1;
+  return STATUS_OK;
+}

@@ -1,0 +1,53 @@
+/* One strongly connected component as a problem of its own, and the policy iteration that solves
+ * it for whatever rewards it is given. Self-loops are solved out, and every way out leads to one
+ * terminal, the last state. Nothing here is trusted: the proof checks it against the model. */
+#pragma once
+
+#include "graph/components.h"
+#include "linear/elimination.h"
+#include "linear/linear.h"
+#include "solve/bound.h"
+
+/* The same room serves each component in turn. It must not move. */
+typedef struct {
+  const Host *host;
+  int32_t size;
+  int32_t *members; /* the node of each state, those nearest to a way out first */
+  Transitions t;    /* with a row a pair, and a node's pairs in their order */
+  double *away;     /* pairs; the chance of leaving the state, by which the row was divided */
+  double *reward;   /* pairs; -∞ for one that is not to be taken */
+  double *values, *base;
+  int32_t *choice; /* a policy that ends */
+  int64_t rounds;
+
+  bool is_dense;   /* elimination has been found too costly */
+  int32_t *ending; /* the latest policy known to end */
+  int32_t *row_of;
+  double *residual; /* pairs */
+  double *correction, *scratch;
+  Problem of_residuals;
+  Linear *linear;
+  Elimination elimination;
+  Components components;
+} Piece;
+
+/* How small the residual of a state has to be: this part of what the goal allows its value. */
+typedef struct {
+  Goal goal;
+  double size; /* of the greatest value outside the piece */
+  double part;
+  int64_t most_rounds; /* 0 for no limit */
+  int64_t patience;    /* in rounds without progress */
+} Need;
+
+/* Room for components up to these sizes. The caller tests the pool. */
+void piece_open(Piece *piece, const Host *host, int32_t states, int64_t pairs, int64_t entries,
+                Pool *pool);
+void piece_close(Piece *piece);
+
+/* Copies the rows of `size` members. `place` is by node: its state in the piece, or else -1. */
+void piece_load(Piece *piece, const Transitions *from, const int32_t *place);
+
+/* Finds the optimal `values` for `reward`, from the present ones and `choice`. A state's value, for
+ * the need, is its `base` plus that. `settled` is false if a limit or the host stopped it. */
+Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error);

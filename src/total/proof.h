@@ -1,0 +1,25 @@
+/* Solves one component, after all that it leads to, and proves a radius for each of its nodes. */
+#pragma once
+
+#include "total/ledger.h"
+#include "total/piece.h"
+
+typedef struct {
+  Ledger ledger;
+  Piece piece;
+  int32_t *place; /* nodes; as piece_load takes it */
+  Goal goal;
+  double size; /* of the greatest value so far */
+  int64_t most_rounds;
+  Advantage *advantages; /* by the piece's pairs */
+  PreciseValues best;    /* by the piece's states: the best that has been proved, and its policy */
+  int32_t *best_choice;
+  double *ceiling; /* nodes */
+} Prover;
+
+/* For a node that is a component by itself. */
+void solve_alone(Ledger *ledger, int32_t node);
+
+/* For the loaded piece, whose `choice` ends. It aims to add no more than `share` of what the goal
+ * allows to the error that it inherits. Where nothing can be proved the radii are infinite. */
+Status solve_together(Prover *prover, double share, Error *error);

@@ -1,0 +1,38 @@
+/* The problem that a plan leaves. Its states are called nodes: an open state, a whole free loop, or
+ * a terminal for a state with a finite fixed value. Infinite states are left out. */
+#pragma once
+
+#include "total/plan.h"
+
+/* Start from {0}. It must not move. */
+typedef struct {
+  const Plan *plan;
+  Problem problem; /* with a discount of 1; a row's successors are distinct, but in no order */
+  Transitions transitions;
+  int32_t *node;   /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
+  int32_t *origin; /* pairs; the plan's pair, or -1 for idling and in a terminal */
+  int roundings;   /* that merging successors has put into a probability */
+  Pool pool;
+} Quotient;
+
+/* False if memory ran out. */
+bool make_quotient(const Plan *plan, Quotient *quotient);
+void quotient_release(Quotient *quotient);
+
+static inline int32_t node_of(const Quotient *quotient, int32_t state) {
+  return quotient->node ? quotient->node[state] : state;
+}
+
+static inline int64_t origin_of(const Quotient *quotient, int64_t pair) {
+  return quotient->node ? quotient->origin[pair] : pair;
+}
+
+/* Gives each state its node's entry, or its fixed value. */
+void lift_values(const Quotient *quotient, const double *by_node, double *by_state);
+
+/* Sets the action of each open state. In a free loop they lead to the state whose action leaves it,
+ * or stay for ever. False if memory ran out. */
+bool lift_choice(const Quotient *quotient, const int32_t *by_node, int32_t *by_state);
+
+/* The reverse: a node takes an action that one of its states does, or else its first. */
+void lower_choice(const Quotient *quotient, const int32_t *by_state, int32_t *by_node);

@@ -1,0 +1,154 @@
+#include "total/slow.h"
+
+#include <fenv.h>
+#include <string.h>
+
+#include "total/weights.h"
+
+/* In multiplications. Elimination's own bound passes 1e-6 at about this much. */
+static const double MOST_WORK = 1e9;
+
+typedef enum { GAINS, LOSSES, DOUBTS } Part;
+
+static double part_of(Part part, double value, double doubt) {
+  return part == DOUBTS ? doubt : larger(0, part == GAINS ? value : -value);
+}
+
+/* The expected total of one part of what the policy earns and leaves for. None is negative. */
+static bool total_part(Prover *prover, Part part, double *total) {
+  Piece *piece = &prover->piece;
+  const Ledger *ledger = &prover->ledger;
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i];
+    int64_t own = piece->t.first_pair[i] + (piece->choice[i] = ledger->choice[node]);
+    int64_t pair = ledger->t->first_pair[node] + piece->choice[i];
+    Extent row = entries_of_pair(ledger->t, pair);
+    double step = part_of(part, ledger->reward[pair], reward_noise(ledger, pair)), sum = 0;
+    for (int64_t k = row.first; k < row.end; k++) {
+      int32_t next = ledger->t->rows.successor[k];
+      double doubt = ledger->values.radius[next] + fabs(ledger->values.low[next]);
+      double after = prover->place[next] < 0 ? part_of(part, ledger->values.high[next], doubt) : 0;
+      sum += ledger->t->rows.probability[k] * (step + after);
+    }
+    piece->reward[own] = sum / piece->away[own];
+  }
+  return eliminate_states(&piece->elimination, &piece->t, piece->choice, piece->reward, MOST_WORK,
+                          total);
+}
+
+/* The piece's rows and rewards are each within a few roundings an entry of the model's. */
+bool enclose_policy(Prover *prover) {
+  Piece *piece = &prover->piece;
+  PreciseValues *values = &prover->ledger.values;
+  double *gains = piece->values, *losses = piece->base, *doubts = piece->scratch;
+  (void)feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
+  if (!total_part(prover, GAINS, gains) || !total_part(prover, LOSSES, losses) ||
+      !total_part(prover, DOUBTS, doubts) || fetestexcept(FE_UNDERFLOW | FE_OVERFLOW))
+    return false;
+  double copying = piece->size * (prover->ledger.t->widest + prover->ledger.roundings + 4.0);
+  double relative = 8 * UNIT_ROUNDOFF * (piece->elimination.work + copying);
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i];
+    values->high[node] = gains[i] - losses[i];
+    values->low[node] = 0;
+    values->radius[node] = doubts[i] + relative * (gains[i] + losses[i] + doubts[i]);
+  }
+  return relative < 0.01;
+}
+
+static bool is_copy(const Ledger *ledger, int64_t pair, int64_t of) {
+  const Rows *rows = &ledger->t->rows;
+  Extent a = entries_of_pair(ledger->t, pair), b = entries_of_pair(ledger->t, of);
+  size_t width = (size_t)(a.end - a.first);
+  return a.end - a.first == b.end - b.first && ledger->reward[pair] <= ledger->reward[of] &&
+         !memcmp(rows->successor + a.first, rows->successor + b.first, width * sizeof(int32_t)) &&
+         !memcmp(rows->probability + a.first, rows->probability + b.first, width * sizeof(double));
+}
+
+static bool is_no_better(const Ledger *ledger, int32_t node, int64_t pair) {
+  const Rows *rows = &ledger->t->rows;
+  const double *radius = ledger->values.radius;
+  Advantage found = advantage(ledger, node, pair);
+  Extent row = entries_of_pair(ledger->t, pair);
+  double doubt = found.error;
+  for (int64_t k = row.first; k < row.end; k++)
+    if (rows->successor[k] != node)
+      doubt += rows->probability[k] * (radius[rows->successor[k]] + radius[node]);
+  return found.value + 1.001 * doubt <= 0 ||
+         is_copy(ledger, pair, ledger->t->first_pair[node] + ledger->choice[node]);
+}
+
+/* A policy is optimal if no action improves on its exact values. */
+static bool is_optimal(const Prover *prover) {
+  const Ledger *ledger = &prover->ledger;
+  for (int32_t i = 0; i < prover->piece.size; i++) {
+    int32_t node = prover->piece.members[i];
+    for (int64_t pair = ledger->t->first_pair[node]; pair < ledger->t->first_pair[node + 1]; pair++)
+      if (!is_no_better(ledger, node, pair))
+        return false;
+  }
+  return true;
+}
+
+/* A step that gains nothing cannot rise above its successors, so flat regions stay exactly flat. */
+static bool raise_for(Prover *prover, int32_t node, int64_t pair, double away) {
+  const Ledger *ledger = &prover->ledger;
+  double *ceiling = prover->ceiling;
+  double reward = ledger->reward[pair] + reward_noise(ledger, pair);
+  Advantage found = advantage_of(ledger, ceiling, NULL, node, pair, reward);
+  if (away == 0 || found.value + found.error <= 0)
+    return false;
+  Extent row = entries_of_pair(ledger->t, pair);
+  double highest = reward > 0 ? INFINITY : ceiling[node];
+  for (int64_t k = row.first; k < row.end; k++)
+    highest = larger(highest, ceiling[ledger->t->rows.successor[k]]);
+  double raised = nextafter(ceiling[node] + (found.value + found.error) / away, INFINITY);
+  ceiling[node] = smaller(raised, highest);
+  return true;
+}
+
+static bool raise_all(Prover *prover) {
+  const Piece *piece = &prover->piece;
+  bool raised = false;
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i];
+    for (int32_t position = 0; position < pair_count(&piece->t, i); position++)
+      raised |= raise_for(prover, node, prover->ledger.t->first_pair[node] + position,
+                          piece->away[piece->t.first_pair[i] + position]);
+  }
+  return raised;
+}
+
+static void start_ceiling(Prover *prover) {
+  const Transitions *t = prover->ledger.t;
+  for (int32_t i = 0; i < prover->piece.size; i++) {
+    int32_t node = prover->piece.members[i];
+    prover->ceiling[node] = ledger_bounds(&prover->ledger, node).high;
+    for (int64_t pair = t->first_pair[node]; pair < t->first_pair[node + 1]; pair++) {
+      Extent row = entries_of_pair(t, pair);
+      for (const int32_t *next = t->rows.successor + row.first; row.first++ < row.end; next++)
+        prover->ceiling[*next] = ledger_bounds(&prover->ledger, *next).high;
+    }
+  }
+}
+
+/* Raises the upper bounds until no backup would. They are then above the optimal values. */
+static bool find_ceiling(Prover *prover) {
+  const Piece *piece = &prover->piece;
+  PreciseValues *values = &prover->ledger.values;
+  int64_t sweeps = (int64_t)smaller(1e6, 1000 + MOST_WORK / (double)piece->t.pair_entries);
+  start_ceiling(prover);
+  while (raise_all(prover))
+    if (sweeps-- == 0 || host_interrupted(piece->host))
+      return false;
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i];
+    double rise = (prover->ceiling[node] - values->high[node]) + fabs(values->low[node]);
+    values->radius[node] = larger(values->radius[node], rise * (1 + 4 * UNIT_ROUNDOFF));
+  }
+  return true;
+}
+
+bool enclose_optimum(Prover *prover) {
+  return is_optimal(prover) || find_ceiling(prover);
+}

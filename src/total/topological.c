@@ -1,0 +1,191 @@
+#include "total/topological.h"
+
+#include <string.h>
+
+#include "total/proof.h"
+
+enum { OUTSIDE = -1, WAITING = -2 };
+
+typedef struct {
+  const Assignment *assignment;
+  const Transitions *t;
+  Prover prover;
+  Components components;
+  Arrivals arrivals;
+  bool *reached;  /* nodes; solved, or placed in the present piece */
+  double grouped; /* the nodes in components of several */
+  int64_t rounds;
+  Pool pool;
+} Solver;
+
+static void open_ledger(Solver *solver, bool precise, Solution *solution) {
+  const Assignment *assignment = solver->assignment;
+  int32_t nodes = solver->t->states;
+  solution->values = memory_zeros(nodes, sizeof(double));
+  solution->choice = memory_zeros(nodes, sizeof(int32_t));
+  solution->lower = memory_zeros(nodes, sizeof(double));
+  solution->upper = memory_zeros(nodes, sizeof(double));
+  solver->pool.failed |=
+      !solution->values || !solution->choice || !solution->lower || !solution->upper;
+  solver->prover.ledger = (Ledger){assignment->quotient,
+                                   solver->t,
+                                   assignment->quotient->problem.reward,
+                                   assignment->noise,
+                                   assignment->roundings + assignment->quotient->roundings,
+                                   precise,
+                                   {solution->values, solution->lower, solution->upper},
+                                   solution->choice};
+}
+
+/* The second parts and the radii make way for the bounds. */
+static void close_ledger(const Solver *solver, Solution *solution) {
+  for (int32_t node = 0; node < solver->t->states; node++) {
+    Interval bounds = ledger_bounds(&solver->prover.ledger, node);
+    solution->lower[node] = bounds.low;
+    solution->upper[node] = bounds.high;
+  }
+  solution->iterations = solver->rounds;
+}
+
+static void find_node_components(Solver *solver) {
+  Pool pool = {0};
+  Rows edges = edges_of_states(solver->t, &pool);
+  solver->components = components_room(&solver->pool, solver->t->states);
+  solver->pool.failed |= pool.failed;
+  if (!solver->pool.failed)
+    find_components(&(Graph){solver->t->states, &edges, NULL}, &solver->components);
+  pool_release(&pool);
+}
+
+static void open_prover(Solver *solver, int32_t states, int64_t pairs, int64_t entries) {
+  const Quotient *quotient = solver->assignment->quotient;
+  Prover *prover = &solver->prover;
+  Pool *pool = &solver->pool;
+  piece_open(&prover->piece, solver->assignment->host, states, pairs, entries, pool);
+  prover->advantages = pool_array(pool, pairs, sizeof(Advantage));
+  prover->best = (PreciseValues){pool_array(pool, states, sizeof(double)),
+                                 pool_array(pool, states, sizeof(double)),
+                                 pool_array(pool, states, sizeof(double))};
+  prover->best_choice = pool_array(pool, states, sizeof(int32_t));
+  prover->ceiling = pool_array(pool, solver->t->states, sizeof(double));
+  prover->place =
+      memset(solver->components.mark, OUTSIDE, (size_t)solver->t->states * sizeof(int32_t));
+  solver->arrivals = quotient->node ? find_arrivals(solver->t, pool) : quotient->plan->arrivals;
+}
+
+/* Takes room for the largest component, if any has several nodes. */
+static void make_room(Solver *solver) {
+  const Components *components = &solver->components;
+  const Transitions *t = solver->t;
+  int64_t most[3] = {0};
+  for (int32_t c = 0; c < components->count; c++) {
+    int64_t sizes[3] = {components->first[c + 1] - components->first[c], 0, 0};
+    if (sizes[0] == 1)
+      continue;
+    for (int32_t k = components->first[c]; k < components->first[c + 1]; k++) {
+      int32_t node = components->order[k];
+      sizes[1] += pair_count(t, node);
+      for (int64_t pair = t->first_pair[node]; pair < t->first_pair[node + 1]; pair++)
+        sizes[2] += row_width(&t->rows, pair_row(t, pair));
+    }
+    for (int k = 0; k < 3; k++)
+      most[k] = sizes[k] > most[k] ? sizes[k] : most[k];
+    solver->grouped += (double)sizes[0];
+  }
+  solver->reached = pool_zeros(&solver->pool, t->states, sizeof(bool));
+  if (most[0] > 0)
+    open_prover(solver, (int32_t)most[0], most[1], most[2]);
+}
+
+static bool has_way_out(const Solver *solver, int32_t node) {
+  const Transitions *t = solver->t;
+  for (int64_t pair = t->first_pair[node]; pair < t->first_pair[node + 1]; pair++) {
+    Extent row = entries_of_pair(t, pair);
+    for (int64_t k = row.first; k < row.end; k++)
+      if (solver->prover.place[t->rows.successor[k]] == OUTSIDE)
+        return true;
+  }
+  return false;
+}
+
+static void enlist(Prover *prover, int32_t node) {
+  prover->place[node] = prover->piece.size;
+  prover->piece.members[prover->piece.size++] = node;
+}
+
+/* Orders the nodes by their distance from a way out, and starts each with an action towards it. */
+static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
+  Prover *prover = &solver->prover;
+  const Predecessors *before = &solver->arrivals.lists;
+  prover->piece.size = 0;
+  for (int32_t i = 0; i < count; i++)
+    prover->place[nodes[i]] = WAITING;
+  for (int32_t i = 0; i < count; i++)
+    if (has_way_out(solver, nodes[i]))
+      enlist(prover, nodes[i]);
+  for (int32_t i = 0; i < count; i++) {
+    int32_t node = prover->piece.members[i];
+    prover->ledger.choice[node] = likeliest_way(solver->t, NULL, solver->reached, node);
+    solver->reached[node] = true;
+    for (int64_t k = before->first[node]; k < before->first[node + 1]; k++)
+      if (prover->place[before->state_of[before->pair[k]]] == WAITING)
+        enlist(prover, before->state_of[before->pair[k]]);
+  }
+}
+
+static Status solve_group(Solver *solver, const int32_t *nodes, int32_t count, Error *error) {
+  Prover *prover = &solver->prover;
+  order_outward(solver, nodes, count);
+  bool stopped = host_interrupted(solver->assignment->host);
+  if (!stopped) {
+    piece_load(&prover->piece, solver->t, prover->place);
+    TRY(solve_together(prover, 0.5 * count / solver->grouped, error));
+    solver->rounds = prover->piece.rounds > solver->rounds ? prover->piece.rounds : solver->rounds;
+  }
+  for (int32_t i = 0; i < count; i++) {
+    prover->place[nodes[i]] = OUTSIDE;
+    if (stopped)
+      prover->ledger.values.radius[nodes[i]] = INFINITY;
+    if (!isfinite(prover->ledger.values.high[nodes[i]]))
+      return fail_overflow(error);
+  }
+  return STATUS_OK;
+}
+
+static Status solve_node(Solver *solver, int32_t node, Error *error) {
+  Ledger *ledger = &solver->prover.ledger;
+  if (is_terminal(solver->t, node))
+    ledger->values.high[node] = ledger->reward[solver->t->first_pair[node]];
+  else
+    solve_alone(ledger, node);
+  solver->reached[node] = true;
+  solver->prover.size = larger(solver->prover.size, fabs(ledger->values.high[node]));
+  return isfinite(ledger->values.high[node]) ? STATUS_OK : fail_overflow(error);
+}
+
+static Status solve_in_order(Solver *solver, bool precise, Solution *solution, Error *error) {
+  const Components *components = &solver->components;
+  open_ledger(solver, precise, solution);
+  find_node_components(solver);
+  if (!solver->pool.failed)
+    make_room(solver);
+  if (solver->pool.failed)
+    return fail_no_memory(error);
+  for (int32_t c = 0; c < components->count; c++) {
+    const int32_t *nodes = components->order + components->first[c];
+    int32_t count = components->first[c + 1] - components->first[c];
+    TRY(count == 1 ? solve_node(solver, *nodes, error) : solve_group(solver, nodes, count, error));
+  }
+  close_ledger(solver, solution);
+  return STATUS_OK;
+}
+
+Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
+                           Error *error) {
+  Solver solver = {assignment, assignment->quotient->problem.transitions, .rounds = 1,
+                   .prover = {.goal = assignment->goal, .most_rounds = assignment->most_rounds}};
+  Status status = solve_in_order(&solver, precise, solution, error);
+  piece_close(&solver.prover.piece);
+  pool_release(&solver.pool);
+  return status;
+}

@@ -1,0 +1,20 @@
+/* Solves a quotient one strongly connected component at a time, each after those it leads to. */
+#pragma once
+
+#include "solve/bound.h"
+#include "total/quotient.h"
+
+typedef struct {
+  const Quotient *quotient;
+  const double *noise; /* as a Ledger has these two */
+  int roundings;
+  Goal goal;
+  int64_t most_rounds; /* for each component; 0 for no limit */
+  const Host *host;
+} Assignment;
+
+/* Gives `solution`, by node, with all its arrays. Its bounds hold even if they miss the goal, or
+ * if the host said stop. Its iterations are the most that a component took. `precise` takes extra
+ * care over rounding. */
+Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
+                           Error *error);

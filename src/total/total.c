@@ -1,0 +1,253 @@
+#include "total/total.h"
+
+#include <string.h>
+
+#include "solve/restrict.h"
+#include "solve/watch.h"
+#include "total/named.h"
+#include "total/topological.h"
+
+/* A second pass asks this much more of each component, since errors that are small beside their own
+ * values may be large beside those that they lead to. */
+static const double SECOND_PASS = 1e-6;
+
+/* The bounds that a named method is held to leave it the rest of the goal. */
+static const double FOR_THE_PROOF = 1.0 / 16;
+
+typedef struct {
+  Question question;
+  const SolveOptions *options;
+  Solution *solution;
+  Error *error;
+  Watch watch;
+  Status status;
+  Derived chain;
+  Plan plan;
+  Quotient quotient;
+  Backend *backend; /* of the quotient */
+  Goal goal;
+  Solution by_node;
+} Job;
+
+static bool is_named(const SolveOptions *options) {
+  return options->method != METHOD_AUTO;
+}
+
+static bool counts_sweeps(const SolveOptions *options) {
+  return options->sweeps > 0 || options->change > 0;
+}
+
+/* Mixing actions rounds the reward, unless there is nothing to mix. */
+static double mixed_noise(const Question *question, int32_t s, int32_t mixed) {
+  const Transitions *t = question->problem.transitions;
+  double noise = 0;
+  for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++) {
+    double weight = question->policy.weight[pair];
+    double own = weight < 1 ? (4.0 * mixed + 4) * fabs(question->problem.reward[pair]) : 0;
+    noise += weight * (own * UNIT_ROUNDOFF + (question->noise ? question->noise[pair] : 0));
+  }
+  return noise;
+}
+
+/* Makes the question one about the chain of its policy. */
+static bool follow_policy(Job *job) {
+  Question *question = &job->question;
+  const Transitions *t = question->problem.transitions;
+  const int32_t *choice = question->policy.choice;
+  double *noise = pool_zeros(&job->chain.pool, t->states, sizeof(double));
+  if (!noise || !derive_chain(&question->problem, question->policy, &job->chain))
+    return false;
+  for (int32_t s = 0; s < t->states && (question->noise || !choice); s++)
+    noise[s] = choice ? question->noise[t->first_pair[s] + choice[s]]
+                      : mixed_noise(question, s, job->chain.mixed);
+  question->problem = (Problem){&job->chain.transitions, job->chain.reward, 1};
+  question->noise = noise;
+  return true;
+}
+
+/* Every value is 0 where a backup of zeros gives zeros, and then a goal has nothing to scale by. */
+static bool is_worthless(const Problem *problem) {
+  const Transitions *t = problem->transitions;
+  for (int32_t s = 0; s < t->states; s++) {
+    double best = -INFINITY;
+    for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
+      best = larger(best, problem->reward[pair]);
+    if (best != 0)
+      return false;
+  }
+  return true;
+}
+
+static Status reduce(Job *job) {
+  const Question *question = &job->question;
+  if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
+    return fail_no_memory(job->error);
+  TRY(make_plan(question, &job->options->host, &job->plan, job->error));
+  if (!make_quotient(&job->plan, &job->quotient))
+    return fail_no_memory(job->error);
+  job->goal = goal_from(job->options);
+  job->goal.scaled = job->goal.scaled && !is_worthless(&job->quotient.problem);
+  return STATUS_OK;
+}
+
+/* Keeps the pass's solution if it is the first or the better. Each entry of a mixed row is off by
+ * the sum of the row that it came from as well. */
+static Status pass(Job *job, double part, bool precise, double *excess) {
+  const Derived *chain = &job->chain;
+  Assignment assignment = {&job->quotient,
+                           chain->mixed > 0 ? job->question.noise : NULL,
+                           chain->mixed > 0 ? chain->mixed + 3 * chain->transitions.widest + 2 : 0,
+                           {job->goal.absolute * part, job->goal.relative * part, job->goal.scaled},
+                           is_named(job->options) ? 0 : job->options->max_iterations,
+                           &job->watch.host};
+  Solution found = {0};
+  Status status = solve_topologically(&assignment, precise, &found, job->error);
+  double own = status == STATUS_OK ? goal_excess(job->goal, &found, job->backend) : INFINITY;
+  if (status == STATUS_OK && (!job->by_node.values || own < *excess)) {
+    solution_release(&job->by_node);
+    job->by_node = found;
+    *excess = own;
+  } else {
+    solution_release(&found);
+  }
+  return job->watch.interrupted ? fail_interrupted(job->error) : status;
+}
+
+static Ending limit_reached(Job *job) {
+  int64_t most = is_named(job->options) ? 0 : job->options->max_iterations;
+  if (host_interrupted(&job->watch.host))
+    return ENDING_TIME_LIMIT;
+  return most > 0 && job->by_node.iterations >= most ? ENDING_MAX_ITERATIONS : ENDING_CONVERGED;
+}
+
+static Status prove(Job *job) {
+  double part = is_named(job->options) ? FOR_THE_PROOF : 1, excess = INFINITY;
+  Solution *found = &job->by_node;
+  TRY(pass(job, part, false, &excess));
+  if (excess > 1 && limit_reached(job) == ENDING_CONVERGED)
+    TRY(pass(job, part * SECOND_PASS, true, &excess));
+  solution_set_intervals(found, job->backend);
+  found->ending = excess > 1 ? limit_reached(job) : ENDING_CONVERGED;
+  if (job->watch.interrupted)
+    return fail_interrupted(job->error);
+  if (excess <= 1 || found->ending != ENDING_CONVERGED || counts_sweeps(job->options))
+    return STATUS_OK;
+  if (isfinite(found->error_bound))
+    return fail_unprovable(job->options, found, excess, job->error);
+  return fail(job->error,
+              "no bound can be proved in double precision: a best policy takes too many "
+              "steps to end; give a discount below 1 or a horizon");
+}
+
+static Status lift(Job *job) {
+  const Solution *found = &job->by_node;
+  Solution *solution = job->solution;
+  int32_t states = job->plan.transitions->states;
+  *solution = *found;
+  solution->values = memory_array(states, sizeof(double));
+  solution->lower = memory_array(states, sizeof(double));
+  solution->upper = memory_array(states, sizeof(double));
+  solution->choice = memory_copy(job->plan.choice, states, sizeof(int32_t));
+  if (!solution->values || !solution->lower || !solution->upper || !solution->choice ||
+      !lift_choice(&job->quotient, found->choice, solution->choice))
+    return fail_no_memory(job->error);
+  lift_values(&job->quotient, found->values, solution->values);
+  lift_values(&job->quotient, found->lower, solution->lower);
+  lift_values(&job->quotient, found->upper, solution->upper);
+  return STATUS_OK;
+}
+
+/* By how much a is above b, where equal infinities are not apart. */
+static double gap(double a, double b) {
+  return a == b ? 0 : (a - b) * (1 + 4 * UNIT_ROUNDOFF);
+}
+
+/* Stretches the bounds to hold values that came from elsewhere. */
+static void cover_values(Solution *solution, int32_t states) {
+  solution->error_bound = 0;
+  for (int32_t s = 0; s < states; s++) {
+    double value = solution->values[s];
+    double error = larger(gap(value, solution->lower[s]), gap(solution->upper[s], value));
+    solution->error_bound = larger(solution->error_bound, error);
+    solution->lower[s] = smaller(solution->lower[s], value);
+    solution->upper[s] = larger(solution->upper[s], value);
+  }
+}
+
+/* What a policy loses that has not converged shows only by evaluating it. */
+static Status measure_loss(Job *job) {
+  Solution *solution = job->solution, earned = {0};
+  Question question = job->question;
+  question.policy = (Policy){.choice = solution->choice};
+  Status status =
+      solve_total(&question, &(SolveOptions){.host = job->watch.host}, &earned, job->error);
+  solution->policy_loss = status == STATUS_OK ? 0 : INFINITY;
+  for (int32_t s = 0; status == STATUS_OK && s < job->plan.transitions->states; s++)
+    solution->policy_loss = larger(solution->policy_loss, gap(solution->upper[s], earned.lower[s]));
+  solution_release(&earned);
+  return job->watch.interrupted || status == STATUS_NO_MEMORY ? status : STATUS_OK;
+}
+
+/* Counted sweeps are the textbook's on the model as it stands: no state is set aside or merged. */
+static Status count_sweeps(Job *job, Goal goal, const SolveOptions *options) {
+  Plan whole = {job->plan.transitions, .fixed = job->plan.fixed, .choice = job->plan.choice};
+  Quotient same = {&whole, .problem = job->question.problem};
+  for (int32_t s = 0; s < whole.transitions->states; s++) {
+    if (options->change > 0 && isinf(whole.fixed[s]))
+      return fail(job->error,
+                  "`change` would never be met, because the value of state %s is infinite; "
+                  "give `sweeps`, or neither",
+                  labels_text(job->question.states, s).text);
+    whole.fixed[s] = NAN;
+  }
+  return run_named_method(&same, NULL, goal, options, job->solution, job->error);
+}
+
+static Status run_method(Job *job) {
+  SolveOptions options = *job->options;
+  Goal goal = goal_for(job->goal, &job->by_node, job->backend);
+  if (options.time_limit > 0)
+    options.time_limit = larger(1e-9, job->watch.deadline - clock_seconds());
+  TRY(counts_sweeps(&options) ? count_sweeps(job, goal, &options)
+                              : run_named_method(&job->quotient, job->by_node.choice, goal,
+                                                 &options, job->solution, job->error));
+  const Transitions *t = job->plan.transitions;
+  if (job->solution->ending != ENDING_CONVERGED && t->pairs > t->states)
+    TRY(measure_loss(job));
+  cover_values(job->solution, t->states);
+  return STATUS_OK;
+}
+
+/* The default method has no rounds of the whole model, so a trace shows one. */
+static Status carry_out(Job *job) {
+  TRY(reduce(job));
+  Restricted source = {.problem = &job->quotient.problem};
+  TRY(open_threads(&source, &job->watch.host, false, &job->backend, job->error));
+  TRY(prove(job));
+  TRY(lift(job));
+  if (is_named(job->options))
+    return run_method(job);
+  Round round = {1, job->by_node.values, job->by_node.choice,
+                 .residual = 2 * job->by_node.error_bound};
+  return report_lifted(&job->quotient, job->options, &round) ? STATUS_OK
+                                                             : fail_interrupted(job->error);
+}
+
+static void run_job(void *context) {
+  Job *job = context;
+  job->status = carry_out(job);
+  backend_close(job->backend);
+  solution_release(&job->by_node);
+  quotient_release(&job->quotient);
+  pool_release(&job->plan.pool);
+  derived_release(&job->chain);
+}
+
+Status solve_total(const Question *question, const SolveOptions *options, Solution *solution,
+                   Error *error) {
+  Job job = {*question, options, solution, error, .status = STATUS_OK};
+  job.question.problem.discount = 1;
+  watch_start(&job.watch, options, backup_work(question->problem.transitions));
+  with_team(job.watch.host.threads, run_job, &job);
+  return job.status;
+}

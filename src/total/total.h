@@ -1,0 +1,32 @@
+/* Undiscounted questions over an infinite horizon. docs/total-reward.md has the mathematics.
+ *
+ * The graph settles what it can (plan.h), and leaves a problem in which every policy ends or loses
+ * without limit (quotient.h). That is solved and proved a component at a time (topological.h). */
+#pragma once
+
+#include "labels/labels.h"
+#include "solve/problem.h"
+
+/* As always the solver maximises, so a least value comes back negated. */
+typedef enum {
+  ASK_TOTAL,
+  ASK_MOST_REACH, /* these two do not read the rewards */
+  ASK_LEAST_REACH,
+  ASK_MOST_COST,  /* +∞ where some policy may miss the target */
+  ASK_LEAST_COST, /* -∞ where every policy may; the rewards are the negated costs */
+} Asked;
+
+typedef struct {
+  Asked asked;
+  Problem problem;      /* its discount is not read */
+  Policy policy;        /* the one to evaluate, or {0}; only for ASK_TOTAL */
+  const bool *target;   /* states; NULL for ASK_TOTAL */
+  const bool *avoid;    /* states, or NULL; one that is in the target too counts as reached */
+  const double *noise;  /* pairs, or NULL; a reward this near to 0 has its sign from rounding */
+  const Labels *states; /* for messages */
+} Question;
+
+/* As `solve` and `evaluate` do. The solution has `lower` and `upper`, and may have infinite values.
+ * A total that has no limit is a failure. */
+Status solve_total(const Question *question, const SolveOptions *options, Solution *solution,
+                   Error *error);
