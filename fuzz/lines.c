@@ -12,7 +12,7 @@ static bool has_read_enough(void *blocks) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   int blocks = 0;
-  Host host = {has_read_enough, &blocks, 1};
+  Host host = {has_read_enough, &blocks, 1, NULL};
   Lines lines;
   Error error;
   Status status = lines_open(fuzz_file(0, data, size), &host, &lines, &error);

@@ -9,6 +9,7 @@ local NOT_WITH_BUDGET = {
   { "change", "which needs each of its solves to converge" },
   { "trace", "which is many solves and not one series of rounds" },
   { "on_iteration", "which is many solves and not one series of rounds" },
+  { "checkpoint", "which is many solves and not one series of rounds" },
   { "relative_tolerance", "which is about one value, that from the start; give a tolerance" },
 }
 
@@ -17,6 +18,12 @@ local NOT_WITH_BUDGET = {
 function combinations.check_options(read)
   if read.temperature and read.method == "enumeration" then
     check.fail("a temperature cannot go with enumeration, which tries only deterministic policies")
+  end
+  if read.checkpoint and read.method == "enumeration" then
+    check.fail("a checkpoint cannot go with enumeration, whose work is not in its values")
+  end
+  if read.checkpoint_interval and not read.checkpoint then
+    check.fail("checkpoint_interval needs a checkpoint")
   end
   if not read.constraint then return end
   for _, entry in ipairs(NOT_WITH_BUDGET) do

@@ -48,6 +48,7 @@ function loader.load(source, params)
   if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
   local ending = core.bundled_source(source) and "lua" or source:match("%.(%w+)$")
   local reader = READERS[ending and ending:lower()]
+  local _ <close> = reader ~= READERS.lua and core.progress "reading"
   if reader then return require(reader).read(source, params) end
   if not ending and not source:find("/", 1, true) then
     check.unknown(source, core.bundled_names(), "model")

@@ -51,6 +51,7 @@ local function define(given, is_process)
   local plan = describe.plan(given, is_process)
   local is_chain = not plan.discount
   plan.discount = plan.discount or 1
+  local _ <close> = core.progress "building"
   local built = build(plan, given)
   if type(given.reward) == "table" or type(given.terminal_value) == "table" then
     local tables = with_tables({}, given, built)

@@ -25,6 +25,8 @@ local options = {}
 ---@field on_iteration (fun(round: bellman.Round))?
 ---@field max_iterations integer?
 ---@field time_limit number?
+---@field checkpoint string?
+---@field checkpoint_interval number?
 ---@field temperature number?
 ---@field constraint bellman.Constraint?
 ---@field measure string? for evaluation
@@ -114,6 +116,7 @@ local RULES = {
   constraint = constraint,
   change = positive,
   time_limit = positive,
+  checkpoint_interval = positive,
   confidence = fraction,
   horizon = limit,
   max_iterations = limit,
@@ -168,7 +171,7 @@ local function names_with(...)
   return {
     "method", "tolerance", "relative_tolerance", "values", "horizon", "final_values", "at", "sweeps",
     "change", "in_place", "trace", "on_iteration", "max_iterations", "time_limit", "threads",
-    "temperature", ...,
+    "temperature", "checkpoint", "checkpoint_interval", ...,
   }
 end
 

@@ -34,6 +34,8 @@ local function execute(run, settings, started)
   settings.models, settings.policies = run.models, run.policies
   settings.values = results.part(settings.values, "values")
   settings.on_round = listener(run, trace, settings.on_iteration)
+  if settings.checkpoint then require "bellman.checkpoint"(run, settings) end
+  local _ <close> = not settings.on_iteration and core.progress "solving"
   local solve = run.horizon and core.solve_finite or core.solve_infinite
   local result = results.new(run.models[#run.models], settings.method, started, solve(settings))
   result.trace = trace

@@ -53,7 +53,8 @@ end
 ---@param columns string[]
 ---@param path string
 function save.rows(rows, columns, path)
-  replace(path, function(put)
+  replace.ending(path, "a table", "csv")
+  replace.file(path, function(put)
     for i = 0, #rows do
       for j, column in ipairs(columns) do
         local value = column

@@ -3,7 +3,7 @@ local core = require "bellman.core"
 local check = require "bellman.check"
 local results = require "bellman.result"
 
-local clock, part = core.clock, results.part
+local clock, progress, part = core.clock, core.progress, results.part
 
 ---@class bellman.Model
 local Model = core.model_methods
@@ -59,6 +59,7 @@ end
 function Model:solve(options)
   local tolerance = lone_tolerance(options)
   if options == nil or tolerance then
+    local _ <close> = progress "solving"
     return results.new(self, "auto", clock(), core.solve_by_default(self, tolerance))
   end
   is_process(self)

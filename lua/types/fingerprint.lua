@@ -5,9 +5,10 @@ local core = {}
 
 ---A hash of all that a solver reads: the discount, transitions and rewards, but no names.
 ---@param model bellman.Model
----@param policy bellman.Policy? one that is evaluated
+---@param policy bellman.Policy?
+---@param values bellman.Values?
 ---@return integer
-function core.fingerprint(model, policy) end
+function core.fingerprint(model, policy, values) end
 
 ---@param text string
 ---@return integer

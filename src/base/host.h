@@ -2,16 +2,38 @@
  * told to stop. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { MOST_THREADS = 128 };
 
+/* How far work has come, for the host to show when it is next polled. 0 stands for unknown. */
+typedef struct {
+  _Atomic double done, total;
+  _Atomic double bound, goal; /* on the error: the one proved so far, and one that would do */
+} Advance;
+
 typedef struct {
   bool (*interrupted)(void *context); /* cheap; called on the calling thread only; may be NULL */
   void *context;
-  int threads; /* at most this many; 0 for every core that the process may use */
+  int threads;      /* at most this many; 0 for every core that the process may use */
+  Advance *advance; /* NULL where nobody watches */
 } Host;
+
+static inline void host_advance(const Host *host, int64_t done, int64_t total) {
+  if (host->advance) {
+    atomic_store_explicit(&host->advance->done, (double)done, memory_order_relaxed);
+    atomic_store_explicit(&host->advance->total, (double)total, memory_order_relaxed);
+  }
+}
+
+static inline void host_bound(const Host *host, double bound, double goal) {
+  if (host->advance) {
+    host->advance->bound = bound;
+    host->advance->goal = goal;
+  }
+}
 
 static inline bool host_interrupted(const Host *host) {
   return host->interrupted && host->interrupted(host->context);

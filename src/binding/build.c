@@ -314,8 +314,10 @@ static Walk open_walk(lua_State *L, int32_t first_state) {
 
 /* Adds the states from `first` up to `end`, or up to the last, which may not be known yet. */
 static void add_states(Walk *walk, int32_t first, int64_t end) {
+  int64_t total = walk->build->exploring ? 0 : labels_count(walk->build->states);
   for (int32_t state = first; state < end && state < labels_count(walk->build->states); state++) {
     add_state(walk, state);
+    host_advance(&walk->host, state + 1, total);
     if (host_interrupted(&walk->host))
       check(walk, SLOT_PLAN, fail_interrupted(&walk->error));
     if (state % POLL_STATES == POLL_STATES - 1)

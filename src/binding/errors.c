@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "binding/binding.h"
+#include "binding/progress.h"
 
 /* Their addresses are keys in the registry. */
 static const char HOME, UNCOLLECTED, WORKER_HOST;
@@ -92,7 +93,7 @@ Host lua_host(lua_State *L, int threads) {
   lua_pop(L, 1);
   if (worker)
     return *worker;
-  return (Host){.interrupted = has_interrupt_hook, .context = main_thread(L), .threads = threads};
+  return with_progress(L, (Host){has_interrupt_hook, main_thread(L), threads, NULL});
 }
 
 /* Steps would not do: a generational collector frees old objects only when Lua's own heap grows.

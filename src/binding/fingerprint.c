@@ -5,14 +5,15 @@
 #include "binding/reading.h"
 #include "binding/signs.h"
 
-/* (model, policy) */
+/* (model, policy, values) */
 static int core_fingerprint(lua_State *L) {
-  lua_settop(L, 2);
+  lua_settop(L, 3);
   Problem problem = check_problem(L, 1);
   Policy policy = lua_isnil(L, 2) ? (Policy){0} : push_policy(L, 1, 2);
+  const double *values = lua_isnil(L, 3) ? NULL : push_values(L, 1, 3);
   uint64_t fingerprint = 0;
   Error error;
-  raise_unless_ok(L, problem_fingerprint(&problem, policy, &fingerprint, &error), &error);
+  raise_unless_ok(L, problem_fingerprint(&problem, policy, values, &fingerprint, &error), &error);
   lua_pushinteger(L, (lua_Integer)fingerprint);
   return 1;
 }

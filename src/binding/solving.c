@@ -1,5 +1,6 @@
 /* Runs the solvers, over an infinite or a finite horizon, to optimise or to evaluate. */
 #include "base/memory.h"
+#include "binding/checkpoint.h"
 #include "binding/reading.h"
 #include "binding/settings.h"
 #include "binding/signs.h"
@@ -70,6 +71,7 @@ static Method method_setting(lua_State *L) {
 static SolveOptions read_options(lua_State *L, Listener *listener) {
   bool listening = lua_getfield(L, SETTINGS, "on_round") != LUA_TNIL;
   listener->function_index = lua_gettop(L);
+  const Keeper *keeper = push_keeper(L, SETTINGS);
   return (SolveOptions){
       .tolerance = number_setting(L, SETTINGS, "tolerance"),
       .relative_tolerance = number_setting(L, SETTINGS, "relative_tolerance"),
@@ -83,6 +85,7 @@ static SolveOptions read_options(lua_State *L, Listener *listener) {
       .host = lua_host(L, (int)integer_setting(L, SETTINGS, "threads")),
       .on_round = listening ? on_round : NULL,
       .round_context = listener,
+      .keeper = keeper,
   };
 }
 

@@ -30,7 +30,7 @@ struct Team {
   lua_State *parent;
   Host parent_host;
   int64_t jobs;
-  _Atomic int64_t taken;
+  _Atomic int64_t taken, finished;
   _Atomic int64_t first_failure; /* later jobs stop, so the failure reported is always the same */
   int count;
   Worker workers[];
@@ -117,6 +117,7 @@ static void work(void *team, int64_t i) {
     lua_pushinteger(worker->L, worker->job);
     if (lua_pcall(worker->L, HELD_COUNT + 1, 0, 0) != LUA_OK)
       note_failure(worker);
+    host_advance(&worker->team->parent_host, ++worker->team->finished, worker->team->jobs);
   }
 }
 
@@ -127,7 +128,7 @@ static const char *failure_of(const Worker *worker) {
 
 static void hire(lua_State *L, Team *team) {
   Worker *worker = &team->workers[team->count];
-  *worker = (Worker){team, luaL_newstate(), {should_stop, worker, 1}, 0, false};
+  *worker = (Worker){team, luaL_newstate(), {should_stop, worker, 1, NULL}, 0, false};
   if (!worker->L)
     raise_error(L, "not enough memory");
   team->count++;
@@ -183,6 +184,7 @@ static int core_parallel(lua_State *L) {
   int threads = available_threads(L, (int)luaL_optinteger(L, THREADS, 0));
   lua_settop(L, THREADS);
   Team *team = push_team(L, jobs, jobs < threads ? (int)jobs : threads);
+  host_advance(&team->parent_host, 0, jobs);
   parallel_for(team->count, team->count, work, team);
   Error error;
   if (host_interrupted(&team->parent_host))

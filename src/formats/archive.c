@@ -25,6 +25,7 @@ struct Members {
   const Host *host;
   const char *name;
   int64_t remaining;
+  int64_t file_size;
   int64_t offset; /* of the next byte, in a member that is read straight from the file; else -1 */
   uint32_t checksum, stated_checksum;
 };
@@ -59,6 +60,7 @@ static Status open_file(Members *members, const char *path, Error *error) {
     return fail(error, "%s", strerror(errno));
   if (S_ISDIR(about.st_mode))
     return fail(error, "%s", strerror(EISDIR));
+  members->file_size = about.st_size;
   if (!(members->archive = archive_read_new()))
     return fail_no_memory(error);
   if (archive_read_support_format_zip(members->archive) != ARCHIVE_OK ||
@@ -181,6 +183,9 @@ Status members_read(Members *members, void *buffer, int64_t size, Error *error) 
     return fail(error, "it is damaged: %s ends early", members->name);
   bool stored = members->offset >= 0;
   for (int64_t done = 0, most = stored ? ROUND : ROUND / 16; done < size; done += most) {
+    host_advance(members->host,
+                 stored ? members->offset : archive_filter_bytes(members->archive, -1),
+                 members->file_size);
     if (host_interrupted(members->host))
       return fail_interrupted(error);
     int64_t part = size - done < most ? size - done : most;

@@ -13,10 +13,20 @@ static Status fail_system(Error *error) {
   return fail(error, "%s", strerror(errno ? errno : EIO));
 }
 
+static bool name_beside(const char *target, int attempt, char name[static PATH_MAX]) {
+  return snprintf(name, PATH_MAX, "%s.part%d", target, attempt) < PATH_MAX;
+}
+
+void remove_unfinished(const char *path) {
+  char resolved[PATH_MAX], name[PATH_MAX];
+  if (name_beside(realpath(path, resolved) ? resolved : path, 0, name))
+    unlink(name);
+}
+
 /* Creates a file beside the target, under a name not yet in use. */
 static FILE *create_beside(const char *target, char name[static PATH_MAX]) {
   for (int attempt = 0;; attempt++) {
-    if (snprintf(name, PATH_MAX, "%s.part%d", target, attempt) >= PATH_MAX) {
+    if (!name_beside(target, attempt, name)) {
       errno = ENAMETOOLONG;
       return NULL;
     }

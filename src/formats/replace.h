@@ -12,3 +12,6 @@ typedef Status (*FileWriter)(FILE *file, const void *context, Error *error);
  * old file's permissions stay, and a link is followed. With no `write`, it only finds out whether
  * the file could be made. A message reads well after "cannot save to PATH: ". */
 Status replace_file(const char *path, FileWriter write, const void *context, Error *error);
+
+/* Removes what a process left that was killed while it replaced `path`. No other may be at it. */
+void remove_unfinished(const char *path);

@@ -6,6 +6,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/memory.h"
@@ -16,6 +17,7 @@ struct Stream {
   gzFile file;
   struct archive *archive;
   const Host *host;
+  int64_t file_size;
   const char *fault; /* why the last block could not be read, if it could not */
   char block[BLOCK];
 };
@@ -26,6 +28,8 @@ static la_ssize_t next_block(struct archive *archive, void *context, const void 
   *block = stream->block;
   int got = gzread(stream->file, stream->block, BLOCK), outcome = Z_OK;
   gzerror(stream->file, &outcome);
+  if (stream->file_size > 0)
+    host_advance(stream->host, gzoffset(stream->file), stream->file_size);
   if (outcome == Z_OK)
     return got;
   stream->fault = outcome == Z_ERRNO       ? strerror(errno)
@@ -57,6 +61,8 @@ Status stream_open(const char *path, const Host *host, Stream **stream, Error *e
   s->host = host;
   if (!(s->file = gzopen(path, "rbe")))
     return fail(error, "%s", strerror(errno));
+  struct stat about;
+  s->file_size = host->advance && stat(path, &about) == 0 ? about.st_size : 0;
   support_built_in(s->archive, archive_read_support_filter_xz);
   support_built_in(s->archive, archive_read_support_filter_bzip2);
   support_built_in(s->archive, archive_read_support_filter_zstd);

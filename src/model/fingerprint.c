@@ -26,8 +26,8 @@ static uint64_t state_hash(const Problem *problem, Policy policy, const uint64_t
   return hash;
 }
 
-Status problem_fingerprint(const Problem *problem, Policy policy, uint64_t *fingerprint,
-                           Error *error) {
+Status problem_fingerprint(const Problem *problem, Policy policy, const double *values,
+                           uint64_t *fingerprint, Error *error) {
   const Transitions *t = problem->transitions;
   uint64_t *row_hashes = memory_array(t->rows.count, sizeof *row_hashes);
   if (!row_hashes)
@@ -35,8 +35,10 @@ Status problem_fingerprint(const Problem *problem, Policy policy, uint64_t *fing
   for (int64_t row = 0; row < t->rows.count; row++)
     row_hashes[row] = row_hash(&t->rows, row);
   *fingerprint = 0;
-  for (int32_t state = 0; state < t->states; state++)
-    *fingerprint += state_hash(problem, policy, row_hashes, state);
+  for (int32_t state = 0; state < t->states; state++) {
+    uint64_t hash = state_hash(problem, policy, row_hashes, state);
+    *fingerprint += values ? XXH3_64bits_withSeed(values + state, sizeof *values, hash) : hash;
+  }
   memory_free(row_hashes);
   return STATUS_OK;
 }

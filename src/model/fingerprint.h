@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "model/transitions.h"
 
-/* Of the discount, the transitions, the rewards and the policy, which may be {0}. It is a sum
+/* Of the discount, the transitions, the rewards, and any policy and values. It is a sum
  * modulo 2^64 with a term for each state, made from that state's own pairs and the numbers of their
  * successors. So it does not depend on which rows are shared, and processes that each hold some of
  * the states can add up their parts. */
-Status problem_fingerprint(const Problem *problem, Policy policy, uint64_t *fingerprint,
-                           Error *error);
+Status problem_fingerprint(const Problem *problem, Policy policy, const double *values,
+                           uint64_t *fingerprint, Error *error);

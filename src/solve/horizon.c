@@ -126,6 +126,41 @@ static Status report(Induction *in, int64_t steps_left) {
   return go_on ? STATUS_OK : fail_interrupted(in->error);
 }
 
+/* The snapshot to resume from, if it is of a pass of this kind. */
+static const Snapshot *resumed(const Induction *in, bool precise) {
+  const Snapshot *snapshot = in->options->keeper ? in->options->keeper->resumed : NULL;
+  bool fits = snapshot && (snapshot->vectors > 1) == precise;
+  return fits && snapshot->iterations < in->horizon->steps ? snapshot : NULL;
+}
+
+/* Gives the steps that are done. */
+static int64_t resume(Induction *in) {
+  const Snapshot *snapshot = resumed(in, in->precise);
+  if (!snapshot)
+    return 0;
+  double *vectors[MOST_VECTORS] = {in->values.high, in->values.low, in->values.radius};
+  for (int i = 0; i < (in->precise ? MOST_VECTORS : 1); i++)
+    memcpy(vectors[i], snapshot->vector[i], (size_t)in->states * sizeof(double));
+  memcpy(in->choice, snapshot->choice, (size_t)in->states * sizeof(int32_t));
+  in->bound = (Bound){0, snapshot->below, snapshot->above};
+  return snapshot->iterations;
+}
+
+/* The last step is always taken afresh, as it alone gives the policy. */
+static Status keep(const Induction *in, int64_t done, bool stopping) {
+  const Keeper *keeper = in->options->keeper;
+  stopping = stopping || done + 1 == in->horizon->steps;
+  if (!keeper || done == 0 || !(stopping || keeper->is_due(keeper->context)))
+    return STATUS_OK;
+  Snapshot snapshot = {done,
+                       .below = in->bound.below,
+                       .above = in->bound.above,
+                       .vectors = in->precise ? MOST_VECTORS : 1,
+                       .vector = {in->values.high, in->values.low, in->values.radius},
+                       .choice = in->choice};
+  return keeper->keep(keeper->context, &snapshot, in->error);
+}
+
 static Status begin_pass(Induction *in) {
   size_t bytes = (size_t)in->states * sizeof(double);
   if (in->precise) {
@@ -149,8 +184,11 @@ static Status begin_pass(Induction *in) {
 /* A plain pass gives up at the first stage that misses the goal. */
 static Status pass(Induction *in, bool reporting) {
   TRY(begin_pass(in));
-  for (int64_t k = 1; k <= in->horizon->steps && in->met; k++) {
-    TRY(enter_step(in, k));
+  for (int64_t k = resume(in) + 1; k <= in->horizon->steps && in->met; k++) {
+    host_advance(&in->watch.host, k - 1, in->horizon->steps);
+    Status entered = enter_step(in, k);
+    TRY(keep(in, k - 1, entered != STATUS_OK));
+    TRY(entered);
     TRY(step(in));
     in->met = in->met || in->precise;
     if (in->stages)
@@ -164,7 +202,8 @@ static Status pass(Induction *in, bool reporting) {
 /* Rounds are reported only once it is known which kind of pass stands. */
 static Status induce(Induction *in) {
   bool reporting = in->options->on_round;
-  TRY(pass(in, false));
+  if (!resumed(in, true))
+    TRY(pass(in, false));
   in->precise = !in->met;
   if (in->precise || reporting)
     TRY(pass(in, reporting));

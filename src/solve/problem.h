@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/host.h"
+#include "model/snapshot.h"
 #include "model/transitions.h"
 
 typedef enum {
@@ -34,6 +35,15 @@ typedef struct {
   void *context;
 } Referee;
 
+/* Keeps a solve's state where it outlives the process. The solver hands it over between rounds:
+ * whenever that is due, and when it stops for any reason but a failure. */
+typedef struct {
+  const Snapshot *resumed; /* of this same solve; NULL to begin afresh */
+  bool (*is_due)(void *context);
+  Status (*keep)(void *context, const Snapshot *snapshot, Error *error);
+  void *context;
+} Keeper;
+
 /* Zero is the default of every field. */
 typedef struct {
   Method method;
@@ -52,6 +62,7 @@ typedef struct {
   bool (*on_round)(void *context, const Round *round); /* false ends the call as interrupted */
   void *round_context;
   const Referee *referee; /* with one, the solution has no bound of its own */
+  const Keeper *keeper;
 } SolveOptions;
 
 typedef enum {

@@ -63,6 +63,7 @@ Status run_measure(Run *run, Error *error) {
   run->met = radius <= run->target;
   if (!run->met) /* aim at what the values suggest, not at the little that is proved of them */
     run->target = goal_radius(run->goal, values, 0);
+  host_bound(&run->options->host, radius, run->algorithm->unshifted ? 0 : run->target);
   track_progress(run);
   return STATUS_OK;
 }
@@ -85,6 +86,33 @@ static Status report(Run *run, Error *error) {
   bool go_on = options->on_round(options->round_context, &round);
   memory_free(sum);
   return go_on ? STATUS_OK : fail_interrupted(error);
+}
+
+Status run_resume(Run *run, Error *error) {
+  run->keeper = run->options->keeper;
+  const Snapshot *snapshot = run->keeper ? run->keeper->resumed : NULL;
+  if (!snapshot)
+    return STATUS_OK;
+  for (int32_t s = 0; s < run->backend->states; s++)
+    if (snapshot->choice[s] < 0 || snapshot->choice[s] >= pair_count(run->transitions, s))
+      return fail(error, "the checkpoint is damaged: it has an action that the model lacks");
+  memcpy(run->values, snapshot->vector[0], (size_t)run->backend->states * sizeof(double));
+  memcpy(run->choice, snapshot->choice, (size_t)run->backend->states * sizeof(int32_t));
+  run->iterations = snapshot->iterations;
+  run->moved = snapshot->moved;
+  run->choice_is_given = false;
+  return STATUS_OK;
+}
+
+/* Corrections for rounding are not kept: they are made again from the values that stalled. */
+static Status keep(const Run *run, bool stopping, Error *error) {
+  const Keeper *keeper = run->keeper;
+  if (!keeper || run->base || run->iterations == 0 ||
+      !(stopping || keeper->is_due(keeper->context)))
+    return STATUS_OK;
+  Snapshot snapshot = {run->iterations, run->moved, .vectors = 1, .vector = {run->values},
+                       .choice = run->choice};
+  return keeper->keep(keeper->context, &snapshot, error);
 }
 
 /* A named method takes at least one step, so that a trace has a round to show. */
@@ -112,7 +140,11 @@ Status run_to_end(Run *run, Error *error) {
     run->iterations++;
     TRY(run_measure(run, error));
     TRY(report(run, error));
+    TRY(keep(run, false, error));
+    if (run->options->sweeps > 0)
+      host_advance(&run->options->host, run->iterations, run->options->sweeps);
   }
+  TRY(keep(run, true, error));
   if (*run->interrupted)
     return fail_interrupted(error);
   if (run->algorithm->conclude && run->iterations > 0) {

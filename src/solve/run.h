@@ -19,6 +19,7 @@ typedef struct {
   const Transitions *transitions;
   const struct Algorithm *algorithm;
   Goal goal;
+  const Keeper *keeper;    /* NULL but in the one run that a checkpoint is of */
   const bool *interrupted; /* tells a poll that the host caused from one that the time limit did */
 
   /* The iterate is base + values. `base` is NULL until rounding calls for a second part. */
@@ -65,6 +66,9 @@ extern const Algorithm value_iteration, counted_sweeps, modified_policy_iteratio
 /* Iterates from `values` until the goal is met, a limit is reached or the run stalls. `bound` and
  * `greedy` are then those of the values. */
 Status run_to_end(Run *run, Error *error);
+
+/* Takes the options' keeper, and carries on from its snapshot if it has one. */
+Status run_resume(Run *run, Error *error);
 
 /* Backs the values up, and sets all that comes from that. */
 Status run_measure(Run *run, Error *error);

@@ -100,6 +100,7 @@ static Status carry_out(Job *job, Run *run) {
     TRY(check_enumerable(run->transitions, job->error));
   TRY(open_backend(&job->source, job->options, &job->watch.host, true, &run->backend, job->error));
   TRY(start(run, &job->source, job->error));
+  TRY(run_resume(run, job->error));
   TRY(run_to_end(run, job->error));
   TRY(conclude(run, job->solution, job->error));
   pin_terminal_values(job->source.problem, job->solution->values);

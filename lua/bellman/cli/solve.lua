@@ -5,11 +5,13 @@ local report = require "bellman.cli.report"
 local function declare(parser)
   arguments.declare_model(parser)
   arguments.declare_solve(parser)
+  parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
   parser:option("--output", "Also save each state's action and value."):argname "FILE.csv"
 end
 
 local function prepare(given)
   local build, options = arguments.model(given), arguments.solve_options(given)
+  options.checkpoint = given.checkpoint
   return function()
     if given.output then
       require("bellman.save").check(given.output)

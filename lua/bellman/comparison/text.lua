@@ -1,4 +1,5 @@
 --- A comparison as text: the exact figures, where each policy goes wrong, and the sampled figures.
+local core = require "bellman.core"
 local digits = require "bellman.digits"
 local display = require "bellman.display"
 local sheets = require "bellman.sheet"
@@ -14,7 +15,8 @@ local function differences(comparison, row)
   local list, shown = comparison:differences(row.policy), {}
   for i = 1, math.min(#list, MOST_DIFFERENCES) do
     local entry = list[i]
-    local action = getmetatable(entry.action) and "a mix" or display.name(entry.action)
+    local action = getmetatable(entry.action) == core.view_metatables.mix and "a mix"
+      or display.name(entry.action)
     shown[i] = ("%s (%s, not %s)"):format(display.name(entry.state), action, display.name(entry.best))
   end
   if #list > #shown then shown[#shown + 1] = ("and %d more"):format(#list - #shown) end

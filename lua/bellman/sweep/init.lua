@@ -126,13 +126,17 @@ end
 ---@param threads integer?
 ---@return bellman.Chain[]
 local function run_pending(plan, threads)
+  local _ <close> = core.progress "sweeping"
   if core.plain_copy(plan) then
     local chains, message = core.parallel("bellman.sweep.chain", "run", #plan.pending, plan, threads)
     return chains or check.fail("%s", message)
   end
   local chains = {}
   plan.solve.threads = threads or plan.solve.threads
-  for job = 1, #plan.pending do chains[job] = chain.run(job, plan) end
+  for job = 1, #plan.pending do
+    core.advance(job - 1, #plan.pending)
+    chains[job] = chain.run(job, plan)
+  end
   return chains
 end
 

@@ -1,0 +1,217 @@
+local bellman = require "bellman"
+local process = require "spec.support.process"
+local shell = require "spec.support.shell"
+local system = require "system"
+
+local directory, remove, path
+
+local function exists(name)
+  local file <close> = io.open(name)
+  return file ~= nil
+end
+
+local function command(code)
+  return shell.bellman .. " -e " .. shell.quote(code)
+end
+
+local function value_of(code)
+  return assert(load("return " .. code, "=case", "t", { bellman = bellman }))()
+end
+
+-- Runs the code again and again, killing it at random moments after it has changed the checkpoint.
+-- Gives how many kills came before it was done.
+local function kill_repeatedly(code, times)
+  local kills = 0
+  math.randomseed(1)
+  for _ = 1, times do
+    local before = exists(path) and shell.read(path)
+    local running <close> = process.start(command(code .. " print 'done' io.read()"))
+    local function is_done() return shell.read(running.directory .. "/output") ~= "" end
+    while not is_done() and (exists(path) and shell.read(path)) == before do system.sleep(0.001) end
+    system.sleep(0.01 * math.random())
+    running:signal "KILL"
+    assert.equal(128 + 9, running:wait())
+    kills = kills + (is_done() and 0 or 1)
+  end
+  return kills
+end
+
+local function iterations_kept()
+  return (string.unpack("<i8", shell.read(path), 41))
+end
+
+local function refuses(phrase, work, ...)
+  local before = shell.read(path)
+  local done, message = pcall(work, ...)
+  assert.is_false(done)
+  assert.matches(phrase, message, 1, true)
+  assert.equal(before, shell.read(path))
+end
+
+describe("long work:", function()
+  before_each(function()
+    directory, remove = shell.directory()
+    path = directory .. "/checkpoint"
+  end)
+  after_each(function() remove() end)
+
+  describe("a solve that is killed and resumed", function()
+    local CASES = {
+      ["value iteration"] = { 'method = "value_iteration"', capacity = 1500 },
+      ["a finite horizon"] = { "horizon = 20000, tolerance = 1", capacity = 1500 },
+      ["a horizon that needs two doubles"] = { "horizon = 3000, tolerance = 1e-9", capacity = 1000 },
+    }
+    for name, case in pairs(CASES) do
+      it("gives the same bits in " .. name, function()
+        local code = ("bellman.load('queue', { capacity = %d }):solve { %s, %%s }"):format(case.capacity,
+          case[1])
+        local function run(more) return value_of(code:format(more)) end
+        local kept = ("checkpoint = %q"):format(path)
+        assert.is_true(kill_repeatedly(code:format(kept .. ", checkpoint_interval = 1e-3"), 4) > 0)
+        assert.is_true(iterations_kept() > 1)
+        local resumed, whole = run(kept), run ""
+        assert.is_true(resumed.values == whole.values and resumed.policy == whole.policy)
+        assert.same({ whole.iterations, whole.error_bound }, { resumed.iterations, resumed.error_bound })
+        assert.is_false(exists(path .. ".part0"))
+      end)
+    end
+
+    it("gives the same answer within its bound by the default method", function()
+      local code = [[
+        bellman.load("gridworld", { size = 150 }):solve { checkpoint = %q, checkpoint_interval = 1e-9 }]]
+      assert.is_true(kill_repeatedly(code:format(path), 3) > 0)
+      local model = bellman.load("gridworld", { size = 150 })
+      local resumed, whole = model:solve { checkpoint = path }, model:solve()
+      assert.is_true(resumed.converged and bellman.distance(resumed,
+        whole) <= resumed.error_bound + whole.error_bound)
+    end)
+  end)
+
+  describe("a checkpoint", function()
+    local queue = bellman.load("queue", { discount = 0.95 })
+    local METHODS = {
+      { method = "policy_iteration" }, { evaluation_sweeps = 3 }, { sweeps = 9 },
+        { change = 0.5, in_place = true },
+      { method = "value_iteration", temperature = 1 },
+    }
+
+    it("carries a named method on with the next round, however often it stops", function()
+      for _, options in ipairs(METHODS) do
+        local whole, rounds, resumed = queue:solve(options), 0, nil
+        local kept = { checkpoint = path, on_iteration = function() rounds = rounds + 1 end }
+        for name, value in pairs(options) do kept[name] = value end
+        for limit = 1, whole.iterations + 1, math.max(1, whole.iterations // 4) do
+          kept.max_iterations = limit
+          queue:solve(kept)
+        end
+        kept.max_iterations = nil
+        for _ = 1, 2 do resumed = queue:solve(kept) end
+        local solves_systems = options.method == "policy_iteration" -- by whichever way has proved quickest
+        local allowed = solves_systems and resumed.error_bound + whole.error_bound or 0
+        assert.is_true(bellman.distance(resumed, whole) <= allowed and resumed.policy == whole.policy)
+        assert.same({ whole.iterations, whole.status }, { rounds, resumed.status })
+        os.remove(path)
+      end
+    end)
+
+    it("refuses another model, policy or method, and is left as it was", function()
+      local kept, different = { checkpoint = path }, "is of a different model"
+      queue:solve(kept)
+      for _, params in ipairs { { discount = 0.9 }, { discount = 0.95, fast_cost = 3.0000001 },
+        { discount = 0.95, slow = 0.31 }, { discount = 0.95, capacity = 51 } } do
+        refuses(different, queue.solve, bellman.load("queue", params), kept)
+      end
+      refuses(different, queue.solve, queue:with { objective = "max" }, kept)
+      refuses(different, queue.evaluate, queue, queue:uniform_policy(), kept)
+      refuses("different options", queue.solve, queue, { checkpoint = path, sweeps = 3 })
+      assert.is_true(queue:solve { checkpoint = path, tolerance = 1e-10 }.error_bound <= 1e-10)
+    end)
+
+    it("refuses a file that is damaged or something else, and a place that cannot be written", function()
+      queue:solve { checkpoint = path }
+      local whole = shell.read(path)
+      for _, content in ipairs { whole:sub(1, 50), whole:sub(1, -2),
+        whole:sub(1, 99) .. "x" .. whole:sub(101) } do
+        shell.write(path, content)
+        refuses("is damaged", queue.solve, queue, { checkpoint = path })
+      end
+      shell.write(path, "my thesis")
+      refuses("is not the checkpoint of a solve", queue.solve, queue, { checkpoint = path })
+      refuses("is not the checkpoint of a sweep", bellman.sweep,
+        { model = "forest", over = { ages = { 3 } }, checkpoint = path })
+      refuses("cannot write the checkpoint", queue.solve, queue, { checkpoint = directory .. "/absent/file" })
+    end)
+
+    it("is written on Ctrl-C", function()
+      local running <close> = process.start(command(([[
+        print "started" io.flush() bellman.load("queue"):solve { sweeps = 2e9,
+          checkpoint = %q }]]):format(path)))
+      running:expect "started"
+      system.sleep(0.2)
+      running:signal "INT"
+      running:expect "interrupted!"
+      assert.is_true(iterations_kept() > 1)
+    end)
+  end)
+
+  describe("a sweep", function()
+    it("that is killed and resumed gives the same file", function()
+      local code = [[bellman.sweep { model = "inventory", over = { demand = bellman.grid(-1, 9, 300) }, %s }]]
+      local function run(more) return value_of(code:format(more)) end
+      local kept = ("checkpoint = %q"):format(path)
+      assert.is_true(kill_repeatedly(code:format(kept), 4) > 0)
+      shell.write(path, shell.read(path):sub(1, -9))
+      local resumed = run(kept .. ", threads = 1")
+      assert.is_true(resumed.resumed > 0 and resumed.resumed < 300 and resumed.failed > 0)
+      resumed:save(directory .. "/resumed.csv")
+      run(""):save(directory .. "/whole.csv")
+      assert.equal(shell.read(directory .. "/whole.csv"), shell.read(directory .. "/resumed.csv"))
+      assert.equal(300 - 24, run(kept).resumed) -- three chains built no model, and are tried again
+    end)
+
+    it("refuses the checkpoint of other points, or of a model that has changed", function()
+      local fire = 0.1
+      local function forest(params) return bellman.load("forest", { ages = params.ages, fire = fire }) end
+      bellman.sweep { model = forest, over = { ages = { 3, 4 } }, checkpoint = path }
+      refuses("different sweep", bellman.sweep,
+        { model = forest, over = { ages = { 3, 5 } }, checkpoint = path })
+      fire = 0.2
+      refuses("different sweep", bellman.sweep,
+        { model = forest, over = { ages = { 3, 4 } }, checkpoint = path })
+    end)
+  end)
+
+  describe("progress", function()
+    local SLOW = [[
+      local function slow(s, _, to) local t = os.clock() repeat until os.clock() > t + 0.01 to(s + 1) end ]]
+    local SHOWN = {
+      ["the bound and the time left of a solve"] = {
+        [[bellman.load("queue", { capacity = 2e4, discount = 0.99999 })
+          :solve { method = "value_iteration" }]],
+        "solving for %d+ s, error at most %d[^,]*, about [^,]* left",
+      },
+      ["the states that exploring has built"] = {
+        SLOW .. "bellman.mdp { discount = 0.5, start = 1, actions = 1, transition = slow }",
+        "building for %d+ s, %d+ states",
+      },
+      ["the share of a sweep"] = {
+        [[bellman.sweep { model = "inventory", over = { demand = bellman.grid(1, 9, 1e5) } }]],
+        "sweeping for %d+ s, %d+%%, about [^,]* left",
+      },
+    }
+    for name, case in pairs(SHOWN) do
+      it("shows " .. name .. " on a terminal, and clears it on Ctrl-C", function()
+        local running <close> = process.start_in_terminal(command(case[1]))
+        running:expect(case[2])
+        running:type "\3"
+        running:expect "\27%[Kbellman: [^\n]*interrupted!"
+      end)
+    end
+
+    it("is not written to a file", function()
+      local outcome = shell.run("TERM=xterm " .. command(
+        [[bellman.load("queue"):solve { sweeps = 2e9, time_limit = 0.7 }]]))
+      assert.same({ 0, "" }, { outcome.status, outcome.stderr })
+    end)
+  end)
+end)

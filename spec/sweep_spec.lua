@@ -1,0 +1,123 @@
+local bellman = require "bellman"
+local shell = require "spec.support.shell"
+
+-- Every cell of every row, to the bit.
+local function cells(sweep)
+  local rows = {}
+  for i, row in ipairs(sweep) do
+    rows[i] = {}
+    for name, x in pairs(row) do rows[i][name] = math.type(x) == "float" and ("%a"):format(x) or x end
+  end
+  return rows
+end
+
+local function refuses(phrase, fields)
+  local done, message = pcall(bellman.sweep, fields)
+  assert.is_false(done)
+  assert.matches(phrase, message, 1, true)
+end
+
+describe("a sweep", function()
+  local directory, remove
+  before_each(function() directory, remove = shell.directory() end)
+  after_each(function() remove() end)
+
+  it("gives what solving each point alone gives, the last parameter changing fastest", function()
+    local sweep = bellman.sweep {
+      model = "inventory", params = { capacity = 20 }, states = { 3 }, measures = { "lost" },
+      over = { { "order_cost", { 0, 30 } }, { "demand", bellman.grid(1, 6, 50) } },
+    }
+    assert.same({ "order_cost", "demand" }, sweep.parameters)
+    assert.same({ "order_cost", "demand", "action", "value", "action(3)", "value(3)", "lost", "error_bound",
+      "status", "error" }, sweep.columns)
+    assert.equal(100, #sweep)
+    assert.same({ 30, 1 }, { sweep[51].order_cost, sweep[51].demand })
+    for _, row in ipairs(sweep) do
+      local shop = bellman.load("inventory",
+        { capacity = 20, order_cost = row.order_cost, demand = row.demand })
+      local alone = shop:solve()
+      assert.near(alone.value, row.value, alone.error_bound + row.error_bound)
+      assert.near(alone.values[3], row["value(3)"], alone.error_bound + row.error_bound)
+      assert.same({ alone.policy[0], alone.policy[3] }, { row.action, row["action(3)"] })
+      assert.near(shop:evaluate(alone, { measure = "lost" }).value, row.lost, 2e-6)
+    end
+  end)
+
+  it("has the same bits on one core, on all, and from a function", function()
+    local function run(model, threads)
+      return cells(bellman.sweep { model = model, over = { arrival = bellman.grid(0.1, 0.4, 130) },
+        threads = threads })
+    end
+    local one = run("queue", 1)
+    assert.same(one, run "queue")
+    assert.same(one, run(function(params) return bellman.load("queue", params) end))
+  end)
+
+  it("starts from a neighbour's values, unless that would change the answer or cannot help", function()
+    local function rounds(name, solve)
+      local model, total = bellman.load "queue", 0
+      local sweep = bellman.sweep {
+        model = function(p) return model:with { weights = { reward = 1, waiting = p[name] } } end,
+        over = { [name] = bellman.grid(0, 1e-3, 256) }, solve = solve,
+        columns = function(result) return { rounds = result.iterations } end,
+      }
+      for _, row in ipairs(sweep) do total = total + row.rounds end
+      return total, sweep
+    end
+    local method = { method = "policy_iteration" }
+    assert.is_true(rounds("weight", method) < 0.7 * rounds("seed", method))
+    local _, counted = rounds("weight", { sweeps = 1 })
+    assert.equal(0, counted[2].value)
+  end)
+
+  it("keeps the other points when one fails", function()
+    local sweep = bellman.sweep { model = "forest", over = { fire = { 0.1, 7, 0.2 } } }
+    assert.same({ 1, "converged", "failed", "converged" },
+      { sweep.failed, sweep[1].status, sweep[2].status, sweep[3].status })
+    assert.near(26.244, sweep[1].value, 1e-6)
+    assert.matches("Failed at fire=7: fire must be a probability", tostring(sweep), 1, true)
+  end)
+
+  it("varies a model that is already built, and states that change", function()
+    local sweep = bellman.sweep { model = bellman.load "forest", over = { discount = { 0.9, 0.96 } } }
+    assert.near(74.6496, sweep[2].value, 1e-6)
+    assert.equal(0, bellman.sweep { model = "forest", over = { ages = bellman.range(2, 70) } }.failed)
+  end)
+
+  it("takes its own columns from a file, and saves text as text", function()
+    shell.write(directory .. "/own.lua", 'return function(_, p) return { note = "=" .. p.ages .. ",x" } end')
+    local sweep = bellman.sweep { model = "forest", over = { ages = { 3 } },
+      columns = directory .. "/own.lua" }
+    sweep:save(directory .. "/out.csv")
+    local heading, value = shell.read(directory .. "/out.csv"):match '^(.-)\n3,wait,(.-),"\'=3,x",'
+    assert.equal("ages,action,value,note,error_bound,status,error", heading)
+    assert.equal(sweep[1].value, tonumber(value))
+  end)
+
+  it("refuses what it cannot do", function()
+    refuses("needs `over`", { model = "forest" })
+    refuses("`fire` has no values", { model = "forest", over = { fire = {} } })
+    refuses("must be a list", { model = "forest", over = { fire = 0.1 } })
+    refuses("at most 1000000 points",
+      { model = "forest", over = { a = bellman.range(1, 1e4), b = bellman.range(1, 1e4) } })
+    refuses("two columns named `value`", { model = "forest", over = { value = { 1 } } })
+    refuses('did you mean "tolerance"',
+      { model = "forest", over = { ages = { 3 } }, solve = { tolerence = 1 } })
+    refuses('every point failed, the first with: unknown parameter "fier"',
+      { model = "forest", over = { fier = { 0 } } })
+    refuses("`value`, which is a column already",
+      { model = "forest", over = { ages = { 3 } }, columns = function() return { value = 1 } end })
+  end)
+
+  it("runs as a command, whose status tells of a failed point", function()
+    local output = directory .. "/out.csv"
+    local outcome = shell.run_bellman("sweep", "riverswim", "--over", "current=weak, strong", "--over",
+      "discount=0.1:0.3:0.1", "--output", output)
+    assert.equal(0, outcome.status, outcome.stderr)
+    assert.matches("\nstrong,0.3,left,[^\n]*\n$", shell.read(output))
+    outcome = shell.run_bellman("sweep", "forest", "--over", "ages=0,3")
+    assert.equal(1, outcome.status)
+    assert.matches("26.2440", outcome.stdout, 1, true)
+    assert.equal(2, shell.run_bellman("sweep", "forest", "--over", "ages=5:1").status)
+  end)
+end)

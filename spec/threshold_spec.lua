@@ -1,0 +1,62 @@
+local bellman = require "bellman"
+
+-- One choice, between prizes that are functions of x.
+local function choice(prizes)
+  return function(params)
+    local rows = {}
+    for action, prize in ipairs(prizes(params.x)) do rows[action] = { "s", action, "s", 1, prize } end
+    return bellman.mdp { discount = 0.9, transitions = rows }
+  end
+end
+
+local function turn(prizes, precision)
+  return bellman.threshold { model = choice(prizes), over = "x", from = 0, to = 1, state = "s",
+    precision = precision }
+end
+
+describe("a threshold", function()
+  for current, discount in pairs { weak = 0.669587, medium = 0.775078, strong = 0.935861 } do
+    it("of RiverSwim's discount in a " .. current .. " current is the known one", function()
+      local found = bellman.threshold {
+        model = "riverswim", params = { current = current }, over = "discount", state = 1, precision = 1e-8,
+      }
+      assert.near(discount, found.value, 5e-7)
+      assert.same({ { "left" }, { "right" } }, { found.below, found.above })
+    end)
+  end
+
+  it("holds the true point within the precision, even one that is looked at", function()
+    for _, point in ipairs { 1 / 3, 0.5 } do
+      for _, precision in ipairs { 1e-2, 1e-6, 1e-10 } do
+        local found = turn(function(x) return { point, x } end, precision)
+        assert.is_true(found.low < point and point < found.high and found.high - found.low <= precision)
+      end
+    end
+  end)
+
+  it("is the first change, though the ends agree", function()
+    assert.near(0.2, turn(function(x) return { 0, (x - 0.2) * (0.7 - x) } end).value, 1e-6)
+  end)
+
+  it("is not where a tie at the start dissolves, and lists actions that always tie", function()
+    assert.near(0.01, turn(function(x) return { x * (0.01 - x), 0 } end).value, 1e-6)
+    assert.same({ 1, 2 }, turn(function(x) return { 0.4, 0.4, x } end).below)
+  end)
+
+  it("is nil with a reason where nothing changes, and an error where a long tie hides it", function()
+    local found, reason = turn(function(x) return { 2, x } end)
+    assert.is_nil(found)
+    assert.equal("state s keeps the best action 1 for x from 0 to 1", reason)
+    assert.error_matches(function()
+      turn(function(x) return { 0, math.min(x - 0.3, 0) + math.max(x - 0.6, 0) } end)
+    end, "ties over more than `precision`")
+  end)
+
+  it("of a whole number is the first with the new action", function()
+    local found = bellman.threshold { model = "riverswim", over = "length", from = 2, to = 200, whole = true,
+      state = 1 }
+    local function first_action(length) return bellman.load("riverswim",
+      { length = length }):solve().policy[1] end
+    assert.same({ "right", "left" }, { first_action(found.value - 1), first_action(found.value) })
+  end)
+end)

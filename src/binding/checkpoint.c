@@ -1,0 +1,74 @@
+#include "binding/checkpoint.h"
+
+#include <math.h>
+
+#include "binding/settings.h"
+#include "formats/checkpoint.h"
+
+#define CHECKPOINT "bellman.checkpoint"
+
+/* By default writes are this many seconds apart, and take at most this share of the time. */
+static const double INTERVAL = 10;
+static const double WRITING_SHARE = 0.02;
+
+typedef struct {
+  Keeper keeper;
+  const char *path; /* the user value keeps it alive */
+  Owner owner;
+  double interval; /* 0 for the default */
+  double due;
+  Snapshot resumed;
+  Pool pool;
+} Checkpoint;
+
+static bool is_due(void *context) {
+  return clock_seconds() >= ((const Checkpoint *)context)->due;
+}
+
+static void schedule(Checkpoint *checkpoint, double writing_seconds) {
+  double usual = fmax(INTERVAL, writing_seconds / WRITING_SHARE);
+  checkpoint->due = clock_seconds() + (checkpoint->interval > 0 ? checkpoint->interval : usual);
+}
+
+static Status keep(void *context, const Snapshot *snapshot, Error *error) {
+  Checkpoint *checkpoint = context;
+  double began = clock_seconds();
+  TRY(checkpoint_write(checkpoint->path, checkpoint->owner, snapshot, error));
+  schedule(checkpoint, clock_seconds() - began);
+  return STATUS_OK;
+}
+
+static int release(lua_State *L) {
+  pool_release(&((Checkpoint *)luaL_checkudata(L, 1, CHECKPOINT))->pool);
+  return 0;
+}
+
+static Status open_file(Checkpoint *c, Error *error) {
+  TRY(checkpoint_read(c->path, c->owner, &c->pool, &c->resumed, error));
+  c->keeper = (Keeper){c->resumed.vectors > 0 ? &c->resumed : NULL, is_due, keep, c};
+  return keep(c, NULL, error);
+}
+
+const Keeper *push_keeper(lua_State *L, int settings) {
+  if (lua_getfield(L, settings, "checkpoint") != LUA_TSTRING)
+    return NULL;
+  Checkpoint *checkpoint = lua_newuserdatauv(L, sizeof *checkpoint, 1);
+  *checkpoint = (Checkpoint){.path = lua_tostring(L, -2)};
+  luaL_setmetatable(L, CHECKPOINT);
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, 1);
+  lua_toclose(L, -1);
+  checkpoint->owner = (Owner){integer_setting(L, settings, "state_count"),
+                              (uint64_t)integer_setting(L, settings, "model_fingerprint"),
+                              (uint64_t)integer_setting(L, settings, "settings_fingerprint")};
+  checkpoint->interval = number_setting(L, settings, "checkpoint_interval");
+  Error error;
+  raise_unless_ok(L, open_file(checkpoint, &error), &error);
+  return &checkpoint->keeper;
+}
+
+void open_checkpoint(lua_State *L) {
+  static const luaL_Reg metamethods[] = {{"__gc", release}, {"__close", release}, {0}};
+  define_class(L, CHECKPOINT, metamethods);
+  lua_pop(L, 1);
+}
