@@ -58,8 +58,8 @@ describe("long work:", function()
   describe("a solve that is killed and resumed", function()
     local CASES = {
       ["value iteration"] = { 'method = "value_iteration"', capacity = 1500 },
-      ["a finite horizon"] = { "horizon = 20000, tolerance = 1", capacity = 1500 },
-      ["a horizon that needs two doubles"] = { "horizon = 3000, tolerance = 1e-9", capacity = 1000 },
+      ["a finite horizon"] = { "horizon = 10000, tolerance = 1", capacity = 700 },
+      ["a horizon that needs two doubles"] = { "horizon = 3000, tolerance = 1e-9", capacity = 200 },
     }
     for name, case in pairs(CASES) do
       it("gives the same bits in " .. name, function()

@@ -1,0 +1,50 @@
+-- Runs the learning scripts and the three studies, and checks the figures that they exist to show.
+local shell = require "spec.support.shell"
+
+local function output(name, ...)
+  local outcome = shell.run_bellman("scripts/" .. name .. ".lua", ...)
+  assert.equal(0, outcome.status, outcome.stderr)
+  return outcome.stdout
+end
+
+local function figures(text, pattern)
+  local found = { text:match(pattern) }
+  assert.is_true(#found > 0, text)
+  for i, figure in ipairs(found) do found[i] = tonumber(figure) end
+  return table.unpack(found)
+end
+
+describe("learning", function()
+  local function plotted(name, label)
+    local directory, remove = shell.directory()
+    finally(remove)
+    local text = output(name, directory .. "/plot.svg")
+    assert.matches(label, shell.read(directory .. "/plot.svg"), 1, true)
+    return text
+  end
+
+  it("by TD(0) nears the exact values only with a shrinking step", function()
+    local fixed, shrinking = figures(plotted("td_learning", "distance from the exact values"),
+      "131072 +(%S+) +(%S+)")
+    assert.is_true(shrinking < 0.15 and fixed > 3 * shrinking)
+  end)
+
+  it("by Q-learning nears the optimum, and by SARSA the best that exploring allows", function()
+    local text = plotted("sarsa_and_q_learning", "distance from the exact Q")
+    assert.is_true(figures(text, "Q%-learning from the optimum +(%S+)") < 0.05)
+    assert.is_true(figures(text, "SARSA from the best explorer +(%S+)") < 0.05)
+    assert.is_true(figures(text, "SARSA from the optimum +(%S+)") > 0.3)
+  end)
+end)
+
+describe("the study", function()
+  it("of the bus engine recovers the true costs", function()
+    local text = output "bus_engine_study"
+    for name, truth in pairs { upkeep = 0.002293, replacements = 10.075 } do
+      local estimate, spread, noiseless = figures(text, name .. " +%S+ +(%S+) +(%S+) +(%S+)")
+      assert.near(truth, estimate, 2 * spread)
+      assert.is_true(spread < truth / 10)
+      assert.near(truth, noiseless, 1e-5 * truth)
+    end
+  end)
+end)
