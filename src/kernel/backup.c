@@ -74,7 +74,7 @@ typedef struct {
   const Backup *backup;
   const Kernel *kernel;
   bool from_zero;
-  bool screened;
+  ScreenMode mode;
   atomic_int_fast64_t changed;
   double *shortfall; /* for each thread */
 } Pass;
@@ -108,14 +108,14 @@ static double backup_batch(const Pass *pass, int32_t first, int32_t last) {
                          backup->keep_ties && backup->previous ? backup->previous + first : NULL,
                          backup->next + first,
                          backup->choice + first};
-  if (pass->screened && !pass->from_zero && space->screen.backups > 1)
+  if (pass->mode == SCREEN_SKIPPING && !pass->from_zero)
     return screen_backup(&space->screen, first, &selection, backup->known, backup->values, q);
   if (space->products && !pass->from_zero)
     pass->kernel->apply_products(&pairs, first_pair[first], first_pair[last], space->products, q);
   else if (!pass->from_zero)
     pass->kernel->apply(&pairs, first_pair[first], first_pair[last], backup->values, q);
   double shortfall = pass->kernel->select(&selection);
-  if (pass->screened)
+  if (pass->mode != SCREEN_RESTING)
     screen_record(&space->screen, first, &selection);
   return shortfall;
 }
@@ -152,16 +152,17 @@ Residual backup_all(BackupSpace *space, const Backup *backup) {
   memset(shortfall, 0, (size_t)threads * sizeof(double));
   Residual residual = {.values = vector_span(host, backup->values, NULL, t->states)};
   double size = span_size(residual.values);
-  Pass pass = {space, backup,   best_kernel(), size == 0, space->screen.depth && !backup->keep_ties,
-               0,     shortfall};
+  bool screened = space->screen.depth && !backup->keep_ties;
+  ScreenMode mode = screened ? space->screen.mode : SCREEN_RESTING;
+  Pass pass = {space, backup, best_kernel(), size == 0, mode, 0, shortfall};
   if (space->products && !pass.from_zero)
     vector_apply(host, &(Affine){.rows = &t->rows, .scale = 1}, t->rows.count,
                  t->rows.first[t->rows.count], backup->values, space->products);
-  if (pass.screened)
+  if (screened)
     screen_advance(&space->screen, host, backup->values, size);
   residual.change = span_over_ranges(host, t->states, backup_work(t), backup_range, &pass);
-  if (pass.screened)
-    space->screen.size = larger(space->screen.size, size + span_size(residual.change));
+  if (screened)
+    screen_conclude(&space->screen, size + span_size(residual.change));
   residual.changed = pass.changed;
   for (int lane = 0; lane < threads; lane++)
     residual.shortfall = larger(residual.shortfall, shortfall[lane]);

@@ -3,6 +3,13 @@
 #include <float.h>
 #include <math.h>
 
+enum {
+  PICKING_COST = 40, /* of finding and noting a row, in entries */
+  MOST_LOSSES = 3,
+  LEAST_REST = 16, /* backups; each rest is twice the last */
+  MOST_REST = 256,
+};
+
 /* The states of a batch that have a contest, their pairs that are awake, and those of the pairs
  * whose values are not yet known. */
 struct Picks {
@@ -13,20 +20,29 @@ struct Picks {
   double *reward;
   int32_t *unknown, *row;
   double *offset, *found;
+  int64_t rows_read; /* in this backup */
 };
 
 static struct Picks picks_room(Pool *pool, int64_t room) {
-  return (struct Picks){
-      pool_array(pool, room, sizeof(int32_t)), pool_array(pool, room, sizeof(int32_t)),
-      pool_array(pool, room, sizeof(double)),  pool_array(pool, room, sizeof(int64_t)),
-      pool_array(pool, room, sizeof(int32_t)), pool_array(pool, room, sizeof(double)),
-      pool_array(pool, room, sizeof(int32_t)), pool_array(pool, room, sizeof(int32_t)),
-      pool_array(pool, room, sizeof(double)),  pool_array(pool, room, sizeof(double))};
+  return (struct Picks){pool_array(pool, room, sizeof(int32_t)),
+                        pool_array(pool, room, sizeof(int32_t)),
+                        pool_array(pool, room, sizeof(double)),
+                        pool_array(pool, room, sizeof(int64_t)),
+                        pool_array(pool, room, sizeof(int32_t)),
+                        pool_array(pool, room, sizeof(double)),
+                        pool_array(pool, room, sizeof(int32_t)),
+                        pool_array(pool, room, sizeof(int32_t)),
+                        pool_array(pool, room, sizeof(double)),
+                        pool_array(pool, room, sizeof(double)),
+                        0};
 }
 
 Screen screen_open(Pool *pool, const Problem *problem, int threads, int64_t batch) {
   const Transitions *t = problem->transitions;
-  Screen screen = {.problem = problem,
+  Screen screen = {.mode = SCREEN_RECORDING,
+                   .next_rest = LEAST_REST,
+                   .threads = threads,
+                   .problem = problem,
                    .picks = pool_array(pool, threads, sizeof(struct Picks)),
                    .level = pool_array(pool, t->states, sizeof(double)),
                    .depth = pool_array(pool, t->pairs, sizeof(float)),
@@ -42,13 +58,42 @@ Screen screen_open(Pool *pool, const Problem *problem, int threads, int64_t batc
  * actions tie. */
 void screen_advance(Screen *screen, const Host *host, const double *values, double size) {
   const Transitions *t = screen->problem->transitions;
-  if (screen->backups++ > 0) {
+  if (screen->mode == SCREEN_RESTING)
+    return;
+  if (screen->mode == SCREEN_SKIPPING) {
     Span moved = vector_span(host, values, screen->seen, t->states);
     double sizes = screen->size + size + fabs(screen->rise);
     screen->rise += screen->problem->discount * moved.high;
     screen->rise += (16.0 * t->widest + 128) * UNIT_ROUNDOFF * sizes;
   }
   vector_add(host, screen->seen, values, NULL, 0, t->states);
+}
+
+static bool skipping_lost(Screen *screen) {
+  const Transitions *t = screen->problem->transitions;
+  double rows = 0;
+  for (int lane = 0; lane < screen->threads; lane++) {
+    rows += (double)screen->picks[lane].rows_read;
+    screen->picks[lane].rows_read = 0;
+  }
+  double width = (double)t->pair_entries / (double)t->pairs;
+  bool is_falling = rows < 0.7 * screen->rows_read;
+  screen->rows_read = rows;
+  return !is_falling && rows * (width + PICKING_COST) > (double)t->pair_entries;
+}
+
+void screen_conclude(Screen *screen, double size) {
+  screen->size = larger(screen->size, size);
+  if (screen->mode == SCREEN_RESTING) {
+    screen->mode = --screen->rest > 0 ? SCREEN_RESTING : SCREEN_RECORDING;
+    return;
+  }
+  screen->losses = skipping_lost(screen) ? screen->losses + 1 : 0;
+  screen->mode = screen->losses < MOST_LOSSES ? SCREEN_SKIPPING : SCREEN_RESTING;
+  if (screen->mode == SCREEN_RESTING) {
+    screen->rest = screen->next_rest;
+    screen->next_rest *= screen->next_rest < MOST_REST ? 2 : 1;
+  }
 }
 
 /* A depth that is no number, after an overflow, wakes the pair. */
@@ -110,6 +155,7 @@ static void evaluate(const Batch *batch, int64_t count, double *q) {
     picks.offset[k] = batch->all->reward[picks.unknown[k]];
     __builtin_prefetch(t->rows.first + picks.row[k]);
   }
+  batch->screen->picks[parallel_lane()].rows_read += count;
   Affine map = {&t->rows, picks.row, picks.offset, problem->discount};
   best_kernel()->apply_scattered(&map, 0, count, batch->values, q);
 }

@@ -9,16 +9,23 @@
 #include "base/memory.h"
 #include "kernel/vector.h"
 
+/* How the next backup goes: plainly, plainly and on record, or skipping. */
+typedef enum { SCREEN_RESTING, SCREEN_RECORDING, SCREEN_SKIPPING } ScreenMode;
+
 typedef struct {
+  ScreenMode mode;
+  int losses;       /* backups in a row that skipping made slower */
+  double rows_read; /* in the latest backup */
+  int rest, next_rest;
+  int threads;
   const Problem *problem;
   double *level;   /* states */
   float *depth;    /* pairs; rounded down */
   int32_t *leader; /* states; the action last chosen */
   float *rivals;   /* states; the least depth of its other actions */
   double *seen;    /* states; the values of the latest backup */
-  double size;     /* no value, backup or level so far is larger; the caller keeps it so */
+  double size;     /* no value, backup or level so far is larger */
   double rise;
-  int64_t backups;
   struct Picks *picks; /* for each thread */
 } Screen;
 
@@ -28,8 +35,10 @@ Screen screen_open(Pool *pool, const Problem *problem, int threads, int64_t batc
 /* Comes before each backup. `size` is the greatest size of a value. */
 void screen_advance(Screen *screen, const Host *host, const double *values, double size);
 
-/* Takes note of a selection among all the pairs of the batch of states from `first`. The first
- * backup must be made so. */
+/* Comes after it, with the greatest size of a value or its backup, and sets the mode. */
+void screen_conclude(Screen *screen, double size);
+
+/* Takes note of a selection among all the pairs of the batch of states from `first`. */
 void screen_record(const Screen *screen, int32_t first, const Selection *all);
 
 /* Makes the selection from the pairs that are awake, with `q` as room, and gives what the kernel's

@@ -36,3 +36,8 @@ static inline void anderson_forget(Anderson *anderson) {
   anderson->has_previous = false;
   anderson->steps = 0;
 }
+
+/* No burst follows. */
+static inline void anderson_release(Anderson *anderson) {
+  pool_release(&anderson->pool);
+}

@@ -33,17 +33,18 @@ static void plan_slices(Chain *chain) {
   double mean_width = (double)t->pair_entries / (double)t->pairs;
   if (mean_width > WIDEST_TO_SLICE)
     return;
-  slices->first = pool_zeros(&chain->pool, count + 1, sizeof(int64_t));
-  slices->width = pool_zeros(&chain->pool, count, sizeof(int32_t));
-  if (chain->pool.failed)
+  slices->first = pool_zeros(&chain->slice_pool, count + 1, sizeof(int64_t));
+  slices->width = pool_zeros(&chain->slice_pool, count, sizeof(int32_t));
+  if (chain->slice_pool.failed)
     return;
   for_ranges(chain->host, count, chain->states, measure_slices, chain);
   for (int64_t slice = 0; slice < count; slice++)
     slices->first[slice + 1] += slices->first[slice];
   if ((double)slices->first[count] > MOST_PADDING * mean_width * (double)count)
     return;
-  slices->successor = pool_zeros(&chain->pool, SLICE * slices->first[count], sizeof(int32_t));
-  slices->probability = pool_zeros(&chain->pool, SLICE * slices->first[count], sizeof(double));
+  slices->successor = pool_zeros(&chain->slice_pool, SLICE * slices->first[count], sizeof(int32_t));
+  slices->probability =
+      pool_zeros(&chain->slice_pool, SLICE * slices->first[count], sizeof(double));
 }
 
 void chain_open(Chain *chain, const Problem *problem, const Host *host) {
@@ -55,9 +56,17 @@ void chain_open(Chain *chain, const Problem *problem, const Host *host) {
   chain->map = (Affine){&t->rows, chain->row_of, chain->reward, problem->discount};
   if (t->states > 4 * SLICE)
     plan_slices(chain);
+  chain->pool.failed |= chain->slice_pool.failed;
+}
+
+void chain_drop_slices(Chain *chain) {
+  pool_release(&chain->slice_pool);
+  chain->slices = (Slices){0};
+  chain->is_sliced = false;
 }
 
 void chain_close(Chain *chain) {
+  chain_drop_slices(chain);
   pool_release(&chain->pool);
 }
 

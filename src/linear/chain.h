@@ -20,12 +20,15 @@ typedef struct {
   /* A compact copy of the rows, with room for any policy's. Absent where it would not pay. */
   Slices slices;
   bool is_sliced;
-  Pool pool;
+  Pool pool, slice_pool;
 } Chain;
 
 /* The caller tests the chain's pool. */
 void chain_open(Chain *chain, const Problem *problem, const Host *host);
 void chain_close(Chain *chain);
+
+/* Gives up the compact copy for good. */
+void chain_drop_slices(Chain *chain);
 
 /* `for_sweeps` keeps the compact copy up to date. */
 void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps);

@@ -8,8 +8,8 @@
 
 enum {
   TINY_STATES = 24, /* elimination costs no more than a few sweeps */
-  /* What solving by components costs, in sweeps: a guess in general, and a fact where the states'
-   * own order makes elimination cheap. */
+  /* What solving by components costs, in sweeps: a guess in general, halved where each state has
+     one successor, and a fact where the states' own order makes elimination cheap. */
   PIECEWISE_COST = 400,
   ELIMINATION_COST = 100,
   LARGE_ENTRIES = 200000,
@@ -49,7 +49,7 @@ void linear_close(Linear *linear) {
     return;
   chain_close(&linear->chain);
   pool_release(&linear->renewal.pool);
-  pool_release(&linear->sweeper.anderson.pool);
+  anderson_release(&linear->sweeper.anderson);
   pool_release(&linear->pool);
   memory_free(linear);
 }
@@ -105,7 +105,9 @@ static bool elimination_is_cheap(Linear *linear) {
 static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearTask *task) {
   double width = task->final_width > 0 ? task->final_width : sweeps->target;
   double needed = sweeps_needed(&linear->sweeper, sweeps, width);
-  double alternative = PIECEWISE_COST * (1.0 + task->policies_ahead);
+  bool is_deterministic = linear->chain.entries <= linear->chain.states;
+  double alternative =
+      (is_deterministic ? PIECEWISE_COST / 2 : PIECEWISE_COST) * (1.0 + task->policies_ahead);
   if (needed > ELIMINATION_COST && elimination_is_cheap(linear))
     return true;
   return needed > alternative && (double)linear->sweeper.count >= 0.5 * alternative;
@@ -133,8 +135,11 @@ static double middle_unless_zero(Span span) {
 
 static bool solve_by_components(Linear *linear, double *values, double width, double gain) {
   const Chain *chain = &linear->chain;
-  if (!linear->components.order)
+  if (!linear->components.order) {
+    anderson_release(&linear->sweeper.anderson);
+    chain_drop_slices(&linear->chain);
     linear->components = components_room(&linear->pool, chain->states);
+  }
   Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order};
   return !linear->pool.failed && solve_piecewise(chain, &linear->components, task, values);
 }
@@ -175,11 +180,6 @@ static bool solve_automatically(Linear *linear, double *values, const LinearTask
 
 static Status solve_on_chain(Linear *linear, const int32_t *choice, double *values,
                              const LinearTask *task, Error *error) {
-  if (task->afresh) {
-    linear->sweeper = (Sweeper){.anderson = linear->sweeper.anderson};
-    linear->sweeps_are_slow = linear->order != ORDER_FLOW;
-    anderson_forget(&linear->sweeper.anderson);
-  }
   bool automatic = task->method == LINEAR_AUTO;
   chain_set_policy(&linear->chain, choice,
                    task->method == LINEAR_SWEEPS || (automatic && !linear->sweeps_are_slow));

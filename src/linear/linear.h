@@ -20,7 +20,6 @@ typedef struct {
   double final_width;   /* what the caller will want in the end, if this is a step on the way */
   int policies_ahead;   /* about how many more it will evaluate */
   bool has_new_rewards; /* the problem's rewards have changed since the last solve */
-  bool afresh;          /* the values are new, so sweeps deserve another try */
   /* Where no state is terminal, a constant added to all the values changes neither their bound nor
    * their greedy policy. This lets the solver leave one out, so that the values round less. */
   bool up_to_constant;

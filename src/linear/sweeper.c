@@ -65,6 +65,7 @@ bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps) {
 double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width) {
   double now = sweeps->residual.high - sweeps->residual.low;
   double since = (double)(sweeper->count - sweeper->marks[0].count);
-  double rate = smaller(sweeper->rate, pow(now / sweeper->marks[0].width, 1 / since));
+  double rate =
+      sweeper->marks[0].count > 0 ? pow(now / sweeper->marks[0].width, 1 / since) : sweeper->rate;
   return rate < 1 ? log(width / now) / log(rate) : INFINITY;
 }

@@ -29,6 +29,6 @@ typedef struct {
 /* A few sweeps, or fewer if they reach the target. False if memory ran out. */
 bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps);
 
-/* How many more sweeps would narrow the residual to `width`, at the better of the present
- * rate and that of the long run. */
+/* How many more sweeps would narrow the residual to `width`. It goes by the long run once there has
+ * been one, which takes in the setbacks from changes of policy. */
 double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width);

@@ -67,7 +67,6 @@ static LinearTask plan_evaluation(const Run *run, double changed) {
                       .width = larger(target, gain * run_width(run)),
                       .final_width = target,
                       .policies_ahead = policies_ahead(run, changed),
-                      .afresh = run->course.is_afresh,
                       .up_to_constant = true,
                       .gain = run->bound.shift * (1 - run->backend->discount)};
 }
@@ -79,7 +78,7 @@ static Status step(Run *run, Error *error) {
     course->first_width = run_width(run);
   if (!course->has_tried_guess && is_crawling(run)) {
     course->has_tried_guess = true;
-    course->is_afresh = course->has_guess = operations->guess_values(run->backend, run->values);
+    course->has_guess = operations->guess_values(run->backend, run->values);
     if (course->has_guess)
       return STATUS_OK;
   }
@@ -87,7 +86,6 @@ static Status step(Run *run, Error *error) {
   changed = course->rounds == 0 && run->backend->has_choices ? 1 : changed;
   LinearTask task = plan_evaluation(run, changed);
   course->changed[course->rounds++ % 2] = run->residual.changed;
-  course->is_afresh = false;
   if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
     operations->follow_changes(run->backend,
                                &(Improvement){run->next, run->greedy, run->values, run->choice});

@@ -128,11 +128,14 @@ static void search_outward(Search *search, double *values) {
       guess_unreached(search->problem, s, values);
 }
 
-bool guess_outward(const Problem *problem, double *values) {
+bool can_guess_outward(const Problem *problem) {
   const Transitions *t = problem->transitions;
   int64_t stored = t->rows.first[t->rows.count] + t->pairs;
-  if (t->pairs > INT32_MAX || t->pair_entries > MOST_SHARING * stored || !has_goal(problem))
-    return false;
+  return t->pairs <= INT32_MAX && t->pair_entries <= MOST_SHARING * stored && has_goal(problem);
+}
+
+bool guess_outward(const Problem *problem, double *values) {
+  const Transitions *t = problem->transitions;
   Pool pool = {0};
   Search search = {.problem = problem,
                    .predecessors = find_predecessors(t, true, &pool),

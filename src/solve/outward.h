@@ -6,6 +6,9 @@
 
 #include "model/transitions.h"
 
-/* A goal is a terminal state, or one with an action that surely stays. It gives false, and leaves
- * the values alone, where there is none or the search would take too much memory. */
+/* Whether there is a goal, a state that is terminal or has an action that surely stays, and the
+ * search would take no more memory than the model. */
+bool can_guess_outward(const Problem *problem);
+
+/* Gives false, and leaves the values alone, if memory runs out. */
 bool guess_outward(const Problem *problem, double *values);

@@ -10,7 +10,6 @@ typedef struct {
   double first_width, latest_width;
   int64_t changed[2]; /* in the last two rounds, by the parity of their number */
   bool has_tried_guess, has_guess;
-  bool is_afresh; /* the values are a guess that no evaluation has seen */
 } Course;
 
 typedef struct {

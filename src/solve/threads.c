@@ -19,7 +19,7 @@ typedef struct {
 static Residual backup(Backend *backend, const Backup *request) {
   Threads *self = (Threads *)backend;
   Backup helped = *request;
-  if (self->linear && self->space.screen.depth && !request->keep_ties)
+  if (self->linear && self->space.screen.mode == SCREEN_SKIPPING && !request->keep_ties)
     helped.known = linear_quick_backup(self->linear, request->values, request->next);
   return backup_all(&self->space, &helped);
 }
@@ -86,8 +86,14 @@ static void close_threads(Backend *backend) {
   memory_free(self);
 }
 
+/* What the linear solver has learnt is of the old values, and the search can use its memory. */
 static bool guess_values(Backend *backend, double *values) {
-  return guess_outward(&((Threads *)backend)->current, values);
+  Threads *self = (Threads *)backend;
+  if (!can_guess_outward(&self->current))
+    return false;
+  linear_close(self->linear);
+  self->linear = NULL;
+  return guess_outward(&self->current, values);
 }
 
 static void follow_changes(Backend *backend, const Improvement *improvement) {
