@@ -169,7 +169,7 @@ local function notes(result)
       STOPS[result.status])
   end
   local run = result._run or {}
-  if not (result.model.has_rewards or run.final_values or run.seasons or run.measure) then
+  if not (result.model.has_rewards or run.final_values or run.seasons or run.measure or run.stops) then
     lines[#lines + 1] = "Every reward is 0. To pay for reaching a terminal state, give it a terminal_value."
   end
   return lines
@@ -233,6 +233,8 @@ end
 ---@return string
 function display.explanation(result, state)
   local value = digits.within(result.values[state], result:bounds(state))
+  local stop = results.stop_at(result, state)
+  if stop then return ("State %s is %s, and has the value %s"):format(name(state), stop, value) end
   if result.model:is_terminal(state) then
     return ("State %s is terminal, and has the value %s"):format(name(state), value)
   end

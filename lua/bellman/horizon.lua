@@ -17,6 +17,7 @@ local horizon = {}
 ---@field staged boolean? whether the policy changes with the steps left
 ---@field seasons bellman.Model[]? what `at` gave, by steps left
 ---@field measure string?
+---@field stops bellman.Stops? for reach and cost_to
 ---@field tolerance number?
 ---@field relative_tolerance number?
 ---@field temperature number?
@@ -57,6 +58,7 @@ local function solve_again(run, steps, keep_stages)
     models = last_steps(run.models, steps),
     policies = last_steps(run.policies, steps),
     final_values = run.final_values,
+    stops = run.stops,
     tolerance = run.tolerance,
     relative_tolerance = run.relative_tolerance,
     temperature = run.temperature,

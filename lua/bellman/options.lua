@@ -119,6 +119,7 @@ local RULES = {
   checkpoint_interval = positive,
   confidence = fraction,
   horizon = limit,
+  steps = function(value, name) return value ~= math.huge and check.integer(value, name, 0) or nil end,
   max_iterations = limit,
   evaluation_sweeps = count,
   sweeps = count,

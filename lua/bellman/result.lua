@@ -151,6 +151,17 @@ function results.check(result)
   end
 end
 
+--- Why a question about a target ends in a state, if it does.
+---@param result bellman.Result
+---@param state any
+---@return string?
+function results.stop_at(result, state)
+  local stops = result._run and result._run.stops
+  if not stops then return nil end
+  return stops.target[state] > 0 and "in the target" or stops.avoid and stops.avoid[state] > 0 and "to be avoided"
+    or nil
+end
+
 --- For each action of a state, limits on the value of taking it once.
 ---@param result bellman.Result
 ---@param state any
@@ -158,6 +169,7 @@ end
 function results.action_bounds(result, state)
   results.check(result)
   result = result._priced or result
+  if results.stop_at(result, state) then return {} end
   if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
   if result.horizon and not result._after then
     result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }

@@ -42,6 +42,8 @@ local function execute(run, settings, started)
   return results.of_run(result, run, run.horizon)
 end
 
+running.execute = execute
+
 --- The solvers start from a deterministic policy, so one that mixes is improved once.
 ---@param model bellman.Model
 ---@param given any

@@ -74,6 +74,22 @@ function Model:evaluate(policy, options)
   return require("bellman.running").evaluate(self, policy_and_options(self, policy, options))
 end
 
+--- The greatest or least probability of reaching a set of states.
+---@param options bellman.ReachOptions
+---@return bellman.Result
+function Model:reach(options)
+  is_process(self)
+  return require("bellman.targets").reach(self, options)
+end
+
+--- The least or greatest expected reward until a set of states is reached.
+---@param options bellman.ReachOptions
+---@return bellman.Result
+function Model:cost_to(options)
+  is_process(self)
+  return require("bellman.targets").cost_to(self, options)
+end
+
 --- Estimates a policy's value from the start by sampling episodes.
 ---@param policy any left out for a reward process
 ---@param options bellman.SimulationOptions?

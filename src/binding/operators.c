@@ -18,9 +18,22 @@ static void hand_over(lua_State *L, Status status, const Error *error, double *n
   turn_array(check_model(L, 1), numbers, count, numbers);
 }
 
+/* Only a result can hold infinite values. */
+static const double *push_finite_values(lua_State *L) {
+  const Model *model = check_model(L, 1);
+  const double *values = push_solver_values(L, 1, 2);
+  for (int32_t state = 0; state < model->transitions->states; state++)
+    if (isinf(values[state]))
+      raise_error(L,
+                  "an operator needs finite values, but that of state %s is infinite; "
+                  "result:explain(s) shows what each action is worth",
+                  state_text(model, state).text);
+  return values;
+}
+
 static int backup(lua_State *L) {
   lua_settop(L, 3);
-  const double *values = push_solver_values(L, 1, 2);
+  const double *values = push_finite_values(L);
   bool optimal = lua_isnil(L, 3);
   Policy policy = optimal ? (Policy){0} : push_policy(L, 1, 3);
   double *backed_up = push_view(L, 1, VIEW_VALUES)->number;
@@ -36,7 +49,7 @@ static int backup(lua_State *L) {
 
 static int q(lua_State *L) {
   lua_settop(L, 2);
-  const double *values = push_solver_values(L, 1, 2);
+  const double *values = push_finite_values(L);
   double *by_pair = push_view(L, 1, VIEW_Q)->number;
   Problem problem = check_problem(L, 1);
   Host host = lua_host(L, 0);
@@ -65,7 +78,7 @@ static const int32_t *push_incumbent(lua_State *L, int source) {
 
 static int greedy(lua_State *L) {
   lua_settop(L, 3);
-  const double *values = push_solver_values(L, 1, 2);
+  const double *values = push_finite_values(L);
   const int32_t *incumbent = lua_isnil(L, 3) ? NULL : push_incumbent(L, 3);
   int32_t *choice = push_view(L, 1, VIEW_CHOICES)->choice;
   Problem problem = check_problem(L, 1);

@@ -109,7 +109,8 @@ static int finish(lua_State *L, const Listener *listener, Solutions *solutions, 
 static int solve_model(lua_State *L, int model, Policy policy, const SolveOptions *options,
                        const Listener *listener) {
   Problem problem = check_problem(L, model);
-  Question question = problem.discount < 1 ? (Question){0} : push_question(L, model);
+  Question question =
+      problem.discount < 1 ? (Question){0} : push_question(L, model, listener ? SETTINGS : 0);
   question.policy = policy;
   Solutions *solutions = push_solutions(L, model, 1);
   Error error;
@@ -146,6 +147,10 @@ static const Problem *push_problems(lua_State *L, const Stages *stages) {
     push_stage_model(L, stages->models_index, i + 1);
     problems[i] = check_problem(L, -1);
     lua_pop(L, 1);
+  }
+  if (lua_getfield(L, SETTINGS, "stops") != LUA_TNIL) {
+    push_stage_model(L, stages->models_index, 1);
+    problems[0] = push_stopped_problem(L, lua_gettop(L), SETTINGS);
   }
   return problems;
 }

@@ -108,16 +108,8 @@ bool derive_chain(const Problem *problem, Policy policy, Derived *chain) {
                        : mix_rows(problem, policy.weight, chain);
 }
 
-bool derive_frozen(const Problem *problem, const bool *frozen, Derived *derived) {
-  const Transitions *from = problem->transitions;
-  Transitions *t = &derived->transitions;
-  int64_t empty = from->rows.count;
-  *t = *from;
-  t->rows.count = empty + 1;
-  t->rows.first = pool_array(&derived->pool, empty + 2, sizeof(int64_t));
-  t->row_of = pool_array(&derived->pool, t->pairs, sizeof(int32_t));
-  if (derived->pool.failed)
-    return false;
+void freeze_states(const Transitions *from, const bool *frozen, Transitions *t) {
+  int64_t empty = t->rows.count++;
   memcpy(t->rows.first, from->rows.first, (size_t)(empty + 1) * sizeof(int64_t));
   t->rows.first[empty + 1] = t->rows.first[empty];
   for (int32_t s = 0; s < t->states; s++) {
@@ -125,7 +117,16 @@ bool derive_frozen(const Problem *problem, const bool *frozen, Derived *derived)
     for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
       t->row_of[pair] = (int32_t)(frozen[s] ? empty : pair_row(from, pair));
   }
-  return true;
+}
+
+bool derive_frozen(const Problem *problem, const bool *frozen, Derived *derived) {
+  Transitions *t = &derived->transitions;
+  *t = *problem->transitions;
+  t->rows.first = pool_array(&derived->pool, t->rows.count + 2, sizeof(int64_t));
+  t->row_of = pool_array(&derived->pool, t->pairs, sizeof(int32_t));
+  if (!derived->pool.failed)
+    freeze_states(problem->transitions, frozen, t);
+  return !derived->pool.failed;
 }
 
 void derived_release(Derived *derived) {

@@ -19,4 +19,7 @@ bool derive_chain(const Problem *problem, Policy policy, Derived *chain);
 /* The same pairs, but those of frozen states lead nowhere. It sets no rewards. */
 bool derive_frozen(const Problem *problem, const bool *frozen, Derived *derived);
 
+/* The same into `t`, a copy of `from` with room of its own for `row_of` and for one more row. */
+void freeze_states(const Transitions *from, const bool *frozen, Transitions *t);
+
 void derived_release(Derived *derived);

@@ -80,14 +80,25 @@ static void begin(Planner *p, double reached) {
   }
 }
 
+/* Given the states that cannot come to the goal, adds those that cannot be sure to. A chain has no
+ * end component that can be left, so it needs no search for them. */
+static void add_unsure(Planner *p, const bool *goal, EndComponents *loops, bool *safe, bool *lost) {
+  Plan *plan = p->plan;
+  if (p->t->pairs == p->t->states) {
+    note(p, !has_failed(p) && force(&plan->arrivals, safe, lost));
+    return;
+  }
+  *loops = find_end_components(p->t, plan->usable, &plan->arrivals, &plan->pool);
+  note(p, !has_failed(p) && spread_loss(&plan->arrivals, loops, goal, safe, lost));
+}
+
 static void plan_most_reach(Planner *p) {
   Plan *plan = p->plan;
   const bool *target = p->question->target;
   bool *lost = complement(p, attracted(p, target, plan->usable, NULL));
   fix_all(p, lost, 0);
-  plan->free = find_end_components(p->t, plan->usable, &plan->arrivals, &plan->pool);
   bool *safe = copy_usable(p);
-  note(p, !has_failed(p) && spread_loss(&plan->arrivals, &plan->free, target, safe, lost));
+  add_unsure(p, target, &plan->free, safe, lost);
   fix_all(p, attracted(p, target, safe, plan->choice), 1);
 }
 
@@ -120,9 +131,7 @@ static void drop_lost(Planner *p, const bool *goal) {
   bool *lost = complement(p, attracted(p, goal, p->plan->usable, NULL));
   if (has_failed(p) || !memchr(lost, true, (size_t)p->t->states))
     return;
-  Plan *plan = p->plan;
-  EndComponents loops = find_end_components(p->t, plan->usable, &plan->arrivals, &plan->pool);
-  note(p, !has_failed(p) && spread_loss(&plan->arrivals, &loops, goal, plan->usable, lost));
+  add_unsure(p, goal, &(EndComponents){0}, p->plan->usable, lost);
   fix_all(p, lost, -INFINITY);
 }
 

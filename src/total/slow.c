@@ -3,10 +3,10 @@
 #include <fenv.h>
 #include <string.h>
 
-#include "total/weights.h"
-
 /* In multiplications. Elimination's own bound passes 1e-6 at about this much. */
 static const double MOST_WORK = 1e9;
+
+enum { TRIALS = 8 };
 
 typedef enum { GAINS, LOSSES, DOUBTS } Part;
 
@@ -78,16 +78,40 @@ static bool is_no_better(const Ledger *ledger, int32_t node, int64_t pair) {
          is_copy(ledger, pair, ledger->t->first_pair[node] + ledger->choice[node]);
 }
 
-/* A policy is optimal if no action improves on its exact values. */
-static bool is_optimal(const Prover *prover) {
+/* Sets the piece's choice to the likeliest improvement on the ledger's policy, and gives whether
+ * there can be any. A policy is optimal if no action improves on its exact values. */
+static bool may_improve(Prover *prover) {
   const Ledger *ledger = &prover->ledger;
+  bool any = false;
   for (int32_t i = 0; i < prover->piece.size; i++) {
     int32_t node = prover->piece.members[i];
-    for (int64_t pair = ledger->t->first_pair[node]; pair < ledger->t->first_pair[node + 1]; pair++)
-      if (!is_no_better(ledger, node, pair))
-        return false;
+    double best = -INFINITY;
+    prover->piece.choice[i] = ledger->choice[node];
+    for (int32_t position = 0; position < pair_count(ledger->t, node); position++) {
+      int64_t pair = ledger->t->first_pair[node] + position;
+      if (is_no_better(ledger, node, pair))
+        continue;
+      double gain = advantage(ledger, node, pair).value;
+      prover->piece.choice[i] = gain > best ? position : prover->piece.choice[i];
+      best = larger(best, gain);
+      any = true;
+    }
   }
-  return true;
+  return any;
+}
+
+/* Over an age, a gain that is too small to see adds up. So an action that may be better is tried.
+ */
+bool enclose_by_trial(Prover *prover) {
+  Piece *piece = &prover->piece;
+  for (int k = 0; k < TRIALS && enclose_policy(prover); k++) {
+    if (!may_improve(prover))
+      return true;
+    make_ending(&piece->t, prover->best_choice, &piece->components, piece->row_of, piece->choice);
+    for (int32_t i = 0; i < piece->size; i++)
+      prover->ledger.choice[piece->members[i]] = piece->choice[i];
+  }
+  return false;
 }
 
 /* A step that gains nothing cannot rise above its successors, so flat regions stay exactly flat. */
@@ -150,5 +174,5 @@ static bool find_ceiling(Prover *prover) {
 }
 
 bool enclose_optimum(Prover *prover) {
-  return is_optimal(prover) || find_ceiling(prover);
+  return !may_improve(prover) || find_ceiling(prover);
 }

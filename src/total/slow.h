@@ -8,5 +8,8 @@
  */
 bool enclose_policy(Prover *prover);
 
+/* The same for a policy near it that can be proved optimal, if it finds one. */
+bool enclose_by_trial(Prover *prover);
+
 /* Widens radii that hold for the ledger's policy until they hold for the optimum, if it can. */
 bool enclose_optimum(Prover *prover);

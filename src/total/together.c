@@ -123,7 +123,12 @@ static Status try_slow_proofs(Ladder *ladder, Error *error) {
   TRY(prove_by_weights(prover, true, 1, &proved, error));
   if (proved && enclose_optimum(prover))
     assess(ladder);
-  if (!ladder->is_enough && enclose_policy(prover) && enclose_optimum(prover))
+  if (!ladder->is_enough && enclose_by_trial(prover))
+    assess(ladder);
+  if (ladder->is_enough)
+    return STATUS_OK;
+  restore(prover, false);
+  if (enclose_policy(prover) && enclose_optimum(prover))
     assess(ladder);
   return STATUS_OK;
 }

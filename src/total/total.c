@@ -139,6 +139,16 @@ static Status prove(Job *job) {
               "steps to end; give a discount below 1 or a horizon");
 }
 
+/* Rounding must not take a probability out of its range. */
+static void clamp(Job *job) {
+  Asked asked = job->question.asked;
+  double least = asked == ASK_LEAST_REACH ? -1 : 0;
+  double *vectors[] = {job->solution->values, job->solution->lower, job->solution->upper};
+  for (int k = 0; k < 3 && (asked == ASK_MOST_REACH || asked == ASK_LEAST_REACH); k++)
+    for (int32_t s = 0; s < job->plan.transitions->states; s++)
+      vectors[k][s] = smaller(larger(vectors[k][s], least), least + 1);
+}
+
 static Status lift(Job *job) {
   const Solution *found = &job->by_node;
   Solution *solution = job->solution;
@@ -154,6 +164,7 @@ static Status lift(Job *job) {
   lift_values(&job->quotient, found->values, solution->values);
   lift_values(&job->quotient, found->lower, solution->lower);
   lift_values(&job->quotient, found->upper, solution->upper);
+  clamp(job);
   return STATUS_OK;
 }
 
@@ -214,6 +225,7 @@ static Status run_method(Job *job) {
   const Transitions *t = job->plan.transitions;
   if (job->solution->ending != ENDING_CONVERGED && t->pairs > t->states)
     TRY(measure_loss(job));
+  clamp(job);
   cover_values(job->solution, t->states);
   return STATUS_OK;
 }

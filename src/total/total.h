@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
   Asked asked;
   Problem problem;      /* its discount is not read */
-  Policy policy;        /* the one to evaluate, or {0}; only for ASK_TOTAL */
+  Policy policy;        /* the one to evaluate, or {0} */
   const bool *target;   /* states; NULL for ASK_TOTAL */
   const bool *avoid;    /* states, or NULL; one that is in the target too counts as reached */
   const double *noise;  /* pairs, or NULL; a reward this near to 0 has its sign from rounding */

@@ -1,0 +1,230 @@
+-- Total reward: known answers, and the models on which solvers are known to go wrong.
+local bellman = require "bellman"
+local methods = require "spec.support.methods"
+
+local inf = math.huge
+
+local function model_of(terminal, rows, objective)
+  return bellman.mdp { discount = 1, objective = objective, terminal = terminal, transitions = rows }
+end
+
+local function assert_solved(model, values, policy)
+  for name, result in methods.solutions(model) do
+    assert(result.converged and result.error_bound <= 1e-6, name)
+    for state, truth in pairs(values) do
+      if math.abs(truth) == inf then
+        assert.same({ truth, truth, truth }, { result.values[state], result:bounds(state) }, name)
+      else
+        methods.assert_covers(result, state, truth, 1e-14, name)
+      end
+    end
+    for state, action in pairs(policy or {}) do assert.equal(action, result.policy[state], name) end
+  end
+end
+
+local function assert_refused(call, ...)
+  local worked, message = pcall(call)
+  assert.is_false(worked)
+  for _, words in ipairs { ... } do assert.matches(words, message, 1, true) end
+end
+
+describe("total reward", function()
+  it("is found though the first policy never ends", function()
+    assert_solved(model_of({ "out" }, { { "hall", "linger", "hall", 1, -1 }, { "hall", "leave", "out", 1, -3 } }),
+      { hall = -3 }, { hall = "leave" })
+  end)
+
+  it("is earned by the policy, which idles only where no exit is better", function()
+    local function game(prize)
+      return model_of({ "hit", "miss" }, {
+        { "aim", "rest", "aim", 1, 0 }, { "aim", "shoot", "hit", 0.3, prize }, { "aim", "shoot", "miss", 0.7, 0 },
+      })
+    end
+    assert_solved(game(1), { aim = 0.3 }, { aim = "shoot" })
+    assert_solved(game(-1), { aim = 0 }, { aim = "rest" })
+  end)
+
+  it("adds up the costs of a loop", function()
+    assert_solved(model_of({ "sent" }, { { "try", "send", "try", 0.75, -2 }, { "try", "send", "sent", 0.25, -2 } }),
+      { try = -8 })
+  end)
+
+  it("does not stop because the values move slowly", function()
+    local rows = { { "wait", "go", "hit", 1e-7, 1 }, { "wait", "go", "miss", 1e-7 }, { "wait", "go", "wait", 1 - 2e-7 } }
+    local model = model_of({ "hit", "miss" }, rows)
+    for _, method in ipairs { "auto", "policy_iteration", "enumeration" } do
+      methods.assert_answer(model:solve { method = method }, { wait = 0.5 }, 1e-15, method)
+    end
+    local early = model:solve { method = "value_iteration", max_iterations = 1000 }
+    assert.is_false(early.converged)
+    methods.assert_covers(early, "wait", 0.5, 1e-15, "value iteration")
+  end)
+
+  it("is infinite only with a policy that earns as much", function()
+    assert_solved(model_of({ "out" }, {
+      { "door", "cash", "out", 1, 1 }, { "door", "enter", "wheel", 1, 0 },
+      { "wheel", "leave", "out", 1, 0 }, { "wheel", "spin", "wheel", 1, 1 },
+    }), { door = inf, wheel = inf }, { door = "enter", wheel = "spin" })
+  end)
+
+  it("lets an infinite cost spoil no other state", function()
+    local model = model_of({ "out" }, {
+      { "fork", "dash", "out", 0.5, 1 }, { "fork", "dash", "bog", 0.5, 1 }, { "fork", "walk", "out", 1, 4 },
+      { "bog", "sink", "bog", 1, 1 },
+    }, "min")
+    assert_solved(model, { fork = 4, bog = inf }, { fork = "walk" })
+    local result = model:solve()
+    assert.same({ "walk" }, result:best_actions "fork")
+    assert.matches("dash +1 +inf", result:explain "fork")
+    assert.matches("bog +sink +inf", tostring(result))
+    assert_refused(function() model:solve { change = 0.1 } end, "bog", "infinite")
+    assert_refused(function() model:backup(result) end, "bog", "finite")
+    assert.equal(0, bellman.distance(result, result))
+  end)
+
+  it("weighs the gains of a loop against its losses, however narrowly they differ", function()
+    local function trade(sale)
+      return model_of({ "out" }, {
+        { "cash", "buy", "stock", 1, -1 }, { "stock", "sell", "cash", 1, sale }, { "cash", "quit", "out", 1, 2 },
+      }):solve().values.cash
+    end
+    assert.equal(inf, trade(1 + 1e-10))
+    assert.near(2, trade(1 - 1e-10), 1e-6)
+  end)
+
+  it("is refused where rounding would decide it, or it has no limit", function()
+    local function solving(rows) return function() model_of(nil, rows):solve() end end
+    assert_refused(solving { { "sow", "go", "tend", 1, 0.1 }, { "tend", "go", "reap", 1, 0.2 }, { "reap", "go", "sow", 1, -0.3 } },
+      "sow", "reap", "average")
+    assert_refused(solving { { "ebb", "go", "flow", 1, 1 }, { "flow", "go", "ebb", 1, -1 } }, "ebb", "average")
+    assert_refused(solving { { "bet", "go", "bet", 0.3, 0.7 }, { "bet", "go", "bet", 0.1, -2.1 }, { "bet", "go", "bet", 0.6, 1e-17 } },
+      "bet", "average")
+    assert_refused(solving {
+      { "toss", "go", "up", 0.5 }, { "toss", "go", "down", 0.5 }, { "up", "go", "up", 1, 1 }, { "down", "go", "down", 1, -1 },
+    }, "toss", "average")
+    local mixed = model_of(nil, { { "s", "a", "s", 1, 0.1 }, { "s", "b", "s", 1, 0.2 }, { "s", "c", "s", 1, -0.3 } })
+    assert_refused(function() mixed:evaluate(mixed:uniform_policy()) end, "average")
+  end)
+
+  it("keeps the digits of a small value beside huge ones", function()
+    local result = model_of({ "out" }, {
+      { "lend", "go", "owed", 1, -1e15 }, { "owed", "go", "tip", 1, 1e15 }, { "tip", "go", "out", 1, 0.018 },
+    }):solve()
+    local low, high = result:bounds "lend"
+    assert.is_true(low <= 0.018 and 0.018 <= high and high - low <= 2e-6)
+  end)
+
+  it("names the best tolerance where the one asked for cannot be proved, and reports overflow", function()
+    local model = model_of({ "out" }, { { "a", "go", "a", 0.7, 1 }, { "a", "go", "out", 0.3, 1 } })
+    assert_refused(function() model:solve { tolerance = 1e-20 } end, "the best that can")
+    assert_refused(function() model:with { weights = { reward = 1e308 } }:solve() end, "overflow")
+  end)
+
+  it("still bounds the truth when time runs out", function()
+    local result = bellman.load("consensus"):solve { time_limit = 1e-9 }
+    local low, high = result:bounds(result.model:states()[1])
+    assert.equal("time_limit", result.status)
+    assert.is_true(low <= 75 and 75 <= high)
+  end)
+
+  it("agrees with simulation", function()
+    local protocol = bellman.load("consensus")
+    local estimate = protocol:simulate(protocol:solve(), { episodes = 4000 })
+    assert.near(75, estimate.mean, 5 * estimate.standard_error)
+  end)
+end)
+
+describe("Sutton and Barto's 4 by 4 grid", function()
+  local MOVES = { up = { -1, 0 }, down = { 1, 0 }, left = { 0, -1 }, right = { 0, 1 } }
+  local grid = bellman.mdp {
+    discount = 1,
+    states = bellman.range(0, 15),
+    terminal = { 0, 15 },
+    actions = { "up", "down", "left", "right" },
+    transition = function(s, a, to)
+      local function inside(x) return math.max(0, math.min(3, x)) end
+      to(4 * inside(s // 4 + MOVES[a][1]) + inside(s % 4 + MOVES[a][2]), 1, -1)
+    end,
+  }
+
+  it("has the book's values under the random policy", function()
+    local figures = { [0] = 0, -14, -20, -22, -14, -18, -20, -20 }
+    for _, method in ipairs(methods.evaluators) do
+      methods.assert_answer(grid:evaluate(grid:uniform_policy(), { method = method }), figures, 0, method)
+      methods.assert_answer(grid:induce(grid:uniform_policy()):evaluate { method = method }, figures, 0, method)
+    end
+  end)
+
+  it("takes the book's sweeps, with their true bound", function()
+    local result = grid:evaluate(grid:uniform_policy(), { sweeps = 2, trace = true })
+    assert.same({ -1.75, -2, -1 }, { result.values[1], result.values[3], result.trace[1].values[1] })
+    assert.near(20, result.error_bound, 1e-9)
+  end)
+end)
+
+describe("a chain that takes an age to end", function()
+  -- From the middle it sets out for one end, and at each step of the way falls back with 1/2.
+  local function haddad_monmege(length, extra)
+    return bellman.mdp {
+      discount = 1,
+      states = bellman.range(-length, length),
+      terminal = { -length, length },
+      terminal_value = function(s) return s > 0 and 1 or 0 end,
+      actions = function(s) return s == 0 and extra and { "yield", "go" } or { "go" } end,
+      transition = function(s, a, to)
+        if a == "yield" then return to(-length, 0.5), to(length, 0.5) end
+        if s == 0 then return to(1, 0.7), to(-1, 0.3) end
+        to(s + (s > 0 and 1 or -1), 0.5)
+        to(0, 0.5)
+      end,
+    }
+  end
+
+  it("has its value proved: that of Haddad and Monmege", function()
+    for _, length in ipairs { 10, 30, 45, 60, 300 } do
+      local chain = haddad_monmege(length)
+      methods.assert_answer(chain:solve(), { [0] = 0.7, [length - 1] = 0.85 }, 1e-15, "length " .. length)
+      methods.assert_answer(chain:reach { target = { -length } }, { [0] = 0.3 }, 1e-15, "length " .. length)
+    end
+    methods.assert_answer(haddad_monmege(60):solve { method = "policy_iteration" }, { [0] = 0.7 }, 1e-15, "named")
+  end)
+
+  it("is preferred to a quick way out that is worse", function()
+    for _, length in ipairs { 10, 30, 45, 60, 300 } do
+      local result = haddad_monmege(length, true):solve()
+      methods.assert_answer(result, { [0] = 0.7 }, 1e-15, "length " .. length)
+      assert.equal("go", result.policy[0])
+    end
+  end)
+
+  it("does not hinder the proof where it only ties with the best policy", function()
+    local corridor = bellman.mdp {
+      discount = 1,
+      states = bellman.range(-1, 200),
+      terminal = { -1, 0 },
+      terminal_value = function(s) return -s end,
+      actions = { "away", "back" },
+      transition = function(s, a, to)
+        local back = a == "back" and 0.9 or 0.1
+        to(math.min(s + 1, 200), 1 - back)
+        if s > 1 then return to(s - 1, back) end
+        to(0, back * 0.7)
+        to(-1, back * 0.3)
+      end,
+    }
+    methods.assert_answer(corridor:solve(), { 0.3, [200] = 0.3 }, 1e-15, "corridor")
+  end)
+
+  it("has its expected length proved to twelve digits", function()
+    local size = 20000
+    local walk = bellman.mrp {
+      discount = 1,
+      states = bellman.range(0, size),
+      terminal = { 0, size },
+      transition = function(s, to) to(s - 1, 0.5, 1) to(s + 1, 0.5, 1) end,
+    }
+    local result = walk:solve()
+    assert.is_true(result.converged and result.error_bound <= 1e-4)
+    for _, s in ipairs { 1, 77, size // 2 } do methods.assert_covers(result, s, s * (size - s), 0, "walk") end
+  end)
+end)
