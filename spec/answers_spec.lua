@@ -218,9 +218,34 @@ describe("FrozenLake", function()
     assert_solved(bellman.load("frozen_lake", { size = 8 }), { [corner] = 0.4146403618 }, 5e-11)
   end)
 
+  it("is crossed 14 times in 17 with no limit", function()
+    local lake = bellman.load("frozen_lake", { discount = 1 })
+    methods.assert_answer(lake:solve(), { [corner] = 14 / 17 }, EXACT)
+  end)
+
   it("is planned over 100 undiscounted steps", function()
     local plan = bellman.load("frozen_lake", { discount = 1 }):solve { horizon = 100 }
     methods.assert_answer(plan, { [corner] = 0.7441902878 }, 5e-11, "100 steps")
+  end)
+end)
+
+describe("with no discount", function()
+  it("the gambler has the book's values and tied stakes", function()
+    local result = bellman.load("gambler"):solve()
+    methods.assert_answer(result, { [25] = 0.16, [50] = 0.4, [75] = 0.64 }, EXACT)
+    assert.same({ 1, 49 }, result:best_actions(51))
+    assert.same({ 11, 14, 36 }, result:best_actions(64))
+  end)
+
+  it("the 4 by 3 world has the book's values", function()
+    local book = { { 0.812, 0.868, 0.918, 1 }, { 0.762, nil, 0.660, -1 }, { 0.705, 0.655, 0.611, 0.388 } }
+    for cell, value in pairs(bellman.load("four_by_three"):solve().values) do
+      assert.near(book[cell.row][cell.column], value, 5e-4)
+    end
+  end)
+
+  it("the cliff is walked in 13 steps", function()
+    assert.near(-13, bellman.load("cliff_walking"):solve().value, EXACT)
   end)
 end)
 

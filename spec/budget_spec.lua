@@ -79,6 +79,7 @@ describe("a budget on a random model has the linear programme's optimum and pric
   for name, case in pairs {
     ["with a discount"] = { discount = 0.9 },
     ["with a discount near 1 and an end"] = { discount = 0.999, leak = 0.01 },
+    ["for total reward"] = { discount = 1, leak = 0.1 },
   } do
     it(name, function()
       for seed = 1, 20 do check_against_programme(seed, case) end
@@ -205,5 +206,43 @@ describe("a budget", function()
       small.refused(function() shop:solve { constraint = constraint } end, words)
     end
     small.refused(function() small.game():solve(within(1)) end, "needs a start")
+  end)
+end)
+
+describe("a budget with no discount", function()
+  --- From "s", each action is { next, reward, cost }; "end" is terminal.
+  local function junction(items)
+    return bellman.mdp {
+      discount = 1, states = { "s", "end" }, terminal = { "end" }, start = "s", actions = #items,
+      reward = function(_, a) return items[a][2] end,
+      measures = { cost = function(_, a) return items[a][3] end },
+      transition = function(_, a, to) to(items[a][1]) end,
+    }
+  end
+
+  it("passes over a policy that spends nothing by never arriving", function()
+    local roads = junction { { "s", -1, 0 }, { "end", -10, 1 }, { "end", -2, 5 } }
+    local result = roads:solve(within(2))
+    assert.near(-8, result.value, 1e-8)
+    assert.near(2, result.price, 1e-8)
+    small.refused(function() roads:solve(within(0.5)) end, "cannot be met with a finite value", "about 1,")
+  end)
+
+  it("passes over a policy that spends for ever", function()
+    local result = junction { { "s", 0, 1 }, { "end", -1, 0 } }:solve(within(3))
+    assert.near(-1, result.value, result.error_bound)
+    assert.is_true(result.converged and result.spent <= 3 + 1e-9)
+  end)
+
+  it("refuses an infinite value, and an optimum that no rule by state attains", function()
+    small.refused(function() junction { { "s", 1, 1 }, { "end", 0, 0 } }:solve(within(3)) end, "infinite")
+    local all_or_nothing = junction { { "s", 0, 0 }, { "end", 1, 1 } }
+    small.refused(function() all_or_nothing:solve(within(0.5)) end, "once and for all")
+  end)
+
+  it("limits a gambler's tosses", function()
+    local gambler = bellman.load("gambler", { goal = 4, heads = 0.6 })
+    local result = gambler:solve { constraint = { measure = "tosses", at_most = 2 } }
+    assert.near(0.6 + (9 / 13 - 0.6) / (50 / 13 - 1), result.value, 1e-8)
   end)
 end)
