@@ -70,7 +70,7 @@ for _, entry in ipairs(curves) do
   print(("%-28s  %.4f"):format(entry.name, entry.curve[#entry.curve][2]))
   named[entry.name] = entry.curve
 end
-print "\nQ-learning learns the optimum whatever it does. SARSA learns the worth of what it does, slips and all."
+print "\nQ-learning learns the optimum whatever it does. SARSA learns the worth of exploring as it does."
 
 bellman.plot.curves(named, plot, {
   title = "Learning RiverSwim", x_label = "episodes", y_label = "distance from the exact Q",

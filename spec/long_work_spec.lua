@@ -114,6 +114,20 @@ describe("long work:", function()
       end
     end)
 
+    it("with no discount keeps what was found so far, and knows the question", function()
+      local lake = bellman.load("gridworld", { size = 40, discount = 1 })
+      local whole, part = lake:solve(), nil
+      for _ = 1, 3 do part = lake:solve { checkpoint = path, max_iterations = whole.iterations // 4 } end
+      local resumed = lake:solve { checkpoint = path }
+      assert.is_true(not part.converged and resumed.converged and resumed.iterations < whole.iterations)
+      assert.is_true(bellman.distance(resumed, whole) <= resumed.error_bound + whole.error_bound)
+      os.remove(path)
+      queue:reach { target = { 9 }, avoid = { 0 }, checkpoint = path }
+      refuses("different options", queue.reach, queue, { target = { 8 }, avoid = { 0 }, checkpoint = path })
+      refuses("different options", queue.reach, queue,
+        { target = { 9 }, avoid = { 0 }, objective = "min", checkpoint = path })
+    end)
+
     it("refuses another model, policy or method, and is left as it was", function()
       local kept, different = { checkpoint = path }, "is of a different model"
       queue:solve(kept)
@@ -161,7 +175,7 @@ describe("long work:", function()
       local kept = ("checkpoint = %q"):format(path)
       assert.is_true(kill_repeatedly(code:format(kept), 4) > 0)
       shell.write(path, shell.read(path):sub(1, -9))
-      local resumed = run(kept .. ", threads = 1")
+      local resumed = run(kept .. ", solve = { threads = 1 }")
       assert.is_true(resumed.resumed > 0 and resumed.resumed < 300 and resumed.failed > 0)
       resumed:save(directory .. "/resumed.csv")
       run(""):save(directory .. "/whole.csv")

@@ -15,9 +15,8 @@ local function fingerprint(run)
   local policies, known, steps = run.policies or {}, {}, {}
   for i = 1, math.max(#run.models, #policies) do
     local model, policy = run.models[math.min(i, #run.models)], policies[math.min(i, #policies)]
-    if model.is_process then policy = nil end
     local key = ("%p %p"):format(model, policy)
-    known[key] = known[key] or core.fingerprint(model, policy)
+    known[key] = known[key] or core.fingerprint(model, not model.is_process and policy or nil)
     steps[i] = known[key]
   end
   return #steps == 1 and steps[1] or core.hash(table.concat(steps, " "))
@@ -33,14 +32,19 @@ local function settings_fingerprint(run, settings)
   if start ~= nil or settings.policy then
     decisive.start = core.fingerprint(run.models[1], settings.policy, start)
   end
+  for name, part in pairs(run.stops or {}) do
+    decisive[name] = part == true or core.fingerprint(run.model, nil, part)
+  end
+  decisive.objective = run.stops and run.model.objective
   return core.hash(literal(decisive))
 end
 
 ---@param run bellman.Run
 ---@param settings table for the native solver; gains what it needs for the checkpoint
 return function(run, settings)
-  if not run.horizon and run.model.discount == 1 then
-    check.fail("a checkpoint needs a discount below 1 or a horizon")
+  local is_total = run.model.discount == 1 and not (run.horizon or settings.criterion)
+  if is_total and settings.method ~= "auto" then
+    check.fail("a checkpoint of total reward needs the default method, not %q", settings.method)
   end
   settings.values = settings.values and core.to_values(run.models[1], settings.values)
   settings.state_count = run.model.state_count

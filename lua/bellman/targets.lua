@@ -26,7 +26,7 @@ local DEFAULT_RELATIVE_TOLERANCE = 1e-6
 local function names_with(...)
   return {
     "target", "objective", "method", "tolerance", "relative_tolerance", "evaluation_sweeps", "trace",
-    "on_iteration", "max_iterations", "time_limit", "threads", ...,
+    "on_iteration", "max_iterations", "time_limit", "threads", "checkpoint", "checkpoint_interval", ...,
   }
 end
 

@@ -154,8 +154,9 @@ return function(given)
   local low = proved_before(search, high) or check.fail(
     "the best action becomes %s by %s = %s, but ties over more than `precision`; give a coarser one",
     either(search.best(high)), given.over, core.name(high))
-  return setmetatable({
+  local found = {
     value = search.whole and high or low / 2 + high / 2, low = low, high = high, parameter = given.over,
     state = given.state, below = search.best(low), above = search.best(high),
-  }, metatable)
+  }
+  return setmetatable(found, metatable), nil
 end

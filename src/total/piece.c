@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graph/reachability.h"
+#include "total/memo.h"
 
 enum {
   ELIMINATION_COST = 40, /* the most sweeps of one policy that it may cost */
@@ -235,6 +236,7 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
     swept = improve(piece, need, swept.size, idle);
     keep_ending(piece);
     piece->rounds++;
+    TRY(piece->memo ? memo_note(piece->memo, piece, error) : STATUS_OK);
     idle = swept.excess < 0.9 * least ? 0 : idle + (swept.changed > 0 ? 1 : FUTILE_ROUND);
     least = smaller(least, swept.excess);
     if (swept.excess <= 1 || isinf(swept.excess) || host_interrupted(piece->host) ||

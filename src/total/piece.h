@@ -19,6 +19,7 @@ typedef struct {
   double *values, *base;
   int32_t *choice; /* a policy that ends */
   int64_t rounds;
+  struct Memo *memo; /* told of each round; NULL unless the rewards are the model's own */
 
   bool is_dense;   /* elimination has been found too costly */
   int32_t *ending; /* the latest policy known to end */

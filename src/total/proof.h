@@ -11,6 +11,7 @@ typedef struct {
   Goal goal;
   double size; /* of the greatest value so far */
   int64_t most_rounds;
+  struct Memo *memo;     /* NULL without a checkpoint */
   Advantage *advantages; /* by the piece's pairs */
   PreciseValues best;    /* by the piece's states: the best that has been proved, and its policy */
   int32_t *best_choice;

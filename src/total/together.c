@@ -1,5 +1,6 @@
 /* The ladder for a component of several nodes: solve, prove, and if the radius is too wide correct
  * the values and prove again. The proofs for slow components come last. */
+#include "total/memo.h"
 #include "total/slow.h"
 #include "total/weights.h"
 
@@ -32,7 +33,11 @@ static Status correct(Ladder *ladder, bool *settled, Error *error) {
   }
   Need need = {prover->goal, prover->size, ladder->part, prover->most_rounds,
                PATIENCE + piece->size};
+  piece->memo = prover->memo;
+  if (piece->memo && piece->rounds == 0)
+    memo_recall(piece->memo, piece);
   TRY(piece_settle(piece, &need, settled, error));
+  piece->memo = NULL;
   for (int32_t i = 0; i < piece->size; i++) {
     ledger_add(ledger, piece->members[i], piece->values[i]);
     ledger->choice[piece->members[i]] = piece->choice[i];

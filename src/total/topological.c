@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "total/memo.h"
 #include "total/proof.h"
 
 enum { OUTSIDE = -1, WAITING = -2 };
@@ -166,6 +167,9 @@ static Status solve_node(Solver *solver, int32_t node, Error *error) {
 static Status solve_in_order(Solver *solver, bool precise, Solution *solution, Error *error) {
   const Components *components = &solver->components;
   open_ledger(solver, precise, solution);
+  const Assignment *assignment = solver->assignment;
+  if (assignment->keeper)
+    solver->prover.memo = memo_open(assignment->keeper, assignment->quotient, &solver->pool);
   find_node_components(solver);
   if (!solver->pool.failed)
     make_room(solver);
@@ -177,7 +181,7 @@ static Status solve_in_order(Solver *solver, bool precise, Solution *solution, E
     TRY(count == 1 ? solve_node(solver, *nodes, error) : solve_group(solver, nodes, count, error));
   }
   close_ledger(solver, solution);
-  return STATUS_OK;
+  return solver->prover.memo ? memo_keep(solver->prover.memo, error) : STATUS_OK;
 }
 
 Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,

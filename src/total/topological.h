@@ -11,6 +11,7 @@ typedef struct {
   Goal goal;
   int64_t most_rounds; /* for each component; 0 for no limit */
   const Host *host;
+  const Keeper *keeper; /* may be NULL */
 } Assignment;
 
 /* Gives `solution`, by node, with all its arrays. Its bounds hold even if they miss the goal, or

@@ -99,7 +99,8 @@ static Status pass(Job *job, double part, bool precise, double *excess) {
                            chain->mixed > 0 ? chain->mixed + 3 * chain->transitions.widest + 2 : 0,
                            {job->goal.absolute * part, job->goal.relative * part, job->goal.scaled},
                            is_named(job->options) ? 0 : job->options->max_iterations,
-                           &job->watch.host};
+                           &job->watch.host,
+                           job->options->keeper};
   Solution found = {0};
   Status status = solve_topologically(&assignment, precise, &found, job->error);
   double own = status == STATUS_OK ? goal_excess(job->goal, &found, job->backend) : INFINITY;

@@ -55,7 +55,7 @@ local function named_policies(given)
     local name = type(list[i]) == "table" and list[i][2] ~= nil and list[i][1]
     if type(name) ~= "string" then check.fail("compare takes policies by name, as in { today = rule }") end
     if seen[name] then check.fail("two policies, counting the optimum, are named %s", check.quote(name)) end
-    seen[name] = true
+    seen[name --[[@as string]]] = true
   end
   return list
 end
@@ -75,7 +75,9 @@ end
 ---@param action any
 ---@return boolean
 local function is_mistake(best, state, action)
-  local allowed = core.list(best:best_actions(state), "the best actions")
+  local actions = best:best_actions(state)
+  if #actions == 1 and type(action) ~= "table" then return action ~= actions[1] end
+  local allowed = core.list(actions, "the best actions")
   if getmetatable(action) ~= core.view_metatables.mix then return not core.position(allowed, action) end
   for _, entry in ipairs(action) do
     if entry[2] > 0 and not core.position(allowed, entry[1]) then return true end
@@ -85,24 +87,26 @@ end
 
 ---@param best bellman.Result
 ---@param result bellman.Result
----@param visit fun(state: any, action: any)
+---@param visit fun(state: any, action: any): boolean? true to stop
 local function each_mistake(best, result, visit)
   if result.policy == best.policy then return end
   for state, action in pairs(result.policy) do
-    if action ~= best.policy[state] and is_mistake(best, state, action) then visit(state, action) end
+    if action ~= best.policy[state] and is_mistake(best, state, action) and visit(state, action) then return end
   end
 end
 
 --- The states in which a policy takes an action that is proved not to be the best.
 ---@param name string
+---@param most integer? only the first so many
 ---@return { state: any, action: any, best: any, loss: number }[]
-function Comparison:differences(name)
+function Comparison:differences(name, most)
   local row = self.policies[name] or check.unknown(name, check.names(self.policies), "policy")
   local best, result, list = self[1].result --[[@as bellman.Result]], row.result, {}
   if not result then return check.fail("%s reads the history, so a state has no one action", name) end
   each_mistake(best, result, function(state, action)
     local loss = shortfall(best.model, best.values[state], result.values[state])
     list[#list + 1] = { state = state, action = action, best = best.policy[state], loss = loss }
+    return #list == most
   end)
   return list
 end

@@ -12,14 +12,13 @@ local FROM_VALUES = { value = true, loss = true, worst_loss = true }
 ---@param row bellman.Compared
 ---@return string
 local function differences(comparison, row)
-  local list, shown = comparison:differences(row.policy), {}
-  for i = 1, math.min(#list, MOST_DIFFERENCES) do
-    local entry = list[i]
+  local list, shown = comparison:differences(row.policy, MOST_DIFFERENCES), {}
+  for i, entry in ipairs(list) do
     local action = getmetatable(entry.action) == core.view_metatables.mix and "a mix"
       or display.name(entry.action)
     shown[i] = ("%s (%s, not %s)"):format(display.name(entry.state), action, display.name(entry.best))
   end
-  if #list > #shown then shown[#shown + 1] = ("and %d more"):format(#list - #shown) end
+  if row.differs > #list then shown[#list + 1] = ("and %d more"):format(row.differs - #list) end
   return ("%s differs in state %s"):format(display.name(row.policy), table.concat(shown, ", "))
 end
 

@@ -131,7 +131,8 @@ end
 ---@param last bellman.Result?
 ---@return bellman.Result
 local function solve(plan, model, last)
-  local warm = plan.warm and last and model.discount < 1 and core.same_states(last.model, model)
+  local warm = plan.warm and last and math.max(model.discount, last.model.discount) < 1
+    and core.same_states(last.model, model)
   return model:solve(family.merged(plan.solve, { values = warm and last or nil }))
 end
 

@@ -22,7 +22,7 @@ local LONGEST_CHAIN, FEWEST_CHAINS = 8, 32
 
 --- Any other option may be one that a start would clash with, or whose answer it would change.
 local INDIFFERENT_TO_A_START = {
-  method = true, tolerance = true, relative_tolerance = true, temperature = true, threads = true,
+  method = true, tolerance = true, relative_tolerance = true, temperature = true,
 }
 
 --- Neighbours have similar values only along a number that is not a seed.
@@ -62,6 +62,7 @@ local function plan_of(given)
   check_fields(given)
   local axes, count = points.axes(given.over)
   local solve = family.merged(given.solve, {})
+  solve.threads = nil
   return {
     model = given.model, params = given.params or {}, axes = axes, count = count, solve = solve,
     length = math.max(1, math.min(count // FEWEST_CHAINS, LONGEST_CHAIN)),
@@ -132,7 +133,7 @@ local function run_pending(plan, threads)
     return chains or check.fail("%s", message)
   end
   local chains = {}
-  plan.solve.threads = threads or plan.solve.threads
+  plan.solve.threads = threads
   for job = 1, #plan.pending do
     core.advance(job - 1, #plan.pending)
     chains[job] = chain.run(job, plan)
@@ -165,7 +166,8 @@ end
 return function(given)
   local plan = plan_of(given)
   local columns = first_columns(plan)
-  local read = options.read({ threads = given.threads, checkpoint = given.checkpoint }, FIELDS)
+  local threads = given.threads or given.solve and given.solve.threads
+  local read = options.read({ threads = threads, checkpoint = given.checkpoint }, FIELDS)
   local chains, resumed = read.checkpoint and resume(plan, read.checkpoint) or {}, 0
   plan.pending = {}
   for number = 1, (plan.count - 1) // plan.length + 1 do
