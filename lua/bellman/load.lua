@@ -46,7 +46,7 @@ function loader.load(source, params)
   end
   if params == nil then params = {} end
   if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
-  local ending = core.bundled_source(source) and "lua" or source:match("%.(%w+)$")
+  local ending = core.bundled_source(source) and "lua" or source:gsub("%.[gx]z$", ""):match("%.(%w+)$")
   local reader = READERS[ending and ending:lower()]
   local _ <close> = reader ~= READERS.lua and core.progress "reading"
   if reader then return require(reader).read(source, params) end

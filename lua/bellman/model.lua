@@ -92,6 +92,39 @@ local function read_weights(weights, base)
   return weights
 end
 
+---@type table<bellman.Model, { text: string, unless: string? }[]>
+local notes = setmetatable({}, { __mode = "k" })
+
+--- Records what a reader assumed or left out, for the user to see.
+---@param loaded bellman.Model
+---@param text string
+---@param unless string? the field of model:with that makes the note untrue
+function model.note(loaded, text, unless)
+  notes[loaded] = notes[loaded] or {}
+  table.insert(notes[loaded], { text = text, unless = unless })
+end
+
+--- What was assumed or left out when the model was read from a file.
+---@return string[]
+function methods:notes()
+  core.check_model(self)
+  local texts = {}
+  for i, note in ipairs(notes[self] or {}) do texts[i] = note.text end
+  return texts
+end
+
+---@param changed bellman.Model
+---@param base bellman.Model
+---@param changes table
+---@return bellman.Model
+local function with_notes(changed, base, changes)
+  for _, note in ipairs(notes[base] or {}) do
+    local settled = changes[note.unless] ~= nil or note.unless == "reward" and changes.weights
+    if not settled then model.note(changed, note.text, note.unless) end
+  end
+  return changed
+end
+
 local CHANGES = { "discount", "objective", "start", "reward", "add_reward", "weights", "terminal_value" }
 
 --- A model with the same transitions, and other settings or rewards.
@@ -103,7 +136,7 @@ function methods:with(changes)
   local plan = describe.settings(changes)
   plan.add_reward = describe.amount(changes, "add_reward")
   if changes.weights ~= nil then plan.weights = read_weights(changes.weights, self) end
-  return core.with(with_tables(plan, changes, self), self)
+  return with_notes(core.with(with_tables(plan, changes, self), self), self, changes)
 end
 
 --- The text that printing a model shows.

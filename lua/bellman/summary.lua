@@ -54,5 +54,6 @@ return function(model)
   if model.has_start then add("start", start_of(model)) end
   if #model.measures > 0 then add("measures", table.concat(model.measures, ", ")) end
   if actions and not model.has_rewards then add("rewards", "all 0") end
+  for _, note in ipairs(model:notes()) do add("note", note) end
   return table.concat(lines, "\n")
 end

@@ -34,16 +34,26 @@ local REACH, COST_TO = names_with("avoid", "steps"), names_with("measure")
 
 ---@param model bellman.Model
 ---@param name string
-local function check_label(model, name)
-  local labels = model.measures
-  for _, label in ipairs(labels) do
-    if label == name then return end
+---@return boolean
+local function is_label(model, name)
+  for _, label in ipairs(model.measures) do
+    if label == name then return true end
   end
-  if pcall(model.is_terminal, model, name) then
-    check.fail("%s is a state and not a label; a set of states is a list, as in { %s }", check.quote(name),
-      check.quote(name))
+  return false
+end
+
+---@param model bellman.Model
+---@param text string
+---@return bellman.Test
+local function formula_test(model, text)
+  if pcall(model.is_terminal, model, text) then
+    check.fail("%s is a state and not a label; a set of states is a list, as in { %s }", check.quote(text),
+      check.quote(text))
   end
-  check.unknown(name, labels, "label")
+  return require "bellman.formula"(text, function(name)
+    if not is_label(model, name) then check.unknown(name, model.measures, "label") end
+    return core.indicator(model, name)
+  end)
 end
 
 ---@param model bellman.Model
@@ -51,15 +61,15 @@ end
 ---@param what string
 ---@return bellman.Values
 local function indicator(model, set, what)
-  if type(set) == "string" then
-    check_label(model, set)
+  if type(set) == "string" and not is_label(model, set) then
+    set = formula_test(model, set)
   elseif core.is_set(set) then
     local listed = {}
     for _, state in pairs(set) do listed[#listed + 1] = state end
     set = listed
   elseif type(set) == "table" then
     check.list(set, what)
-  elseif type(set) ~= "function" then
+  elseif type(set) ~= "function" and type(set) ~= "string" then
     check.fail("%s must be a list of states, a function(s) or the name of a label, not %s", what, check.quote(set))
   end
   return core.indicator(model, set)

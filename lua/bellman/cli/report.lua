@@ -7,6 +7,16 @@ function report.say(message)
   io.stderr:write("bellman: ", message, "\n")
 end
 
+---Tells what was assumed in reading a model's file.
+---@param model bellman.Model
+---@return bellman.Model model
+function report.notes(model)
+  for _, note in ipairs(model:notes()) do
+    report.say("note: " .. note)
+  end
+  return model
+end
+
 ---@param message string
 ---@param command string as typed, such as "bellman solve"
 ---@return integer status

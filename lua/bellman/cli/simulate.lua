@@ -20,7 +20,7 @@ local function prepare(given)
   local build, solve_options = arguments.model(given), arguments.solve_options(given)
   local options = arguments.options(given, SIMULATE_OPTIONS)
   return function()
-    local model, policy, status = build(), nil, report.DONE
+    local model, policy, status = report.notes(build()), nil, report.DONE
     if given.policy == "uniform" then
       policy = model:uniform_policy()
     elseif not model.is_process then

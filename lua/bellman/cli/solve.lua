@@ -1,9 +1,11 @@
 -- bellman solve MODEL
 local arguments = require "bellman.cli.arguments"
+local question = require "bellman.cli.question"
 local report = require "bellman.cli.report"
 
 local function declare(parser)
   arguments.declare_model(parser)
+  question.declare(parser)
   arguments.declare_solve(parser)
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
   parser:option("--output", "Also save each state's action and value."):argname "FILE.csv"
@@ -12,11 +14,12 @@ end
 local function prepare(given)
   local build, options = arguments.model(given), arguments.solve_options(given)
   options.checkpoint = given.checkpoint
+  local answer = question.prepare(given, options)
   return function()
     if given.output then
       require("bellman.save").check(given.output)
     end
-    local result = build():solve(options)
+    local result = answer(build())
     io.stdout:write(tostring(result), "\n")
     if given.output then
       result:save(given.output)

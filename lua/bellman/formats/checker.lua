@@ -3,6 +3,7 @@ local check = require "bellman.check"
 local companions = require "bellman.formats.companions"
 local core = require "bellman.core"
 local describe = require "bellman.describe"
+local note = require("bellman.model").note
 
 local checker = {}
 
@@ -10,6 +11,34 @@ local PARAMETERS = {
   "discount", "objective", "start", "normalize", "time",
   "reward", "labels", "state_rewards", "transition_rewards", "variables",
 }
+
+---@param names string[]
+---@param wanted string?
+---@return string?
+local function chosen(names, wanted)
+  for _, name in ipairs(names) do
+    if name == wanted then return name end
+  end
+  if wanted then check.unknown(wanted, names, "reward set") end
+  return names[1]
+end
+
+---@param model bellman.Model
+---@param unchosen string[] the reward sets, unless the user named one
+---@param has_observations boolean
+local function add_notes(model, unchosen, has_observations)
+  if has_observations then
+    note(model, "the file is a POMDP; this is its underlying MDP, in which the state is seen")
+  end
+  if #unchosen > 1 then
+    note(model, ("the reward is %s, the first of the file's %d sets; `reward` chooses another"):format(
+      check.quote(unchosen[1]), #unchosen), "reward")
+  end
+  local starts = model:starts()
+  if #starts > 1 then
+    note(model, ("the value from the start is the mean over %d initial states"):format(#starts), "start")
+  end
+end
 
 ---@param path string
 ---@param params table
@@ -22,14 +51,12 @@ function checker.read(path, params)
   describe.optional(params, "variables", "boolean")
   local wanted = math.type(params.reward) and core.name(params.reward)
     or describe.optional(params, "reward", "string")
-  local function choose(names)
-    for _, name in ipairs(names) do
-      if name == wanted then return name end
-    end
-    if wanted then check.unknown(wanted, names, "reward set") end
-    return names[1]
-  end
-  local model = core.read_checker(path, companions(path, params), params, choose)
+  local sets
+  local model, has_observations = core.read_checker(path, companions(path, params), params, function(names)
+    sets = names
+    return chosen(names, wanted)
+  end)
+  add_notes(model, wanted and {} or sets, has_observations)
   return next(changes) and model:with(changes) or model
 end
 

@@ -5,6 +5,7 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local describe = require "bellman.describe"
 local grammar = require "bellman.formats.cassandra.grammar"
+local note = require("bellman.model").note
 
 local cassandra = {}
 
@@ -124,7 +125,7 @@ function cassandra.read(path, params)
   local file = core.with_lines(path, function(next_line) return grammar.read(Tokens.new(path, next_line)) end)
   check_rows(path, file, "T", normalize)
   if file.observations then check_rows(path, file, "O", normalize) end
-  return bellman.mdp {
+  local model = bellman.mdp {
     discount = params.discount or file.discount or 1,
     objective = params.objective or file.values == "cost" and "min" or "max",
     states = file.states.names or bellman.range(0, file.states.count - 1),
@@ -133,6 +134,13 @@ function cassandra.read(path, params)
     transition = transition_of(file),
     normalize = normalize,
   }
+  if file.observations then
+    note(model, "the file is a POMDP; this is its underlying MDP, in which the state is seen")
+  end
+  if not (params.discount or file.discount) then
+    note(model, "the file gives no discount, so it is 1; `discount` sets one", "discount")
+  end
+  return model
 end
 
 return cassandra

@@ -1,0 +1,90 @@
+local bellman = require "bellman"
+local folder = require "spec.support.folder"
+local models = require "spec.support.models"
+local edit = folder.edit
+
+local write, remove = folder.new()
+teardown(remove)
+
+local function path_of(text) return write({ ["m.drn"] = text }, "m.drn") end
+local function load(text, params) return (bellman.load(path_of(text), params)) end
+local function refuses(text, ...) models.refuses(folder.loading(path_of(text)), "m.drn", ...) end
+
+local DRN = [[
+// A ferry
+@type: MDP
+@parameters
+
+@reward_models
+fare wait
+@nr_states
+2
+@nr_choices
+3
+@model
+state 0 [1, 0] "(x = 3)"
+	action sail [2,0.5]
+		0 : 0.125
+		1 : 0.875
+	action __NOLABEL__
+		0 : 1
+state 1 [0] init ashore
+//[x=4]
+	action 0
+		1 : 1
+]]
+
+describe("reading DRN", function()
+  it("gives the actions, the start, labels and each reward set", function()
+    local model = load(DRN)
+    assert.same({ 1, { "sail", 1 }, { { 1, 1 } } }, { model.discount, model:actions(0), model:starts() })
+    assert.same({ { 0, 0.125, 3 }, { 1, 0.875, 3 } }, models.outcomes(model, 0, "sail"))
+    assert.same({ ["(x = 3)"] = 1, ashore = 0, fare = 3, wait = 0.5 }, model:outcomes(0, "sail")[1].measures)
+    assert.equal(0.5, load(DRN, { reward = "wait" }):outcomes(0, "sail")[1].reward)
+  end)
+
+  it("gives the same model in every form", function()
+    local clean = folder.dump(load(DRN))
+    for _, text in ipairs {
+      DRN:gsub("\n", " \r\n\r\n"), DRN:gsub(" : ", ":"), edit(DRN, "fare wait", "  fare  wait "),
+      edit(DRN, "0.125", "100000000000000000000000/800000000000000000000000"),
+      edit(edit(DRN, "0.125", "$a"), "@reward_models", "@placeholders\n$a : 1/8\n@reward_models"),
+      edit(edit(DRN, "@nr_choices\n3\n", ""), "\n\n", "\n@value_type: rational\n"),
+      edit(edit(DRN, "MDP", "POMDP"), "state 0", "state 0 {4}"),
+      folder.filter("xz", DRN), (folder.filter("gzip", folder.tar { { "ferry.drn", DRN } })),
+    } do
+      assert.equal(clean, folder.dump(load(text)))
+    end
+  end)
+
+  it("notes what it chose or left out, for as long as that holds", function()
+    local model = load(edit(edit(DRN, "MDP", "POMDP"), '"(x = 3)"', "init"))
+    assert.matches('POMDP.*underlying MDP.*"fare", the first.*2 initial states', tostring(model))
+    assert.equal(3, #model:with { discount = 0.5 }:notes())
+    assert.equal(1, #model:with { start = 0, weights = { wait = 1 } }:notes())
+    assert.same({}, load(DRN, { reward = "fare" }):notes())
+  end)
+
+  it("numbers a reward set that has no name, wherever it comes", function()
+    assert.equal(0.5, load(edit(DRN, "fare wait", " wait ")):outcomes(0, "sail")[1].measures.wait)
+    assert.equal(0.5, load(edit(DRN, "fare wait", "fare")):outcomes(0, "sail")[1].measures.rew1)
+  end)
+
+  it("refuses the kinds of model that Bellman does not solve", function()
+    refuses(edit(DRN, "0.125", "[0.1, 0.2]"), "interval")
+    refuses(edit(DRN, "[1, 0]", "[[1, 2], 0]"), "interval")
+    refuses(edit(DRN, "MDP", "Markov Automaton"), "Markov automaton")
+    refuses(edit(DRN, "@parameters\n", "@parameters\np q"), "parametric", "p q")
+  end)
+
+  it("names the place of a fault, and does not believe the header", function()
+    refuses(edit(DRN, "0.125", "0,125"), "line 14, column 7", '"0,125"')
+    refuses(edit(DRN, "0.125", "0.25"), "line 13", '"sail"', "1.125")
+    refuses(edit(DRN, "1 : 0.875", "2 : 0.875"), "line 15, column 3", "at most 1")
+    refuses(edit(DRN, "state 1", "state 0"), "line 18", "expected state 1")
+    refuses(edit(DRN, "MDP", "DTMC"), "line 16", "one action")
+    refuses(edit(DRN, "@nr_states\n2", "@nr_states\n2000000000"), "2000000000, but it holds 2")
+    refuses(edit(DRN, "\taction 0\n\t\t1 : 1\n", ""), "@nr_choices is 3")
+    refuses(edit(DRN, "@model", "@modle"), "line 11", "@modle")
+  end)
+end)

@@ -1,0 +1,93 @@
+local bellman = require "bellman"
+local folder = require "spec.support.folder"
+local models = require "spec.support.models"
+local edit = folder.edit
+
+local write, remove = folder.new()
+teardown(remove)
+
+local function array(format, ...) return ("<" .. format:rep(select("#", ...))):pack(...) end
+
+local INDEX = [[{"format-version": 1, "format-revision": 0,
+  "transition-system": {"time": "discrete", "#players": 1, "#states": 2, "#choices": 3, "#branches": 4,
+    "#choice-actions": 2, "#observations": 0, "branch-probability-type": {"type": "double"}},
+  "annotations": {
+    "rewards": {"0x54oll": {"alias": "Toll", "applies-to": ["states", "branches"], "type": {"type": "int"}}},
+    "aps": {"home": {"applies-to": ["states"], "type": {"type": "bool", "size": 1}}}}}]]
+
+local MEMBERS = {
+  { "state-to-choices.bin", array("I8", 0, 2, 3) },
+  { "choice-to-branches.bin", array("I8", 0, 2, 3, 4) },
+  { "branch-to-target.bin", array("I8", 0, 1, 1, 1) },
+  { "branch-to-probability.bin", array("d", 0.25, 0.75, 1, 1) },
+  { "state-is-initial.bin", array("I8", 1) },
+  { "actions/choices/values.bin", array("I4", 1, 0, 0) },
+  { "actions/choices/string-mapping.bin", array("I8", 0, 0, 4) },
+  { "actions/choices/strings.bin", "walk" },
+  { "index.json", INDEX },
+  { "annotations/rewards/0x54oll/states/values.bin", array("i8", 10, 0) },
+  { "annotations/rewards/0x54oll/branches/values.bin", array("i8", -1, 2, 0, 0) },
+  { "annotations/aps/home/states/values.bin", array("I8", 2) },
+}
+
+local function archive(changes)
+  local members = {}
+  for _, member in ipairs(MEMBERS) do
+    local change = changes[member[1]]
+    if change ~= false then members[#members + 1] = { member[1], change or member[2] } end
+  end
+  return folder.tar(members)
+end
+
+local function path_of(bytes) return write({ ["m.umb"] = bytes }, "m.umb") end
+local function load(bytes) return (bellman.load(path_of(bytes))) end
+local function refuses(changes, ...)
+  models.refuses(folder.loading(path_of(archive(changes))), "m.umb", ...)
+end
+local function index(old, new) return { ["index.json"] = edit(INDEX, old, new) } end
+
+describe("UMB", function()
+  it("gives the actions, the start, labels, and rewards by their aliases", function()
+    local model = load(archive {})
+    assert.same({ "walk", 1 }, model:actions(0))
+    assert.same({ { 0, 1 } }, model:starts())
+    assert.same({ { 0, 0.25, 9 }, { 1, 0.75, 12 } }, models.outcomes(model, 0, "walk"))
+    assert.same({ home = 1, Toll = 0 }, model:outcomes(1, 0)[1].measures)
+  end)
+
+  it("gives the same model compressed, and with fractions of any width", function()
+    local clean = models.dump(load(archive {}))
+    assert.equal(clean, models.dump(load(folder.filter("gzip", archive {}))))
+    assert.equal(clean, models.dump(load(folder.filter("xz", archive {}))))
+    for size, fractions in pairs {
+      [128] = array("I8", 1, 4, 3, 4, 1, 1, 7, 7),
+      [256] = array("I8", 0, 1, 0, 4, 0, 3, 0, 4, 1, 0, 1, 0, 5, 5, 5, 5),
+    } do
+      local changes = index('"double"', '"rational", "size": ' .. size)
+      changes["branch-to-probability.bin"] = fractions
+      assert.equal(clean, models.dump(load(archive(changes))))
+    end
+  end)
+
+  it("refuses the kinds of model that Bellman does not solve", function()
+    refuses(index('"double"', '"double-interval"'), "interval")
+    refuses(index("discrete", "urgent-stochastic"), "Markov automaton")
+    refuses(index('"#players": 1', '"#players": 2'), "game")
+    refuses(index('"format-version": 1', '"format-version": 2'), "version 2")
+  end)
+
+  it("refuses arrays that disagree with the index", function()
+    refuses(index('"#branches": 4', '"#branches": 400000000000'), "branch-to-probability.bin has 32 bytes")
+    refuses(index('"#states": 2', '"#states": 2000000000'), "state-to-choices.bin has 24 bytes")
+    refuses(index('"#states": 2', '"#states": -2'), '"#states" must be a whole number')
+    refuses({ ["state-to-choices.bin"] = false }, "state-to-choices.bin is missing")
+    refuses({ ["choice-to-branches.bin"] = array("I8", 0, 9, 3, 4) }, "does not rise")
+    refuses({ ["branch-to-target.bin"] = array("I8", 0, 1, 2, 1) }, "past the last")
+    refuses({ ["actions/choices/values.bin"] = array("I4", 2, 0, 0) }, "past the last")
+    refuses({ ["branch-to-probability.bin"] = array("d", 0.25, 0 / 0, 1, 1) }, "not a finite number")
+    refuses({ ["index.json"] = "{" }, "not JSON")
+    refuses({ ["index.json"] = ("["):rep(100000) }, "32 levels")
+    local lying = folder.tar { { "index.json", INDEX }, { "branch-to-target.bin", "", 1 << 24 } }
+    models.refuses(folder.loading(path_of(lying)), "damaged")
+  end)
+end)
