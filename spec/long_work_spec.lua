@@ -128,6 +128,17 @@ describe("long work:", function()
         { target = { 9 }, avoid = { 0 }, objective = "min", checkpoint = path })
     end)
 
+    it("with no discount resumes where it is best to stay for ever", function()
+      local model = bellman.mdp {
+        discount = 1,
+        transitions = {
+          { "a", "pace", "a", 1, -1 }, { "a", "rest", "a", 1, 0 }, { "a", "go", "b", 1, -1 },
+          { "b", "back", "a", 1, -2 },
+        },
+      }
+      for _ = 1, 2 do assert.near(-2, model:solve { checkpoint = path }.values.b, 1e-9) end
+    end)
+
     it("refuses another model, policy or method, and is left as it was", function()
       local kept, different = { checkpoint = path }, "is of a different model"
       queue:solve(kept)

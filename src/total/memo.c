@@ -28,7 +28,8 @@ void memo_recall(const Memo *memo, Piece *piece) {
   memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));
   for (int32_t i = 0; i < piece->size; i++) {
     int32_t node = piece->members[i];
-    if (isfinite(memo->values[node])) {
+    bool leaves = piece->away[piece->t.first_pair[i] + memo->choice[node]] > 0;
+    if (isfinite(memo->values[node]) && leaves) {
       piece->values[i] = memo->values[node] - piece->base[i];
       piece->choice[i] = memo->choice[node];
     }

@@ -91,7 +91,8 @@ end
 local function each_mistake(best, result, visit)
   if result.policy == best.policy then return end
   for state, action in pairs(result.policy) do
-    if action ~= best.policy[state] and is_mistake(best, state, action) and visit(state, action) then return end
+    local is_wrong = action ~= best.policy[state] and is_mistake(best, state, action)
+    if is_wrong and visit(state, action) then return end
   end
 end
 
