@@ -18,6 +18,7 @@ enum {
   SWEEPS_A_BACKUP = 3, /* a round may spend this many backups' work on sweeps */
   GUESS_COST = 500,    /* in sweeps */
   ROUNDS_BEFORE_GUESSING = 3,
+  ROUNDS_OF_A_LONG_FRONT = 50,
   ROUNDS_BEFORE_CAUTION = 128,
 };
 
@@ -32,8 +33,11 @@ static bool has_front(const Run *run) {
          5 * changed >= 4 * run->course.changed[run->course.rounds % 2];
 }
 
+/* A front that has most states still ahead of it, or else one that has lasted long. */
 static bool is_crawling(const Run *run) {
-  if (run->course.rounds < ROUNDS_BEFORE_GUESSING || is_late(run) || !has_front(run))
+  const Course *course = &run->course;
+  bool is_early = 2 * course->all_changed < run->backend->all_states;
+  if (course->rounds < (is_early ? ROUNDS_BEFORE_GUESSING : ROUNDS_OF_A_LONG_FRONT) || is_late(run) || !has_front(run))
     return false;
   return run_width(run) * pow(run->backend->discount, GUESS_COST) > run_target_width(run);
 }
@@ -85,6 +89,7 @@ static Status step(Run *run, Error *error) {
   double changed = (double)run->residual.changed / (double)run->backend->all_states;
   changed = course->rounds == 0 && run->backend->has_choices ? 1 : changed;
   LinearTask task = plan_evaluation(run, changed);
+  course->all_changed += course->rounds > 0 ? run->residual.changed : 0;
   course->changed[course->rounds++ % 2] = run->residual.changed;
   if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
     operations->follow_changes(run->backend,
