@@ -17,7 +17,7 @@ local function scatter(to, first, last, width, mass)
   end
 end
 
-local function walk(side, discount, goal)
+local function walk(side, discount, goal, noise)
   local moves = { { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } }
   local function moved(s, heading)
     local move = moves[(heading - 1) % 4 + 1]
@@ -26,7 +26,9 @@ local function walk(side, discount, goal)
   end
   return bellman.mdp {
     discount = discount, states = side * side, actions = 4, terminal = goal and { goal } or {},
-    reward = function(s, a) return goal and -1 or -((s % side) * (s // side)) / side - a / 100 end,
+    reward = function(s, a)
+      return goal and -1 - (noise or 0) * (math.random() - 0.5) or -((s % side) * (s // side)) / side - a / 100
+    end,
     transition = function(s, a, to)
       local push = goal and 0.6 or 0.04
       to(moved(s, a), push)
@@ -96,6 +98,15 @@ shapes.builders = {
   end },
   { "thousands of actions", function()
     return numbered(12, 2500, 0.9, random_reward, function(_, _, to) scatter(to, 1, 12, 9, 1) end)
+  end },
+  { "a far goal, with cheap corners on the way", function() return walk(150, 0.9999, 150 * 150, 1) end },
+  { "a long swim upstream", function()
+    return numbered(20000, 2, 0.9999, function(s) return s == 20000 and 1 or s == 1 and 0.001 or 0 end,
+      function(s, a, to)
+        to(math.min(s + 1, 20000), a == 1 and 0 or 0.75)
+        to(math.max(s - 1, 1), a == 1 and 1 or 0.05)
+        to(s, a == 1 and 0 or 0.2)
+      end)
   end },
 }
 

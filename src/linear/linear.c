@@ -1,5 +1,7 @@
 #include "linear/linear.h"
 
+#include <math.h>
+
 #include "linear/direct.h"
 #include "linear/envelope.h"
 #include "linear/piecewise.h"
@@ -25,7 +27,8 @@ struct Linear {
   Sweeper sweeper;
   bool sweeps_are_slow;
   bool knows_order;
-  Order order; /* not ORDER_FLOW where elimination is cheap */
+  Order order;       /* not ORDER_FLOW where elimination is cheap */
+  double slow_width; /* what the last solve by components aimed for */
   Components components;
   Pool pool;
 };
@@ -133,13 +136,21 @@ static double middle_unless_zero(Span span) {
   return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
 }
 
-static bool solve_by_components(Linear *linear, double *values, double width, double gain) {
+/* A small residual can hide an error 1 / (1 - γ) times as large, and improving on such values can
+ * make the policy worse. So each solve aims closer than the one before, until they are exact. */
+static bool solve_by_components(Linear *linear, double *values, const LinearTask *request,
+                                double gain) {
+  double width = request->width;
+  double least = request->final_width;
   const Chain *chain = &linear->chain;
   if (!linear->components.order) {
     anderson_release(&linear->sweeper.anderson);
     chain_drop_slices(&linear->chain);
     linear->components = components_room(&linear->pool, chain->states);
+    linear->slow_width = INFINITY;
   }
+  width = linear->slow_width =
+      larger(smaller(width, least), smaller(width, linear->slow_width / 4));
   Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order};
   return !linear->pool.failed && solve_piecewise(chain, &linear->components, task, values);
 }
@@ -169,7 +180,7 @@ static bool solve_automatically(Linear *linear, double *values, const LinearTask
     return false;
   double gain = chain->problem->transitions->terminals ? 0 : middle_unless_zero(sweeps.residual);
   if (linear->sweeps_are_slow &&
-      !solve_by_components(linear, sweeps.values, task->width, floats ? gain : 0))
+      !solve_by_components(linear, sweeps.values, task, floats ? gain : 0))
     return false;
   if (!floats && !linear->sweeps_are_slow && gain != 0)
     add_constant(chain, sweeps.values, sweeps.values,

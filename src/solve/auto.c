@@ -13,12 +13,13 @@ static const double MOST_GAIN = 1e-4;
 static const double FEW_STATES = 3e-3;
 static const double FRONT_STATES = 0.2;
 static const double LATE_WIDTH = 1e-3;
+static const double SWELL = 16;
 
 enum {
   SWEEPS_A_BACKUP = 3, /* a round may spend this many backups' work on sweeps */
   GUESS_COST = 500,    /* in sweeps */
-  ROUNDS_BEFORE_GUESSING = 3,
-  ROUNDS_OF_A_LONG_FRONT = 50,
+  ROUNDS_OF_A_FRONT = 3,
+  ROUNDS_OF_A_SWELL = 6,
   ROUNDS_BEFORE_CAUTION = 128,
 };
 
@@ -33,13 +34,15 @@ static bool has_front(const Run *run) {
          5 * changed >= 4 * run->course.changed[run->course.rounds % 2];
 }
 
-/* A front that has most states still ahead of it, or else one that has lasted long. */
+/* A front has most states still ahead of it, or the changes have long been far wider than at first:
+ * news of a better place is still on its way. */
 static bool is_crawling(const Run *run) {
   const Course *course = &run->course;
   bool is_early = 2 * course->all_changed < run->backend->all_states;
-  if (course->rounds < (is_early ? ROUNDS_BEFORE_GUESSING : ROUNDS_OF_A_LONG_FRONT) || is_late(run) || !has_front(run))
-    return false;
-  return run_width(run) * pow(run->backend->discount, GUESS_COST) > run_target_width(run);
+  bool front = course->rounds >= ROUNDS_OF_A_FRONT && is_early && !is_late(run) && has_front(run);
+  bool swollen = course->swollen_rounds >= ROUNDS_OF_A_SWELL;
+  return (front || swollen) &&
+         run_width(run) * pow(run->backend->discount, GUESS_COST) > run_target_width(run);
 }
 
 /* No theorem covers the accelerations. So in a long run the last quarter of each doubling of the
@@ -80,9 +83,11 @@ static Status step(Run *run, Error *error) {
   Course *course = &run->course;
   if (course->rounds == 0)
     course->first_width = run_width(run);
+  course->swollen_rounds =
+      run_width(run) > SWELL * course->first_width ? course->swollen_rounds + 1 : 0;
   if (!course->has_tried_guess && is_crawling(run)) {
     course->has_tried_guess = true;
-    course->has_guess = operations->guess_values(run->backend, run->values);
+    course->has_guess = operations->guess_values(run->backend, run->values, run->next);
     if (course->has_guess)
       return STATUS_OK;
   }

@@ -38,7 +38,7 @@ typedef struct {
   void (*close)(Backend *backend);
 
   /* Two aids to `auto`, as guess_outward and backup_following. A back end may decline either. */
-  bool (*guess_values)(Backend *backend, double *values);
+  bool (*guess_values)(Backend *backend, double *values, const double *backup);
   void (*follow_changes)(Backend *backend, const Improvement *improvement);
 } BackendOperations;
 

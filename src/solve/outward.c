@@ -93,11 +93,12 @@ static double goal_value(const Problem *problem, int32_t s) {
   return best;
 }
 
-static bool has_goal(const Problem *problem) {
-  for (int32_t s = 0; s < problem->transitions->states; s++)
-    if (isfinite(goal_value(problem, s)))
-      return true;
-  return false;
+/* The best state is taken to go on gaining what its latest backup did. */
+static Candidate summit(const Problem *problem, const double *values, const double *backup) {
+  int32_t top = 0;
+  for (int32_t s = 1; s < problem->transitions->states; s++)
+    top = values[s] > values[top] ? s : top;
+  return (Candidate){values[top] + (backup[top] - values[top]) / (1 - problem->discount), top};
 }
 
 /* A state that reaches no goal is guessed to earn its best reward for ever. */
@@ -110,7 +111,7 @@ static void guess_unreached(const Problem *problem, int32_t s, double *values) {
     values[s] = best;
 }
 
-static void search_outward(Search *search, double *values) {
+static void search_outward(Search *search, double *values, const double *backup) {
   int32_t states = search->problem->transitions->states;
   for (int32_t s = 0; s < states; s++) {
     double value = goal_value(search->problem, s);
@@ -118,6 +119,9 @@ static void search_outward(Search *search, double *values) {
     if (isfinite(value))
       offer(search, (Candidate){value, s});
   }
+  Candidate top = summit(search->problem, values, backup);
+  if (search->problem->transitions->terminals == 0 && isfinite(top.value))
+    offer(search, top);
   while (search->count > 0) {
     Candidate best = take_best(search);
     values[best.state] = best.value;
@@ -131,10 +135,10 @@ static void search_outward(Search *search, double *values) {
 bool can_guess_outward(const Problem *problem) {
   const Transitions *t = problem->transitions;
   int64_t stored = t->rows.first[t->rows.count] + t->pairs;
-  return t->pairs <= INT32_MAX && t->pair_entries <= MOST_SHARING * stored && has_goal(problem);
+  return t->pairs <= INT32_MAX && t->pair_entries <= MOST_SHARING * stored;
 }
 
-bool guess_outward(const Problem *problem, double *values) {
+bool guess_outward(const Problem *problem, double *values, const double *backup) {
   const Transitions *t = problem->transitions;
   Pool pool = {0};
   Search search = {.problem = problem,
@@ -144,7 +148,7 @@ bool guess_outward(const Problem *problem, double *values) {
                    .place = pool_array(&pool, t->states, sizeof(int32_t))};
   bool fits = !pool.failed;
   if (fits)
-    search_outward(&search, values);
+    search_outward(&search, values, backup);
   pool_release(&pool);
   return fits;
 }

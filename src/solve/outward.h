@@ -6,9 +6,10 @@
 
 #include "model/transitions.h"
 
-/* Whether there is a goal, a state that is terminal or has an action that surely stays, and the
- * search would take no more memory than the model. */
+/* Whether the search would take no more memory than the model. */
 bool can_guess_outward(const Problem *problem);
 
-/* Gives false, and leaves the values alone, if memory runs out. */
-bool guess_outward(const Problem *problem, double *values);
+/* The goals are the states that end or can surely stay, and where none ends, the state with the
+ * greatest of `values`. `backup` is theirs. Gives false, with the values unchanged, if memory runs
+ * out. */
+bool guess_outward(const Problem *problem, double *values, const double *backup);

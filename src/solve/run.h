@@ -8,8 +8,9 @@
 typedef struct {
   int64_t rounds;
   double first_width, latest_width;
-  int64_t changed[2]; /* in the last two rounds, by the parity of their number */
-  int64_t all_changed; /* summed over the rounds after the first */
+  int64_t changed[2];     /* in the last two rounds, by the parity of their number */
+  int64_t all_changed;    /* summed over the rounds after the first */
+  int64_t swollen_rounds; /* in a row, with changes far wider than the first */
   bool has_tried_guess, has_guess;
 } Course;
 

@@ -87,13 +87,13 @@ static void close_threads(Backend *backend) {
 }
 
 /* What the linear solver has learnt is of the old values, and the search can use its memory. */
-static bool guess_values(Backend *backend, double *values) {
+static bool guess_values(Backend *backend, double *values, const double *next) {
   Threads *self = (Threads *)backend;
   if (!can_guess_outward(&self->current))
     return false;
   linear_close(self->linear);
   self->linear = NULL;
-  return guess_outward(&self->current, values);
+  return guess_outward(&self->current, values, next);
 }
 
 static void follow_changes(Backend *backend, const Improvement *improvement) {
