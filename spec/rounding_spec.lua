@@ -14,7 +14,8 @@ describe("the bound, where rounding matters,", function()
     it("holds for a discount within 1e-12 of 1, by " .. method, function()
       local discount = 1 - 2 ^ -40
       local result = bellman.mdp { discount = discount, transitions = {
-        { "a", "go", "b", 1, 1 }, { "a", "quit", "c", 1, 7 }, { "b", "go", "a", 1, 3 }, { "c", "stay", "c", 1, 1 },
+        { "a", "go", "b", 1, 1 }, { "a", "quit", "c", 1, 7 },
+        { "b", "go", "a", 1, 3 }, { "c", "stay", "c", 1, 1 },
       } }:solve { method = method }
       local truth = (1 + 3 * discount) / (1 + discount) * 2 ^ 40
       assert_covers(result, "a", truth, 1e-12 * truth)
@@ -26,7 +27,8 @@ describe("the bound, where rounding matters,", function()
     for _, huge in ipairs { 1e15, 1e300 } do
       it(("serves values of 0.018 and %g at once, by %s"):format(-huge, method), function()
         local result = bellman.mdp { discount = 0.5, transitions = {
-          { "safe", "fall", "pit", 1, 1 }, { "safe", "idle", "safe", 1, 0.008 }, { "safe", "work", "safe", 1, 0.009 },
+          { "safe", "fall", "pit", 1, 1 }, { "safe", "idle", "safe", 1, 0.008 },
+          { "safe", "work", "safe", 1, 0.009 },
           { "pit", "stay", "pit", 0.3, -huge / 2 }, { "pit", "stay", "deep", 0.7, -huge / 2 },
           { "deep", "stay", "pit", 1, -huge / 2 },
         } }:solve { method = method }

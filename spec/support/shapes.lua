@@ -27,7 +27,8 @@ local function walk(side, discount, goal, noise)
   return bellman.mdp {
     discount = discount, states = side * side, actions = 4, terminal = goal and { goal } or {},
     reward = function(s, a)
-      return goal and -1 - (noise or 0) * (math.random() - 0.5) or -((s % side) * (s // side)) / side - a / 100
+      if goal then return -1 - (noise or 0) * (math.random() - 0.5) end
+      return -((s % side) * (s // side)) / side - a / 100
     end,
     transition = function(s, a, to)
       local push = goal and 0.6 or 0.04
