@@ -9,10 +9,11 @@
 
 int luaopen_bellman_core(lua_State *L);
 
-/* The limit is lowered so that every input is quick. */
+/* The limits are lowered so that every input is quick. */
 static const char READER[] = "package.path = 'lua/?.lua;lua/?/init.lua'\n"
                              "local read = require('bellman.formats.cassandra').read\n"
-                             "require('bellman.formats.cassandra.grammar').limit = 500\n"
+                             "local grammar = require 'bellman.formats.cassandra.grammar'\n"
+                             "grammar.limit, grammar.most_pairs = 500, 500\n"
                              "return function(path)\n"
                              "  local loaded, problem = pcall(read, path, {})\n"
                              "  if not loaded and not problem:find('cannot load ' .. path, 1, "

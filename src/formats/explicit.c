@@ -33,7 +33,7 @@ Status check_room(int64_t bytes, Error *error) {
 }
 
 Status amount_set(Amounts *amounts, int64_t index, double amount, Error *error) {
-  if (index >= amounts->count) {
+  if (!amounts->items || index >= amounts->count) {
     if (amount == 0)
       return STATUS_OK;
     if (index >= amounts->capacity)

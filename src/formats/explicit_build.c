@@ -62,7 +62,7 @@ static Status add_payoffs(Assembly *a, const Quantity *reward) {
   if (reward)
     book(a, reward, REWARD);
   for (int32_t i = 0; i < x->quantity_count; i++)
-    if (&x->quantities[i] != reward || strcmp(x->quantities[i].name, "reward") != 0)
+    if (!reward || reward != &x->quantities[i] || strcmp(reward->name, "reward") != 0)
       TRY(add_measure(a, &x->quantities[i]));
   return check_room(8 * a->booking_count * x->choice_count + 12 * x->branches.count, a->error);
 }

@@ -78,7 +78,7 @@ local function beside(path)
   for plain, file in pairs(files) do
     local part, tag = classify(plain:sub(1, #stem) == stem and plain:sub(#stem + 1) or "")
     if part and not has_other_owner(files, stem, tag) then
-      local set = tag:match "^%.(.*)" or "reward" .. tag
+      local set = tag:match "^%.(.*)" or ("reward" .. tag)
       found[#found + 1] = { part = part, path = folder .. file, name = set, tag = tag }
     end
   end

@@ -4,10 +4,11 @@ local check = require "bellman.check"
 
 local grammar = {}
 
---- The most probabilities that the entries of T, or of O, may stand for once wildcards are expanded.
-grammar.limit = 100000000
+--- The most probabilities that the entries of T, or of O, may stand for once wildcards are expanded,
+--- and the most state-action pairs.
+grammar.limit, grammar.most_pairs = 100000000, 10000000
 
----@class bellman.Axis
+---@class bellman.Declared
 ---@field noun string
 ---@field count integer
 ---@field names string[]? from 1; nil where the file gives a count
@@ -16,9 +17,9 @@ grammar.limit = 100000000
 ---@class bellman.CassandraFile
 ---@field discount number?
 ---@field values string?
----@field states bellman.Axis
----@field actions bellman.Axis
----@field observations bellman.Axis?
+---@field states bellman.Declared
+---@field actions bellman.Declared
+---@field observations bellman.Declared?
 ---@field start bellman.SheetRow?
 ---@field T bellman.Sheet by action and state, with a column for each next state
 ---@field O bellman.Sheet? by action and next state, with a column for each observation
@@ -44,7 +45,7 @@ end
 
 ---@param tokens bellman.Tokens
 ---@param noun string
----@return bellman.Axis
+---@return bellman.Declared
 local function read_axis(tokens, noun)
   if math.type(tokens.next) == "integer" then
     local what = ("a count of %ss from 1 to %d"):format(noun, grammar.limit)
@@ -52,7 +53,7 @@ local function read_axis(tokens, noun)
   end
   local names, positions = {}, {}
   repeat
-    local name = tokens.next
+    local name = tokens.next --[[@as string]]
     if type(name) ~= "string" or not list_goes_on(tokens) or name:find "^[:*]" or #name > 1000 then
       tokens:expected(("the name of a%s %s"):format(noun == "state" and "" or "n", noun))
     end
@@ -86,15 +87,15 @@ local function read_preamble(tokens)
     file[keyword] = PREAMBLE[keyword](tokens)
   end
   if not (file.states and file.actions) then tokens:expected(file.states and "`actions:`" or "`states:`") end
-  if file.states.count * file.actions.count > grammar.limit then
-    tokens:fail("it declares more than the limit of %d state-action pairs", grammar.limit)
+  if file.states.count * file.actions.count > grammar.most_pairs then
+    tokens:fail("it declares more than the limit of %d state-action pairs", grammar.most_pairs)
   end
   return file
 end
 
 --- A name or a position, as a position.
 ---@param tokens bellman.Tokens
----@param axis bellman.Axis
+---@param axis bellman.Declared
 ---@return integer
 local function read_position(tokens, axis)
   local given = tokens.next
@@ -136,7 +137,7 @@ end
 
 --- Uniform over the states that are listed, or over the others.
 ---@param tokens bellman.Tokens
----@param states bellman.Axis
+---@param states bellman.Declared
 ---@param excluded boolean
 ---@return bellman.SheetRow
 local function read_start_list(tokens, states, excluded)
@@ -153,7 +154,7 @@ end
 
 --- A lone whole number is a state, unless it is the distribution over a single one.
 ---@param tokens bellman.Tokens
----@param states bellman.Axis
+---@param states bellman.Declared
 ---@return bellman.SheetRow
 local function read_start_numbers(tokens, states)
   local first = read_value(tokens, "start")
@@ -179,7 +180,7 @@ local function read_start(tokens, file)
 end
 
 ---@param tokens bellman.Tokens
----@param axes bellman.Axis[]
+---@param axes bellman.Declared[]
 ---@return (integer|false)[]
 local function read_keys(tokens, axes)
   local keys = {}
@@ -241,7 +242,7 @@ local function read_cell(tokens, file, name, keys)
 end
 
 ---@param file bellman.CassandraFile
----@return table<any, bellman.Axis[]>
+---@return table<any, bellman.Declared[]>
 local function add_tables(file)
   local states, actions, observations = file.states, file.actions, file.observations
   local tables = {

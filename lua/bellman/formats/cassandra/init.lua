@@ -14,7 +14,7 @@ local PARAMETERS = { "discount", "objective", "start", "normalize" }
 --- A little over 1e-5, so that three times 0.33333 passes.
 local SUM_TOLERANCE = 1e-5 + 1e-12
 
----@param axis bellman.Axis
+---@param axis bellman.Declared
 ---@param position integer
 ---@return string|integer
 local function name_at(axis, position)
