@@ -101,6 +101,19 @@ shapes.builders = {
     return numbered(12, 2500, 0.9, random_reward, function(_, _, to) scatter(to, 1, 12, 9, 1) end)
   end },
   { "a far goal, with cheap corners on the way", function() return walk(150, 0.9999, 150 * 150, 1) end },
+  { "a rough landscape of basins", function()
+    return numbered(6000, 1, 0.99999, random_reward, function(s, _, to)
+      local function height(cell) return 4 * math.sin(cell % 80 / 2) * math.sin(cell // 80 / 3) end
+      local stays = 1
+      for _, step in ipairs { 1, -1, 80, -80 } do
+        local cell = (s + step - 1) % 6000 + 1
+        local chance = 0.25 / (1 + math.exp(4 * (height(cell) - height(s))))
+        to(cell, chance)
+        stays = stays - chance
+      end
+      to(s, stays)
+    end)
+  end },
   { "a long swim upstream", function()
     return numbered(20000, 2, 0.9999, function(s) return s == 20000 and 1 or s == 1 and 0.001 or 0 end,
       function(s, a, to)

@@ -4,5 +4,5 @@
 #include "linear/system.h"
 
 /* Writes each state's group, of about four, to `group`, and gives the system of the groups: the sum
- * of their equations, as they stood before division by the diagonal. The caller tests the pool. */
+ * of their equations, each times its `diagonal`. The caller tests the pool. */
 System coarsen(const System *fine, int32_t *group, Pool *pool);

@@ -86,7 +86,7 @@ static void bicgstab(Iteration *it, Multigrid *multigrid, Pool *pool) {
   }
 }
 
-/* Krylov steps can go astray, so their result stands only if it is the better one. */
+/* Krylov steps can go astray, so their result stands only if it is much the better one. */
 static void accelerate(Iteration *it, Pool *pool) {
   Multigrid multigrid;
   multigrid_build(&multigrid, it->system, pool);
@@ -95,7 +95,7 @@ static void accelerate(Iteration *it, Pool *pool) {
   if (pool->failed)
     return;
   bicgstab(it, &multigrid, pool);
-  if (!(it->size < swept_size))
+  if (!(it->size <= larger(it->target, QUICK * swept_size)))
     memcpy(it->x, swept, (size_t)it->system->size * sizeof(double));
 }
 

@@ -7,10 +7,28 @@
 /* Coarsening ends at a level that can be eliminated for this many sweeps of the finest. */
 enum { COARSEST_COST = 5, LEAST_BUDGET = 1000 };
 
-enum { SMOOTHING_SWEEPS = 3 };
+enum { SMOOTHING_SWEEPS = 3, WEIGHING_PASSES = 3 };
 
 /* A level is visited twice only where it is so much smaller that the total work stays linear. */
 static const double SHRINKS_ENOUGH = 2.5;
+
+/* Weighs each equation by how often its state is visited within a few passes along the flow. The
+ * sum of a group's equations then says how the group is really left, which for a basin with a rare
+ * way out is nothing like the plain sum. */
+static void weigh_by_visits(const System *system, double *arriving) {
+  const Rows *rows = &system->rows;
+  double *weight = system->diagonal;
+  memcpy(arriving, weight, (size_t)system->size * sizeof(double));
+  for (int pass = 0; pass < WEIGHING_PASSES; pass++) {
+    for (int32_t i = system->size - 1; i >= 0; i--) {
+      double mass = arriving[i];
+      arriving[i] = 0;
+      weight[i] = (pass > 0 ? weight[i] : 0) + mass;
+      for (int64_t k = rows->first[i]; k < rows->first[i + 1]; k++)
+        arriving[rows->successor[k]] += rows->probability[k] * mass;
+    }
+  }
+}
 
 static void add_level(Level *fine, Pool *pool) {
   Level *coarse = fine + 1;
@@ -19,6 +37,7 @@ static void add_level(Level *fine, Pool *pool) {
   fine->share = pool_array(pool, system->size, sizeof(double));
   if (pool->failed)
     return;
+  weigh_by_visits(system, fine->share);
   *coarse = (Level){.system = coarsen(system, fine->group, pool)};
   coarse->b = pool_array(pool, coarse->system.size, sizeof(double));
   coarse->x = pool_array(pool, coarse->system.size, sizeof(double));

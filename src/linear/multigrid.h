@@ -19,7 +19,7 @@ typedef struct {
   Level levels[MOST_LEVELS];
 } Multigrid;
 
-/* The system has been sliced. The caller tests the pool. */
+/* The system has been sliced, and its `diagonal` is used up. The caller tests the pool. */
 void multigrid_build(Multigrid *multigrid, const System *system, Pool *pool);
 
 /* One cycle from zero. It is linear in b. */
