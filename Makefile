@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4)
 KLU_CFLAGS ?= -isystem /usr/include/suitesparse
-CORE_LIBS = -lklu -larchive -lyajl -ldeflate -lz -lm
+CORE_LIBS = -lklu -lamd -larchive -lyajl -ldeflate -lz -lm
 
 # The error bounds count each rounding, so the compiler may neither fuse nor reorder arithmetic.
 SOURCE_FLAGS = -std=gnu11 -Isrc -D_GNU_SOURCE -DXXH_INLINE_ALL $(LUA_CFLAGS) $(KLU_CFLAGS) \

@@ -64,6 +64,7 @@ end
 ---@param run bellman.Run
 ---@param read bellman.SolveOptions
 function combinations.check_run(run, read)
+  if read.criterion then require("bellman.average").check(run, read) end
   if read.temperature then check_temperature(run) end
   if read.constraint then check_budget(run, read.constraint.measure) end
 end

@@ -49,7 +49,7 @@ end
 
 display.name, display.lay_out = name, lay_out
 
-local NUMERIC = { value = true, low = true, high = true, reward = true, q = true }
+local NUMERIC = { value = true, gain = true, low = true, high = true, reward = true, q = true }
 
 --- A table with a row for each entry of a view, without its middle if it is long.
 ---@param view any
@@ -153,7 +153,10 @@ local STOPS = {
 ---@return string[]
 local function notes(result)
   local lines, value, bound = {}, result.value, result.error_bound
-  if value then lines[1] = "Value from the start: " .. digits.within(value, value - bound, value + bound) end
+  if value then
+    lines[1] = ("%s from the start: %s"):format(result.criterion and "Gain" or "Value",
+      digits.within(value, value - bound, value + bound))
+  end
   if result.constraint then
     local spent, off = result.spent, result.spent_bound
     lines[2] = ("Expected %s: %s of at most %s, at a price of %.6g"):format(name(result.constraint.measure),
@@ -179,7 +182,8 @@ end
 ---@return string
 function display.result(result)
   local policy = result.policy
-  local headings = policy and { "state", "action", "value" } or { "state", "value" }
+  local value_name = result.criterion and "gain" or "value"
+  local headings = policy and { "state", "action", value_name } or { "state", value_name }
   if not result.converged then table.move({ "low", "high" }, 1, 2, #headings + 1, headings) end
   local text = tabulate(result.values, headings, function(s, value)
     local low, high = result:bounds(s)
@@ -239,7 +243,8 @@ function display.explanation(result, state)
     return ("State %s is terminal, and has the value %s"):format(name(state), value)
   end
   local action = result.policy and "; the policy takes " .. name(result.policy[state]) or ""
-  return ("State %s has the value %s%s\n%s"):format(name(state), value, action, action_table(result, state))
+  return ("State %s has the %s %s%s\n%s"):format(name(state), result.criterion and "gain" or "value", value,
+    action, action_table(result, state))
 end
 
 ---@param estimate bellman.Estimate

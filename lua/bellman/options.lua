@@ -27,6 +27,7 @@ local options = {}
 ---@field time_limit number?
 ---@field checkpoint string?
 ---@field checkpoint_interval number?
+---@field criterion "average"?
 ---@field temperature number?
 ---@field constraint bellman.Constraint?
 ---@field measure string? for evaluation
@@ -114,6 +115,9 @@ local RULES = {
     return type(x) == "number" and x > 0 and x < math.huge
   end),
   constraint = constraint,
+  criterion = rule('"average" (leave it out for discounted or total reward)', function(x)
+    return x == "average"
+  end),
   change = positive,
   time_limit = positive,
   checkpoint_interval = positive,
@@ -172,7 +176,7 @@ local function names_with(...)
   return {
     "method", "tolerance", "relative_tolerance", "values", "horizon", "final_values", "at", "sweeps",
     "change", "in_place", "trace", "on_iteration", "max_iterations", "time_limit", "threads",
-    "temperature", "checkpoint", "checkpoint_interval", ...,
+    "temperature", "checkpoint", "checkpoint_interval", "criterion", ...,
   }
 end
 

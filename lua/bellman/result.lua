@@ -23,6 +23,9 @@ local check = require "bellman.check"
 ---@field seconds number
 ---@field trace bellman.Round[]?
 ---@field horizon integer? the steps left
+---@field criterion "average"?
+---@field bias bellman.Values? of the policy, under the average criterion
+---@field bias_error_bound number?
 ---@field constraint bellman.Constraint?
 ---@field price number? what one more unit of the budget is worth
 ---@field spent number? the expected measure from the start
@@ -46,7 +49,15 @@ local results = {
 local lazy = {}
 
 function lazy.values(result)
-  return core.solution_values(result._solutions, result._slot)
+  local values = core.solution_values(result._solutions, result._slot)
+  return result.criterion and core.mark_gain(values) or values
+end
+
+for _, name in ipairs { "bias", "bias_error_bound" } do
+  lazy[name] = function(result)
+    if result.criterion then require("bellman.average").find_bias(result) end
+    return rawget(result, name)
+  end
 end
 
 function lazy.value(result)
@@ -70,6 +81,7 @@ end
 local FIELDS = {
   "values", "policy", "value", "error_bound", "policy_loss", "converged", "status", "method",
   "iterations", "seconds", "horizon", "trace", "price", "spent", "spent_bound",
+  "criterion", "bias", "bias_error_bound",
 }
 
 local metatable = { __name = "bellman.result" }
@@ -170,6 +182,7 @@ function results.action_bounds(result, state)
   results.check(result)
   result = result._priced or result
   if results.stop_at(result, state) then return {} end
+  if result.criterion then return require("bellman.average").action_bounds(result, state) end
   if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
   if result.horizon and not result._after then
     result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }

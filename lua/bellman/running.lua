@@ -38,7 +38,7 @@ local function execute(run, settings, started)
   local _ <close> = not settings.on_iteration and core.progress "solving"
   local solve = run.horizon and core.solve_finite or core.solve_infinite
   local result = results.new(run.models[#run.models], settings.method, started, solve(settings))
-  result.trace = trace
+  result.trace, result.criterion = trace, settings.criterion
   return results.of_run(result, run, run.horizon)
 end
 
@@ -47,12 +47,13 @@ running.execute = execute
 --- The solvers start from a deterministic policy, so one that mixes is improved once.
 ---@param model bellman.Model
 ---@param given any
----@param threads integer?
+---@param read bellman.SolveOptions
 ---@return bellman.Policy
-local function starting_policy(model, given, threads)
+local function starting_policy(model, given, read)
   local policy, mixes = core.to_policy(model, results.part(given, "policy"))
   if not mixes then return policy end
-  return core.greedy(model, running.evaluate(model, policy, { threads = threads }).values, policy)
+  local result = running.evaluate(model, policy, { threads = read.threads, criterion = read.criterion })
+  return core.greedy(model, result.bias or result.values, policy)
 end
 
 ---@param model bellman.Model
@@ -69,7 +70,7 @@ function running.solve(model, given)
     local asked = { temperature = read.temperature, threads = read.threads }
     read.values, read.policy = running.evaluate(model, read.policy, asked), nil
   end
-  if read.policy ~= nil then read.policy = starting_policy(model, read.policy, read.threads) end
+  if read.policy ~= nil then read.policy = starting_policy(model, read.policy, read) end
   run.staged = run.horizon ~= nil
   if read.constraint then return require("bellman.budget").solve(run, read, execute, started) end
   return execute(run, read, started)

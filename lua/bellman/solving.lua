@@ -205,3 +205,28 @@ function Model:policy_count()
   need_actions(self, "policies")
   return core.policy_count(self)
 end
+
+--- A method that analyses the chain which a policy makes of the model.
+---@param name string
+---@return function
+local function chain_method(name)
+  return function(model, policy, options)
+    policy, options = policy_and_options(model, policy, options)
+    if policy == nil and not model.is_process then
+      check.fail("%s needs a policy first, as in model:%s(model:solve())", name, name)
+    end
+    return require("bellman.chain")[name](model.is_process and model or model:induce(policy), options)
+  end
+end
+
+---@alias bellman.ChainMethod fun(self: bellman.Model, policy: any, options: bellman.ChainOptions?): any
+
+--- docs/chains.md describes these.
+---@type bellman.ChainMethod, bellman.ChainMethod
+Model.classes, Model.period = chain_method "classes", chain_method "period"
+---@type bellman.ChainMethod, bellman.ChainMethod
+Model.stationary, Model.distribution = chain_method "stationary", chain_method "distribution"
+---@type bellman.ChainMethod, bellman.ChainMethod
+Model.absorption, Model.occupancy = chain_method "absorption", chain_method "occupancy"
+---@type bellman.ChainMethod
+Model.hitting_times = chain_method "hitting_times"

@@ -27,6 +27,7 @@ void open_screen(lua_State *L);
 void open_solving(lua_State *L);
 void open_budget(lua_State *L);
 void open_total(lua_State *L);
+void open_chain(lua_State *L);
 void open_simulation(lua_State *L);
 void open_simulator(lua_State *L);
 void open_stepping(lua_State *L);
@@ -76,6 +77,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_solving(L);
   open_budget(L);
   open_total(L);
+  open_chain(L);
   open_simulation(L);
   open_simulator(L);
   open_stepping(L);

@@ -1,4 +1,5 @@
 /* Runs the solvers, over an infinite or a finite horizon, to optimise or to evaluate. */
+#include "average/average.h"
 #include "base/memory.h"
 #include "binding/checkpoint.h"
 #include "binding/reading.h"
@@ -120,6 +121,14 @@ static int solve_model(lua_State *L, int model, Policy policy, const SolveOption
   return finish(L, listener, solutions, problem.transitions->states, status, &error);
 }
 
+static int solve_for_gain(lua_State *L, int model, Policy policy, const SolveOptions *options) {
+  Problem problem = check_problem(L, model);
+  Solutions *solutions = push_solutions(L, model, 1);
+  Error error;
+  Status status = solve_average(&(Restricted){&problem, policy}, options, solutions->slot, &error);
+  return finish(L, NULL, solutions, problem.transitions->states, status, &error);
+}
+
 /* The plain call has no settings to read, but perhaps a tolerance. */
 static int solve_by_default(lua_State *L) {
   SolveOptions options = {.tolerance = luaL_optnumber(L, 2, 0), .host = lua_host(L, 0)};
@@ -138,6 +147,8 @@ static int solve_infinite(lua_State *L) {
   if (lua_getfield(L, SETTINGS, "policy") != LUA_TNIL)
     options.choice = push_policy(L, model, -1).choice;
   Policy policy = stages.policies ? stages.policies[0] : (Policy){0};
+  if (flag_setting(L, SETTINGS, "criterion"))
+    return solve_for_gain(L, model, policy, &options);
   return solve_model(L, model, policy, &options, &listener);
 }
 

@@ -54,6 +54,9 @@ const double *push_values(lua_State *L, int model_index, int source) {
   source = lua_absindex(L, source);
   const Model *model = check_model(L, model_index);
   const View *view = test_view(L, source);
+  if (view && view->is_gain)
+    raise_error(L, "these values are a gain, the average reward, which says nothing of which "
+                   "states are better to be in; give the result's `bias` instead");
   if (view && view->kind == VIEW_VALUES && view_model(L, source) == model) {
     lua_pushvalue(L, source);
     return view->number;

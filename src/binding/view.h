@@ -18,6 +18,7 @@ typedef struct {
   double *number;
   int32_t *choice;     /* VIEW_CHOICES has this in place of `number` */
   Model *const *model; /* the slot of the model object, which is the view's user value */
+  bool is_gain;        /* values that are an average reward, and so no argument of an operator */
 } View;
 
 #define MIX_TYPE "bellman.mix"

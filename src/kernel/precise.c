@@ -89,10 +89,6 @@ double precise_advantage(const Problem *problem, const PreciseValues *values, in
   return advantage;
 }
 
-static bool has_policy(const Restricted *source) {
-  return source->policy.choice || source->policy.weight;
-}
-
 static int32_t option_count(const Restricted *source, int32_t state) {
   return has_policy(source) ? 1 : pair_count(source->problem->transitions, state);
 }

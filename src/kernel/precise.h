@@ -10,6 +10,10 @@ typedef struct {
   Policy policy;
 } Restricted;
 
+static inline bool has_policy(const Restricted *source) {
+  return source->policy.choice || source->policy.weight;
+}
+
 /* Writes r + γ P base - base(s) for each pair, or with a policy for each state: the rewards under
  * which every policy's values are its true values less `base`. Frozen states get zeros; `frozen`
  * may be NULL. Each result is right to two roundings of itself plus the number returned. */

@@ -151,7 +151,12 @@ static bool solve_by_components(Linear *linear, double *values, const LinearTask
   }
   width = linear->slow_width =
       larger(smaller(width, least), smaller(width, linear->slow_width / 4));
-  Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order};
+  Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order, 0};
+  if (request->damping) {
+    task.gain = request->damping->gain;
+    task.damping = request->damping->amount;
+    request->damping->is_used = true;
+  }
   return !linear->pool.failed && solve_piecewise(chain, &linear->components, task, values);
 }
 
@@ -191,6 +196,7 @@ static bool solve_automatically(Linear *linear, double *values, const LinearTask
 
 static Status solve_on_chain(Linear *linear, const int32_t *choice, double *values,
                              const LinearTask *task, Error *error) {
+  linear->sweeps_are_slow |= task->damping && task->damping->is_used;
   bool automatic = task->method == LINEAR_AUTO;
   chain_set_policy(&linear->chain, choice,
                    task->method == LINEAR_SWEEPS || (automatic && !linear->sweeps_are_slow));
@@ -207,7 +213,7 @@ static Status solve_on_chain(Linear *linear, const int32_t *choice, double *valu
 Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error) {
   double gain = may_float(linear, task) ? task->gain : 0;
-  if (!linear->has_chain && task->method == LINEAR_AUTO &&
+  if (!linear->has_chain && task->method == LINEAR_AUTO && !task->damping &&
       solve_renewal(&linear->renewal, linear->problem, choice, gain, linear->host, values)) {
     centre(linear, task, values, values);
     return STATUS_OK;

@@ -11,6 +11,14 @@ typedef enum {
   LINEAR_DIRECT, /* sparse LU */
 } LinearMethod;
 
+/* A bias has a discount of 1 and is wanted up to a constant, so its system is singular. Where
+ * sweeps do not suffice, its correction x solves (1 + amount) x - Px = r - gain + Pv - v. */
+typedef struct {
+  double amount;
+  double gain;  /* a guess */
+  bool is_used; /* set by a solve that used it; if it is set beforehand, no sweeps are tried */
+} Damping;
+
 typedef struct {
   LinearMethod method;
   int64_t sweeps; /* LINEAR_AUTO stops sweeping after about as many, unless this is 0 */
@@ -23,8 +31,9 @@ typedef struct {
   /* Where no state is terminal, a constant added to all the values changes neither their bound nor
    * their greedy policy. This lets the solver leave one out, so that the values round less. */
   bool up_to_constant;
-  double gain;     /* for that: about what a sweep adds to every value */
-  double *scratch; /* room for a vector */
+  double gain;      /* for that: about what a sweep adds to every value */
+  Damping *damping; /* NULL unless the values are a bias */
+  double *scratch;  /* room for a vector */
 } LinearTask;
 
 typedef struct Linear Linear;

@@ -28,8 +28,12 @@ static inline void solve_alone(const Pieces *pieces, int32_t s) {
     away += p;
     loops |= is_self;
   }
+  double damping = pieces->task.damping;
   double value = (map->offset[s] - pieces->task.gain) + map->scale * sum;
-  pieces->values[s] = loops ? value / ((1 - map->scale) + map->scale * away) : value;
+  if (damping > 0)
+    pieces->values[s] += (value - away * pieces->values[s]) / (away + damping);
+  else
+    pieces->values[s] = loops ? value / ((1 - map->scale) + map->scale * away) : value;
 }
 
 /* The position of the likeliest other state of the component that a member moves to. */
@@ -92,7 +96,7 @@ static double write_equation(const Pieces *pieces, int32_t s, int32_t i, System 
   int64_t end = system->rows.first[i];
   double own = pieces->values[s];
   double rise = 0;
-  double leak = 1 - map->scale;
+  double leak = (1 - map->scale) + pieces->task.damping;
   for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
     int32_t next = rows->successor[k];
     double weight = map->scale * rows->probability[k];

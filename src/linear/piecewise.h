@@ -11,6 +11,7 @@ typedef struct {
   double gain;   /* taken from every reward */
   double target; /* for the size of each state's residual */
   Order order;
+  double damping; /* the amount of a Damping, or 0 */
 } Piecewise;
 
 /* Moves `values` towards the policy's. False if memory ran out. */

@@ -96,7 +96,8 @@ static Status step(Run *run, Error *error) {
   LinearTask task = plan_evaluation(run, changed);
   course->all_changed += course->rounds > 0 ? run->residual.changed : 0;
   course->changed[course->rounds++ % 2] = run->residual.changed;
-  if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO)
+  if (run_improve(run) && changed > 0 && changed < FEW_STATES && task.method == LINEAR_AUTO &&
+      !run->damping)
     operations->follow_changes(run->backend,
                                &(Improvement){run->next, run->greedy, run->values, run->choice});
   return run_evaluate(run, &task, error);

@@ -20,7 +20,7 @@ double run_width(const Run *run) {
 /* A shift to the middle halves the radius. */
 double run_target_width(const Run *run) {
   double rounding = bound_rounding(run->backend, &run->residual);
-  double width = run->target * (1 - run->backend->discount) - rounding;
+  double width = run->target * (run->damping ? 1 : 1 - run->backend->discount) - rounding;
   return larger(run->bound.shift != 0 ? 2 * width : width, rounding);
 }
 
@@ -44,6 +44,19 @@ static void ask_referee(Run *run) {
   run->stalled = !run->met && run->idle_rounds > patience;
 }
 
+static void judge_values(Run *run) {
+  Backend *backend = run->backend;
+  run->bound = bound_from_residual(backend, &run->residual, !run->algorithm->unshifted);
+  Span values = {run->base_span.low + (run->residual.values.low + run->bound.shift),
+                 run->base_span.high + (run->residual.values.high + run->bound.shift)};
+  double radius = bound_radius(run->bound);
+  run->target = goal_radius(run->goal, values, radius);
+  run->met = radius <= run->target;
+  if (!run->met) /* aim at what the values suggest, not at the little that is proved of them */
+    run->target = goal_radius(run->goal, values, 0);
+  host_bound(&run->options->host, radius, run->algorithm->unshifted ? 0 : run->target);
+}
+
 Status run_measure(Run *run, Error *error) {
   Backend *backend = run->backend;
   Backup backup = {run->values, run->choice, run->algorithm->keeps_ties,
@@ -55,15 +68,7 @@ Status run_measure(Run *run, Error *error) {
     ask_referee(run);
     return STATUS_OK;
   }
-  run->bound = bound_from_residual(backend, &run->residual, !run->algorithm->unshifted);
-  Span values = {run->base_span.low + (run->residual.values.low + run->bound.shift),
-                 run->base_span.high + (run->residual.values.high + run->bound.shift)};
-  double radius = bound_radius(run->bound);
-  run->target = goal_radius(run->goal, values, radius);
-  run->met = radius <= run->target;
-  if (!run->met) /* aim at what the values suggest, not at the little that is proved of them */
-    run->target = goal_radius(run->goal, values, 0);
-  host_bound(&run->options->host, radius, run->algorithm->unshifted ? 0 : run->target);
+  (run->algorithm->judge ? run->algorithm->judge : judge_values)(run);
   track_progress(run);
   return STATUS_OK;
 }
@@ -169,6 +174,7 @@ int run_improve(Run *run) {
 
 Status run_evaluate(Run *run, LinearTask *task, Error *error) {
   task->scratch = run->next;
+  task->damping = run->damping;
   const Referee *referee = task->method == LINEAR_SWEEPS ? NULL : run->options->referee;
   const int32_t *choice =
       referee ? referee->make_ending(referee->context, run->choice) : run->choice;

@@ -44,15 +44,18 @@ typedef struct {
   bool stalled; /* rounding keeps these values from meeting the goal */
   Ending ending;
 
-  double moved;  /* value iteration: the most that the last sweep changed a value by */
-  double *best;  /* enumeration: the greatest value that any policy has had in each state */
-  Course course; /* auto */
+  double moved;     /* value iteration: the most that the last sweep changed a value by */
+  double *best;     /* enumeration: the greatest value that any policy has had in each state */
+  Course course;    /* auto */
+  Damping *damping; /* set where a gain is sought, and the values are relative ones */
   Pool pool;
 } Run;
 
 typedef struct Algorithm {
   /* Moves `values` on, and sets `choice`. It may use up `next` and `greedy`. */
   Status (*step)(Run *run, Error *error);
+  /* Sets `met` and `target` from the residual, where the discount gives no bound. May be NULL. */
+  void (*judge)(Run *run);
   /* Whether to stop now, where that is not simply once the goal is met. May be NULL. */
   bool (*is_done)(Run *run);
   /* Replaces the values once the loop has stopped. May be NULL. */

@@ -1,0 +1,233 @@
+/* Most models have one gain, and need no graph search to prove it. The others are taken apart: each
+ * basin has its own best gain, and a state's gain is that of the basins it can best settle in. */
+#include "average/average.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "average/basins.h"
+#include "average/gain.h"
+#include "solve/watch.h"
+
+/* Each stage gets a part of the goal. Where gains cancel, they are solved again more closely. */
+static const double FIRST_PART = 0.125;
+static const double MOST_TIGHTENING = 1e-6;
+
+typedef struct {
+  const Restricted *source;
+  const SolveOptions *given;
+  SolveOptions options; /* the same, with the watch for a host */
+  Watch watch;
+  Goal goal;
+  Solution *solution;
+  Basins basins;
+  double *low, *high; /* by basin; limits of its best gain */
+  Interval *limits;   /* states */
+  Backend *backend;
+  Pool pool;
+  Error *error;
+  Status status;
+} Averaging;
+
+static void record(Solution *solution, Ending ending, int64_t iterations) {
+  solution->iterations += iterations;
+  if (ending != ENDING_CONVERGED)
+    solution->ending = ending;
+}
+
+/* The default goal asks for digits of a small gain. Where rewards cancel there may be none, and
+ * once that has been tried the plain tolerance suffices. */
+static Goal unscaled(Goal goal) {
+  goal.scaled = false;
+  return goal;
+}
+
+/* Sets *done if this gave the answer. */
+static Status solve_whole(Averaging *a, bool impatient, bool *done) {
+  Solution *solution = a->solution;
+  Gain gain;
+  GainTask task = {a->goal, impatient, .choice = solution->choice};
+  TRY(find_gain(a->source, &a->options, &task, &gain, a->error));
+  bool tried = !impatient && gain.ending == ENDING_CONVERGED;
+  bool accepted = gain.met || (tried && gain_radius(&gain) <= goal_allows(unscaled(a->goal), 0));
+  record(solution, accepted ? ENDING_CONVERGED : gain.ending, gain.iterations);
+  *done = accepted || gain.ending != ENDING_CONVERGED;
+  vector_add(&a->options.host, solution->values, NULL, NULL, gain.value,
+             a->source->problem->transitions->states);
+  const double outward = 1 + 4 * UNIT_ROUNDOFF;
+  Bound bound = {0, (gain.value - gain.limits.low) * outward,
+                 (gain.limits.high - gain.value) * outward};
+  solution_set_bound(solution, bound, (Span){gain.value, gain.value});
+  return STATUS_OK;
+}
+
+static void solve_loops(Averaging *a, int32_t b) {
+  const Problem *problem = a->source->problem;
+  int32_t s = *basin_members(&a->basins, b);
+  const int64_t *first_pair = problem->transitions->first_pair;
+  a->low[b] = -INFINITY;
+  for (int32_t position = 0; position < pair_count(problem->transitions, s); position++) {
+    int64_t pair = first_pair[s] + position;
+    bool allowed =
+        a->basins.inside ? a->basins.inside[pair] : a->source->policy.choice[s] == position;
+    if (allowed && problem->reward[pair] > a->low[b]) {
+      a->low[b] = a->high[b] = problem->reward[pair];
+      a->solution->choice[s] = position;
+    }
+  }
+}
+
+static Status solve_part(Averaging *a, const Cutter *cutter, int32_t b, Goal goal, Part *part) {
+  const int32_t *members = basin_members(&a->basins, b);
+  int32_t size = basin_size(&a->basins, b);
+  GainTask task = {goal, .choice = pool_array(&part->pool, size, sizeof(int32_t))};
+  if (!cut_part(cutter, members, size, part))
+    return fail_no_memory(a->error);
+  SolveOptions options = a->options;
+  options.values = NULL;
+  options.choice = NULL;
+  Gain gain;
+  TRY(find_gain(&part->source, &options, &task, &gain, a->error));
+  record(a->solution, gain.ending, gain.iterations);
+  a->low[b] = gain.limits.low;
+  a->high[b] = gain.limits.high;
+  for (int32_t i = 0; i < size; i++)
+    a->solution->choice[members[i]] =
+        part->position[part->transitions.first_pair[i] + task.choice[i]];
+  return STATUS_OK;
+}
+
+static Status solve_basins(Averaging *a, Goal goal) {
+  Cutter cutter = cutter_open(a->source, a->basins.inside, &a->pool);
+  Status status = a->pool.failed ? fail_no_memory(a->error) : STATUS_OK;
+  for (int32_t b = 0; b < a->basins.count && status == STATUS_OK; b++) {
+    Part part = {0};
+    if (basin_size(&a->basins, b) == 1 && !a->source->policy.weight)
+      solve_loops(a, b);
+    else
+      status = solve_part(a, &cutter, b, goal, &part);
+    pool_release(&part.pool);
+    status = a->watch.interrupted ? fail_interrupted(a->error) : status;
+  }
+  return status;
+}
+
+/* Every state's gain is within this. */
+static Span span_of_gains(const Averaging *a) {
+  Span span = a->source->problem->transitions->terminals > 0 ? (Span){0, 0} : EMPTY_SPAN;
+  for (int32_t b = 0; b < a->basins.count; b++)
+    span = span_join(span, (Span){a->low[b], a->high[b]});
+  return span;
+}
+
+/* It asks for no more than the rounding of the gains leaves room for. */
+static Status settle(Averaging *a, Goal goal, Settling *settling) {
+  SolveOptions options = {.tolerance = goal.absolute,
+                          .relative_tolerance = larger(goal.relative, 64 * UNIT_ROUNDOFF),
+                          .max_iterations = a->given->max_iterations,
+                          .host = a->given->host};
+  if (a->watch.deadline > 0)
+    options.time_limit = larger(a->watch.deadline - clock_seconds(), 1e-9);
+  TRY(solve_settling(&a->basins, &options, settling, a->error));
+  record(a->solution, settling->summary.ending, settling->summary.iterations);
+  return STATUS_OK;
+}
+
+/* Narrows each state's limits from the span of all gains. Gives what the policy may lose besides.
+ */
+static Status settle_both_ways(Averaging *a, Goal goal, double *loss) {
+  Solution *solution = a->solution;
+  int32_t states = a->backend->states;
+  Settling lower = {a->low, a->limits, .choice = solution->choice};
+  TRY(settle(a, goal, &lower));
+  *loss = lower.summary.policy_loss;
+  for (int32_t s = 0; s < states; s++)
+    solution->lower[s] = larger(solution->lower[s], a->limits[s].low);
+  if (memcmp(a->low, a->high, (size_t)a->basins.count * sizeof(double)) != 0)
+    TRY(settle(a, goal, &(Settling){a->high, .limits = a->limits}));
+  for (int32_t s = 0; s < states; s++)
+    solution->upper[s] = smaller(solution->upper[s], a->limits[s].high);
+  return STATUS_OK;
+}
+
+static Status solve_apart(Averaging *a, double part) {
+  Solution *solution = a->solution;
+  Goal goal = {a->goal.absolute * part, a->goal.relative * part, .scaled = a->goal.scaled};
+  TRY(solve_basins(a, goal));
+  Span gains = span_of_gains(a);
+  a->backend->operations->update(a->backend, solution->lower, NULL, NULL, gains.low);
+  a->backend->operations->update(a->backend, solution->upper, NULL, NULL, gains.high);
+  double loss = 0;
+  bool all_alike = a->basins.count + (a->backend->has_terminals ? 1 : 0) == 1;
+  if (!all_alike && gains.low < gains.high)
+    TRY(settle_both_ways(a, goal_at_scale(goal, larger(span_size(gains), 1e-280)), &loss));
+  for (int32_t s = 0; s < a->backend->states; s++) {
+    if (is_terminal(a->source->problem->transitions, s))
+      solution->lower[s] = solution->upper[s] = 0;
+    solution->values[s] = middle_or_zero((Interval){solution->lower[s], solution->upper[s]});
+  }
+  solution_set_intervals(solution, a->backend);
+  solution->policy_loss += loss;
+  return STATUS_OK;
+}
+
+static Status solve_multichain(Averaging *a) {
+  Solution *solution = a->solution;
+  int32_t states = a->source->problem->transitions->states;
+  TRY(open_threads(a->source, &a->options.host, false, &a->backend, a->error));
+  solution->lower = memory_array(states, sizeof(double));
+  solution->upper = memory_array(states, sizeof(double));
+  a->low = pool_array(&a->pool, a->basins.count, sizeof(double));
+  a->high = pool_array(&a->pool, a->basins.count, sizeof(double));
+  a->limits = pool_array(&a->pool, states, sizeof(Interval));
+  if (!solution->lower || !solution->upper || a->pool.failed)
+    return fail_no_memory(a->error);
+  TRY(solve_apart(a, FIRST_PART));
+  double excess = goal_excess(a->goal, solution, a->backend);
+  if (excess > 1 && solution->ending == ENDING_CONVERGED) {
+    TRY(solve_apart(a, FIRST_PART * larger(MOST_TIGHTENING, 0.25 / excess)));
+    excess = goal_excess(unscaled(a->goal), solution, a->backend);
+  }
+  if (excess <= 1)
+    solution->ending = ENDING_CONVERGED;
+  bool failed = excess > 1 && solution->ending == ENDING_CONVERGED;
+  return failed ? fail_unprovable(a->given, solution, excess, a->error) : STATUS_OK;
+}
+
+static Status carry_out(Averaging *a) {
+  const Transitions *t = a->source->problem->transitions;
+  Solution *solution = a->solution;
+  solution->values = memory_array(t->states, sizeof(double));
+  solution->choice = memory_zeros(t->states, sizeof(int32_t));
+  if (!solution->values || !solution->choice)
+    return fail_no_memory(a->error);
+  bool done = false;
+  if (t->terminals == 0)
+    TRY(solve_whole(a, true, &done));
+  if (done)
+    return STATUS_OK;
+  a->basins = find_basins(a->source, &a->pool);
+  if (a->pool.failed)
+    return fail_no_memory(a->error);
+  if (t->terminals == 0 && a->basins.count == 1)
+    TRY(solve_whole(a, false, &done));
+  return done ? STATUS_OK : solve_multichain(a);
+}
+
+static void run_job(void *context) {
+  Averaging *a = context;
+  a->status = carry_out(a);
+  backend_close(a->backend);
+  pool_release(&a->pool);
+}
+
+Status solve_average(const Restricted *source, const SolveOptions *options, Solution *solution,
+                     Error *error) {
+  Averaging a = {source,        options, *options, .goal = goal_from(options), .solution = solution,
+                 .error = error};
+  int64_t work = backup_work(source->problem->transitions);
+  watch_start(&a.watch, options, work);
+  a.options.host = a.watch.host;
+  with_team(a.watch.host.threads, run_job, &a);
+  return a.watch.interrupted ? fail_interrupted(error) : a.status;
+}

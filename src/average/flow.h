@@ -1,0 +1,27 @@
+/* Where a Markov chain spends its time. The chain has one pair a state, a terminal state stays as
+ * it is, and `start` and each answer have an entry a state. */
+#pragma once
+
+#include "base/error.h"
+#include "base/host.h"
+#include "model/transitions.h"
+
+typedef struct {
+  const Transitions *chain;
+  const double *start;
+  const Host *host;
+} Flow;
+
+/* The part of the time that is spent in each state in the long run. */
+Status long_run_distribution(const Flow *flow, double *distribution, Error *error);
+
+/* The chance that each state is the first recurrent one to be reached. */
+Status absorption_distribution(const Flow *flow, double *distribution, Error *error);
+
+/* The expected discounted number of visits. A terminal state is visited once at most. */
+Status expected_visits(const Flow *flow, double discount, double *visits, Error *error);
+
+Status distribution_after(const Flow *flow, int64_t steps, double *distribution, Error *error);
+
+/* The same where the number of steps is Poisson, with that mean. */
+Status distribution_after_mean(const Flow *flow, double mean, double *distribution, Error *error);

@@ -1,0 +1,36 @@
+/* The gain of a problem in which it is the same from every state, as it is in an end component.
+ *
+ * Whatever h is, every state's best gain lies between the least and the greatest of Bh - h, and the
+ * greedy policy earns the least. So the work is to find an h that brings the two together. */
+#pragma once
+
+#include "solve/bound.h"
+
+typedef struct {
+  Goal goal;
+  bool impatient; /* the gain may not be constant, so it stops once progress is slow */
+  /* Outputs with an entry a state; either may be NULL. */
+  int32_t *choice;
+  double *relative; /* h, rounded once */
+} GainTask;
+
+typedef struct {
+  double value;
+  Interval limits; /* they hold however the run ended */
+  bool met;
+  Ending ending; /* ENDING_CONVERGED, unless a limit stopped the run */
+  int64_t iterations;
+} Gain;
+
+/* The discount is 1 and no state is terminal. Of the options it reads the method, the start, the
+ * iteration limit and the host. When the host says stop, the ending is ENDING_TIME_LIMIT. */
+Status find_gain(const Restricted *source, const SolveOptions *options, const GainTask *task,
+                 Gain *gain, Error *error);
+
+static inline double middle_or_zero(Interval limits) {
+  return limits.low <= 0 && limits.high >= 0 ? 0 : limits.low / 2 + limits.high / 2;
+}
+
+static inline double gain_radius(const Gain *gain) {
+  return larger(gain->value - gain->limits.low, gain->limits.high - gain->value);
+}
