@@ -4,7 +4,7 @@
 FUZZ ?= $(filter-out harness,$(basename $(notdir $(wildcard fuzz/*.c))))
 FUZZ_SECONDS ?= 60
 FUZZ_FLAGS = -max_len=4096 -timeout=25 -malloc_limit_mb=256 -print_final_stats=1
-FUZZ_BUILD = BUILD=$(BUILD)/fuzz CC=clang CFLAGS="-O1 -g -fno-omit-frame-pointer \
+FUZZ_BUILD = BUILD=$(BUILD)/fuzz CC=clang CFLAGS="-O1 -g -fno-omit-frame-pointer -Wno-pass-failed \
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
 .PHONY: fuzz fuzz-replay
