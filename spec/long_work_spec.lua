@@ -139,6 +139,20 @@ describe("long work:", function()
       for _ = 1, 2 do assert.near(-2, model:solve { checkpoint = path }.values.b, 1e-9) end
     end)
 
+    it("of average reward saves the rounds that are done", function()
+      local endless = queue:with { discount = 1 }
+      local function solve(more)
+        more.criterion, more.method = "average", "value_iteration"
+        return endless:solve(more)
+      end
+      local whole = solve {}
+      local part = solve { checkpoint = path, max_iterations = whole.iterations // 2 }
+      assert.is_true(solve { checkpoint = path, max_iterations = 1 }.error_bound <= 1.01 * part.error_bound)
+      local resumed = solve { checkpoint = path }
+      assert.is_true(resumed.converged and not part.converged)
+      assert.near(whole.value, resumed.value, whole.error_bound + resumed.error_bound)
+    end)
+
     it("refuses another model, policy or method, and is left as it was", function()
       local kept, different = { checkpoint = path }, "is of a different model"
       queue:solve(kept)

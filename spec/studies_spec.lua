@@ -38,6 +38,12 @@ describe("learning", function()
 end)
 
 describe("the study", function()
+  it("of inventory finds all 14 published (s, S) rules and their costs", function()
+    local text = output "inventory_study"
+    assert.equal(14, select(2, text:gsub("agrees", "")))
+    assert.near(35.022, figures(text, "10  %(6, 40%) +(%S+)"), 5e-4)
+  end)
+
   it("of the bus engine recovers the true costs", function()
     local text = output "bus_engine_study"
     for name, truth in pairs { upkeep = 0.002293, replacements = 10.075 } do

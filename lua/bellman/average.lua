@@ -6,7 +6,7 @@ local options = require "bellman.options"
 local average = {}
 
 local STEPWISE = { "horizon", "at", "final_values" }
-local OF_ONE_RUN = { "sweeps", "change", "in_place", "trace", "on_iteration", "checkpoint" }
+local OF_ONE_RUN = { "sweeps", "change", "in_place", "trace", "on_iteration" }
 
 --- Refuses what makes no sense with the criterion.
 ---@param run bellman.Run

@@ -86,6 +86,7 @@ static Status solve_part(Averaging *a, const Cutter *cutter, int32_t b, Goal goa
   SolveOptions options = a->options;
   options.values = NULL;
   options.choice = NULL;
+  options.keeper = NULL;
   Gain gain;
   TRY(find_gain(&part->source, &options, &task, &gain, a->error));
   record(a->solution, gain.ending, gain.iterations);

@@ -190,6 +190,7 @@ static Status rebase(Search *search, Error *error) {
     return fail_no_memory(error);
   backend->operations->update(backend, search->base, search->base, run->values, 0);
   backend->operations->update(backend, run->values, NULL, NULL, 0);
+  run->base = search->base;
   search->damping.amount = USUAL_DAMPING;
   search->width = INFINITY;
   return backend->operations->rebase(backend, search->base, NULL, error);
@@ -216,6 +217,7 @@ static Status find(Search *search, const Restricted *source, Gain *gain, Error *
   const GainTask *task = search->task;
   TRY(open_threads(source, &run->options->host, true, &run->backend, error));
   TRY(start(search, source, error));
+  TRY(run_resume(run, error));
   TRY(search_to_end(search, error));
   *gain = (Gain){middle_or_zero(search->limits), search->limits, run->met, run->ending,
                  run->iterations};

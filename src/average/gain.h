@@ -23,7 +23,8 @@ typedef struct {
 } Gain;
 
 /* The discount is 1 and no state is terminal. Of the options it reads the method, the start, the
- * iteration limit and the host. When the host says stop, the ending is ENDING_TIME_LIMIT. */
+ * iteration limit, the keeper and the host. When the host says stop, the ending is
+ * ENDING_TIME_LIMIT. */
 Status find_gain(const Restricted *source, const SolveOptions *options, const GainTask *task,
                  Gain *gain, Error *error);
 

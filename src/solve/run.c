@@ -73,24 +73,33 @@ Status run_measure(Run *run, Error *error) {
   return STATUS_OK;
 }
 
-static Status report(Run *run, Error *error) {
-  const SolveOptions *options = run->options;
-  if (!options->on_round)
-    return STATUS_OK;
-  double *sum = run->base ? memory_array(run->backend->states, sizeof(double)) : NULL;
-  if (run->base && !sum)
+/* Hands the iterate to `use`, as one vector. */
+static Status with_iterate(Run *run, Status (*use)(const Run *, const double *, Error *),
+                           Error *error) {
+  if (!run->base)
+    return use(run, run->values, error);
+  double *sum = memory_array(run->backend->states, sizeof(double));
+  if (!sum)
     return fail_no_memory(error);
-  if (sum)
-    run->backend->operations->update(run->backend, sum, run->base, run->values, 0);
+  run->backend->operations->update(run->backend, sum, run->base, run->values, 0);
+  Status status = use(run, sum, error);
+  memory_free(sum);
+  return status;
+}
+
+static Status tell_round(const Run *run, const double *iterate, Error *error) {
   Round round = {run->iterations,
-                 sum ? sum : run->values,
+                 iterate,
                  run->choice,
                  run->backend->former_weight,
                  span_size(run->residual.change),
                  run->residual.changed};
-  bool go_on = options->on_round(options->round_context, &round);
-  memory_free(sum);
+  bool go_on = run->options->on_round(run->options->round_context, &round);
   return go_on ? STATUS_OK : fail_interrupted(error);
+}
+
+static Status report(Run *run, Error *error) {
+  return run->options->on_round ? with_iterate(run, tell_round, error) : STATUS_OK;
 }
 
 Status run_resume(Run *run, Error *error) {
@@ -109,15 +118,16 @@ Status run_resume(Run *run, Error *error) {
   return STATUS_OK;
 }
 
-/* Corrections for rounding are not kept: they are made again from the values that stalled. */
-static Status keep(const Run *run, bool stopping, Error *error) {
-  const Keeper *keeper = run->keeper;
-  if (!keeper || run->base || run->iterations == 0 ||
-      !(stopping || keeper->is_due(keeper->context)))
-    return STATUS_OK;
-  Snapshot snapshot = {run->iterations, run->moved, .vectors = 1, .vector = {run->values},
+static Status hand_over(const Run *run, const double *iterate, Error *error) {
+  Snapshot snapshot = {run->iterations, run->moved, .vectors = 1, .vector = {iterate},
                        .choice = run->choice};
-  return keeper->keep(keeper->context, &snapshot, error);
+  return run->keeper->keep(run->keeper->context, &snapshot, error);
+}
+
+static Status keep(Run *run, bool stopping, Error *error) {
+  const Keeper *keeper = run->keeper;
+  bool due = keeper && run->iterations > 0 && (stopping || keeper->is_due(keeper->context));
+  return due ? with_iterate(run, hand_over, error) : STATUS_OK;
 }
 
 /* A named method takes at least one step, so that a trace has a round to show. */
