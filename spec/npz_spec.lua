@@ -59,6 +59,14 @@ describe("an .npz file", function()
     })))
   end)
 
+  it("may list its pairs in any order", function()
+    assert.equal(expected, models.dump(load(archive {
+      s_indices = array("<i4", { 0, 1, 0 }), a_indices = array("<i4", { 2, 0, 0 }),
+      R = array("<f8", { 10, -1, 5 }), indptr = array("<i4", { 0, 1, 2, 4 }),
+      indices = array("<i4", { 1, 1, 0, 1 }), data = array("<f8", { 1, 1, 0.5, 0.5 }),
+    })))
+  end)
+
   it("takes what it does not store from the parameters", function()
     local model = load(archive { beta = false }, { discount = 0.5, objective = "min", start = 1 })
     assert.same({ 0.5, "min", { { 1, 1 } } }, { model.discount, model.objective, model:starts() })
@@ -74,7 +82,6 @@ describe("an .npz file", function()
     rejects({ indices = array("<i8", { 0, 1, 1 << 32, 1 }) }, "too large")
     rejects({ indptr = array("<i4", { 0, 9, 3, 4 }) }, "offsets")
     rejects({ indptr = array("<i4", { 0, 2, 3, 5 }) }, "offsets")
-    rejects({ s_indices = array("<i4", { 0, 1, 0 }) }, "sorted")
     rejects({ s_indices = array("<i4", { 0, 0, 0 }), a_indices = array("<i4", { 0, 1, 2 }) },
       "state 1 has no")
     rejects({ a_indices = array("<i4", { 2, 2, 0 }) }, "action 2 twice")

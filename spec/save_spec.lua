@@ -58,7 +58,7 @@ describe("result:save", function()
     for name, cell in pairs {
       ["=1+1"] = "'=1+1", ["+x"] = "'+x", ["-x"] = "'-x", ["@x"] = "'@x", ["'=1+1"] = "''=1+1",
       ["\t=1"] = '"\'\t=1"', ["a,b"] = '"a,b"', ['say "a"'] = '"say ""a"""', ["a\nb"] = '"a\nb"',
-      [""] = '""', ["café"] = "café", [-1] = "-1", [{ x = 1, y = "up" }] = '"{x=1, y=""up""}"',
+      [""] = "'", ["café"] = "café", [-1] = "-1", [{ x = 1, y = "up" }] = '"{x=1, y=""up""}"',
     } do
       assert.equal(("%s,%s,0\n"):format(cell, cell), saved(named { name }))
     end

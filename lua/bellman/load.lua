@@ -4,20 +4,6 @@ local core = require "bellman.core"
 
 local loader = {}
 
---- The module that reads each kind of file, by the ending of its name. Such a module has a
---- function read(path, params) that gives a model.
----@type table<string, string>
-local READERS = {
-  lua = "bellman.formats.script",
-  npz = "bellman.formats.npz",
-  mdp = "bellman.formats.cassandra",
-  pomdp = "bellman.formats.cassandra",
-  tra = "bellman.formats.checker",
-  pexp = "bellman.formats.checker",
-  drn = "bellman.formats.checker",
-  umb = "bellman.formats.checker",
-}
-
 --- A model's parameters: those given, and the defaults for the rest. An unknown name is an error.
 ---@generic T: table
 ---@param given table?
@@ -37,6 +23,7 @@ function loader.params(given, defaults)
 end
 
 --- A model file, a bundled model by its name, or a data file in any format that Bellman reads.
+--- The file of a saved result gives a bellman.SavedResult instead.
 ---@param source string
 ---@param params table?
 ---@return bellman.Model
@@ -46,15 +33,15 @@ function loader.load(source, params)
   end
   if params == nil then params = {} end
   if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
-  local ending = core.bundled_source(source) and "lua" or source:gsub("%.[gx]z$", ""):match("%.(%w+)$")
-  local reader = READERS[ending and ending:lower()]
-  local _ <close> = reader ~= READERS.lua and core.progress "reading"
-  if reader then return require(reader).read(source, params) end
-  if not ending and not source:find("/", 1, true) then
+  if core.bundled_source(source) or source:lower():find "%.lua$" then
+    return require("bellman.formats.script").read(source, params)
+  end
+  if not source:find "[./]" and not core.directory(".")[source] then
     check.unknown(source, core.bundled_names(), "model")
   end
-  return check.fail("cannot tell the format of %s; Bellman reads files that end in .%s", source,
-    table.concat(check.names(READERS), ", ."))
+  local reader = require "bellman.formats.detect"(source)
+  local _ <close> = core.progress "reading"
+  return require(reader).read(source, params)
 end
 
 return loader

@@ -139,6 +139,14 @@ function methods:with(changes)
   return with_notes(core.with(with_tables(plan, changes, self), self), self, changes)
 end
 
+--- Writes the model in the format that the file's ending names. docs/files.md lists them.
+---@param path string
+---@param options { parts: integer? }?
+function methods:save(path, options)
+  core.check_model(self)
+  require("bellman.save").model(self, path, options)
+end
+
 --- The text that printing a model shows.
 ---@return string
 function methods:describe()

@@ -1,21 +1,7 @@
---- Writing a file so that a failure leaves any older one as it was.
+--- The names of files that are to be written, which core.replace_file does.
 local check = require "bellman.check"
-local core = require "bellman.core"
 
 local replace = {}
-
-local function fail(path, reason)
-  check.fail("cannot save to %s: %s", path, reason)
-end
-
----@return file* file
----@return string temporary
----@return string target
-local function open(path)
-  local file, name, target = core.open_replacement(path)
-  if not file then fail(path, name) end
-  return file --[[@as file*]], name, target
-end
 
 --- The ending of a file's name, in lower case. Any but those allowed is an error.
 ---@param path any
@@ -29,34 +15,6 @@ function replace.ending(path, what, ...)
   end
   return check.fail("%s is saved to a file whose name ends in .%s, not to %s", what,
     table.concat({ ... }, " or ."), check.quote(path))
-end
-
---- Raises the error that writing to `path` would, so that it comes before long work and not after.
----@param path string
-function replace.check(path)
-  local file, temporary = open(path)
-  file:close()
-  os.remove(temporary)
-end
-
---- Calls `write(put)`, and only when all of it is on the disk puts it in the place of `path`.
----@param path string
----@param write fun(put: fun(...: string))
-function replace.file(path, write)
-  local file, temporary, target = open(path)
-  local function insist(done, reason)
-    return done or fail(path, reason)
-  end
-  local _ <close> = setmetatable({}, {
-    __close = function(_, failure)
-      if failure == nil then return end
-      if io.type(file) == "file" then file:close() end
-      os.remove(temporary)
-    end,
-  })
-  write(function(...) insist(file:write(...)) end)
-  insist(file:close())
-  insist(os.rename(temporary, target))
 end
 
 return replace

@@ -40,6 +40,8 @@ local Result = { _slot = 0 }
 local results = {
   --- The methods of every result.
   methods = Result,
+  --- The metatable of a result that was read from a file.
+  saved = { __name = "bellman.saved_result" },
   --- For the policy of a finite horizon's step, the result that holds the later steps.
   ---@type table<bellman.Policy, bellman.Result>
   plans = setmetatable({}, { __mode = "k" }),
@@ -151,7 +153,11 @@ end
 ---@param field "values"|"policy"
 ---@return any
 function results.part(x, field)
-  if getmetatable(x) ~= metatable then return x end
+  local is_saved = getmetatable(x) == results.saved
+  if getmetatable(x) ~= metatable and not is_saved then return x end
+  if is_saved and x.horizon and field == "policy" then
+    check.fail("a saved finite-horizon result holds only its first step; give its `policy` to repeat that")
+  end
   return x[field] or check.fail("this result has no %s", field)
 end
 
@@ -227,7 +233,7 @@ function Result:stage(steps_left)
   return require("bellman.horizon").stage(self, steps_left)
 end
 
---- Writes a .csv file with the columns state, action and value.
+--- Writes each state's action and value to a .csv or .json file.
 ---@param path string
 function Result:save(path)
   results.check(self)

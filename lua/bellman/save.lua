@@ -1,50 +1,112 @@
--- Writes results to files.
-local bellman = require "bellman"
+-- Writes models, results and tables to files.
+local check = require "bellman.check"
 local core = require "bellman.core"
 local replace = require "bellman.replace"
 
 local save = {}
 
-local function mix_text(mix)
-  local parts = {}
-  for i, entry in ipairs(mix) do
-    parts[i] = bellman.name(entry[1]) .. ": " .. bellman.name(entry[2])
-  end
-  return "{" .. table.concat(parts, ", ") .. "}"
+local MOST_PARTS = 4096
+
+---The format that a model is saved in under this name.
+---@param path any
+---@return string
+function save.model_format(path)
+  local ending = replace.ending(path, "a model", "npz", "csv", "drn", "dot", "gv")
+  return ending == "gv" and "dot" or ending
 end
 
--- A spreadsheet takes text that starts with = + - or @ for a formula, unless an apostrophe comes first.
--- Text that starts with an apostrophe gets one too, so that no two names become one.
-local function cell(value)
-  local text = getmetatable(value) == core.view_metatables.mix and mix_text(value) or bellman.name(value)
-  if type(value) == "string" and text:find "^%s*[=+%-@']" then
-    text = "'" .. text
-  end
-  if text == "" or text:find '[",;\t\r\n]' then
-    return '"' .. text:gsub('"', '""') .. '"'
-  end
-  return text
+---@param path any
+---@return string
+function save.result_format(path)
+  return replace.ending(path, "a result", "csv", "json")
 end
 
----Raises the error that saving to `path` would, so that it comes before a long solve and not after.
+---Raises the error that saving a result would, so that it comes before a long solve and not after.
 ---@param path string
 function save.check(path)
-  replace.ending(path, "a result", "csv")
-  replace.check(path)
+  save.result_format(path)
+  core.replace_file(path)
 end
 
----Writes the columns state, action and value. If that fails, a file already at `path` is left as it was.
+---@param model bellman.Model
+---@param path string
+---@param options { parts: integer? }?
+function save.model(model, path, options)
+  local format = save.model_format(path)
+  if options ~= nil then check.fields(options, format == "npz" and { "parts" } or {}, "option") end
+  local parts = options and options.parts and math.min(check.integer(options.parts, "parts", 1), MOST_PARTS)
+  core.save_model(path, model, format, parts)
+end
+
+---@param result bellman.Result
+---@param put bellman.Put
+---@param cell bellman.PutCell
+local function write_table(result, put, cell)
+  local policy, bias = result.policy, result.bias
+  put(bias and "state,action,value,bias\n" or "state,action,value\n")
+  for state, value in pairs(result.values) do
+    cell(state)
+    put ","
+    cell(policy and policy[state])
+    put ","
+    cell(value, true)
+    if bias then
+      put ","
+      cell(bias[state], true)
+    end
+    put "\n"
+  end
+end
+
+---@param action any
+---@param put bellman.Put
+---@param json bellman.PutJson
+local function write_action(action, put, json)
+  if getmetatable(action) ~= core.view_metatables.mix then
+    put ', "action": '
+    return json(action)
+  end
+  for i, entry in ipairs(action) do
+    put(i == 1 and ', "mix": [' or ", ")
+    json(entry)
+  end
+  put "]"
+end
+
+---@param result bellman.Result
+---@param put bellman.Put
+---@param json bellman.PutJson
+local function write_json(result, put, json)
+  put(('{\n  "bellman_result": %d,\n'):format(require("bellman.formats.saved").VERSION))
+  for name, value in pairs(result) do
+    if type(value) ~= "table" and type(value) ~= "userdata" then
+      put('  "', name, '": ')
+      json(value)
+      put ",\n"
+    end
+  end
+  local policy, bias, before = result.policy, result.bias, '  "states": [\n'
+  for state, value in pairs(result.values) do
+    put(before, '    {"state": ')
+    json(state)
+    write_action(policy and policy[state], put, json)
+    put ', "value": '
+    json(value)
+    if bias then
+      put ', "bias": '
+      json(bias[state])
+    end
+    before = "},\n"
+  end
+  put "}\n  ]\n}\n"
+end
+
 ---@param result bellman.Result
 ---@param path string
 function save.result(result, path)
-  local policy = result.policy
-  replace.ending(path, "a result", "csv")
-  replace.file(path, function(put)
-    put "state,action,value\n"
-    for state, value in pairs(result.values) do
-      local action = policy and policy[state]
-      put(cell(state), ",", action == nil and "" or cell(action), ",", bellman.name(value), "\n")
-    end
+  local as_json = save.result_format(path) == "json"
+  core.replace_file(path, function(put, cell, json)
+    if as_json then write_json(result, put, json) else write_table(result, put, cell) end
   end)
 end
 
@@ -54,12 +116,11 @@ end
 ---@param path string
 function save.rows(rows, columns, path)
   replace.ending(path, "a table", "csv")
-  replace.file(path, function(put)
+  core.replace_file(path, function(put, cell)
     for i = 0, #rows do
       for j, column in ipairs(columns) do
-        local value = column
-        if i > 0 then value = rows[i][column] end
-        put(value == nil and "" or cell(value), j < #columns and "," or "\n")
+        if i > 0 then cell(rows[i][column], true) else cell(column) end
+        put(j < #columns and "," or "\n")
       end
     end
   end)

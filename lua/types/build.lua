@@ -27,10 +27,3 @@ function core.join(plan, shares) end
 ---@param model bellman.Model
 ---@return bellman.Model
 function core.with(changes, model) end
-
----@param path string
----@param discount number? instead of the file's
----@param minimise boolean?
----@param normalize boolean?
----@return bellman.Model
-function core.read_npz(path, discount, minimise, normalize) end

@@ -1,12 +1,20 @@
 ---@meta
 
+---@alias bellman.Put fun(...: string)
+---@alias bellman.PutCell fun(value: any, is_amount: boolean?) nil is an empty cell; an amount may be inf
+---@alias bellman.PutJson fun(value: any) null for what is no label
+
 ---@class bellman.core
 local core = {}
 
----Opens a new file that is to be renamed over `path`, with the permissions of any file there now.
----Closing it writes it through to the disk.
+---Calls `write`, and only when all that it put is on the disk puts that in the place of `path`. With
+---no `write`, it only raises the error that writing there would.
 ---@param path string
----@return file*? file nil if `path` cannot be written
----@return string name the new file's, or else the reason for failing
----@return string target `path` with its symbolic links resolved
-function core.open_replacement(path) end
+---@param write fun(put: bellman.Put, cell: bellman.PutCell, json: bellman.PutJson)?
+function core.replace_file(path, write) end
+
+---@param path string
+---@param model bellman.Model
+---@param format "npz"|"csv"|"drn"|"dot"
+---@param parts integer? of the store
+function core.save_model(path, model, format, parts) end

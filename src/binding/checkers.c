@@ -1,7 +1,8 @@
 /* Model checkers' files, and the lines of any text file. */
 #include <dirent.h>
 
-#include "binding/binding.h"
+#include "binding/formats.h"
+#include "binding/settings.h"
 #include "formats/checker.h"
 
 #define SOURCE "bellman.source"
@@ -33,32 +34,6 @@ static Source *push_source(lua_State *L) {
   return source;
 }
 
-/* The file's path is the first argument. A message may quote the file, whose control characters
- * must not reach a terminal. */
-static void check_loaded(lua_State *L, Status status, Error *error) {
-  if (status == STATUS_OK || status == STATUS_INTERRUPTED) {
-    raise_unless_ok(L, status, error);
-    return;
-  }
-  for (char *at = error->message; *at; at++)
-    *at = (unsigned char)*at < ' ' ? '?' : *at;
-  raise_error(L, "cannot load %s: %s", lua_tostring(L, 1), error->message);
-}
-
-/* The table at `index` keeps the string alive. */
-static const char *string_field(lua_State *L, int index, const char *field) {
-  const char *string = lua_getfield(L, index, field) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
-  lua_pop(L, 1);
-  return string;
-}
-
-static bool flag_field(lua_State *L, int index, const char *field) {
-  lua_getfield(L, index, field);
-  bool flag = lua_toboolean(L, -1);
-  lua_pop(L, 1);
-  return flag;
-}
-
 static const Companion *push_companions(lua_State *L, int list, int32_t count) {
   static const char *const parts[] = {"transitions",        "labels",    "state_rewards",
                                       "transition_rewards", "variables", NULL};
@@ -67,7 +42,7 @@ static const Companion *push_companions(lua_State *L, int list, int32_t count) {
     lua_geti(L, list, i + 1);
     lua_getfield(L, -1, "part");
     companions[i] = (Companion){(Part)luaL_checkoption(L, -1, NULL, parts),
-                                string_field(L, -2, "path"), string_field(L, -2, "name")};
+                                string_setting(L, -2, "path"), string_setting(L, -2, "name")};
     lua_pop(L, 2);
   }
   return companions;
@@ -93,13 +68,13 @@ static int core_read_checker(lua_State *L) {
   int32_t count = (int32_t)luaL_len(L, 2);
   Source *source = push_source(L);
   Explicit *x = &source->listing;
-  const char *time = string_field(L, 3, "time");
-  CheckerOptions options = {push_companions(L, 2, count), count, flag_field(L, 3, "variables"),
+  const char *time = string_setting(L, 3, "time");
+  CheckerOptions options = {push_companions(L, 2, count), count, flag_setting(L, 3, "variables"),
                             time && strcmp(time, "continuous") == 0, source->host};
   Error error;
   check_loaded(L, checker_read(path, &options, x, &error), &error);
   const Quantity *reward = choose_reward(L, 4, x);
-  bool normalize = flag_field(L, 3, "normalize");
+  bool normalize = flag_setting(L, 3, "normalize");
   Model **model = push_model(L);
   check_loaded(L, explicit_build(x, reward, normalize, &source->host, model, &error), &error);
   report_bytes(L, model_own_bytes(*model));

@@ -1,26 +1,201 @@
-/* The readers of data files. */
-#include <math.h>
+/* The readers of tables, arrays and the store. The modules in lua/bellman/formats have checked the
+ * options, and keep their strings alive. */
+#include "binding/formats.h"
 
-#include "binding/binding.h"
+#include "binding/keys.h"
+#include "binding/settings.h"
+#include "formats/csv.h"
+#include "formats/gymnasium.h"
 #include "formats/npz.h"
+#include "formats/petsc.h"
+#include "formats/store.h"
 
-/* (path, discount, minimise, normalize) */
-static int core_read_npz(lua_State *L) {
-  const char *path = luaL_checkstring(L, 1);
-  NpzOptions options = {luaL_optnumber(L, 2, NAN), lua_toboolean(L, 4), lua_host(L, 0)};
-  bool minimise = lua_toboolean(L, 3);
-  Model **model = push_model(L);
-  Error error;
-  Status status = npz_read(path, &options, model, &error);
+enum { PATH = 1, OPTIONS, HEAD = 4096 };
+
+void check_loaded(lua_State *L, Status status, const Error *error) {
   if (status != STATUS_OK && status != STATUS_INTERRUPTED)
-    raise_error(L, "cannot load %s: %s", path, error.message);
-  raise_unless_ok(L, status, &error);
-  (*model)->minimise = minimise;
+    raise_error(L, "cannot load %s: %s", lua_tostring(L, PATH), error->message);
+  raise_unless_ok(L, status, error);
+}
+
+void check_guarded(lua_State *L, int top, Status status, const Error *error) {
+  if (lua_gettop(L) > top)
+    lua_error(L);
+  check_loaded(L, status, error);
+}
+
+int give_loaded(lua_State *L, Status status, Model *const *model, const Error *error) {
+  check_loaded(L, status, error);
+  if (!*model)
+    return 0;
   report_bytes(L, model_own_bytes(*model));
   return 1;
 }
 
+static const Labels *labels_setting(lua_State *L, const char *name) {
+  lua_getfield(L, OPTIONS, name);
+  const Labels *labels = to_labels(L, -1);
+  lua_pop(L, 1);
+  return labels;
+}
+
+TableOptions table_options(lua_State *L) {
+  return (TableOptions){.normalize = flag_setting(L, OPTIONS, "normalize"),
+                        .minimise = flag_setting(L, OPTIONS, "minimise"),
+                        .host = lua_host(L, 0)};
+}
+
+static CsvFile csv_file(lua_State *L, const char *path, const char *field) {
+  CsvFile file = {.path = path};
+  lua_getfield(L, OPTIONS, field);
+  for (int role = 0; role < COLUMN_ROLES; role++)
+    file.columns[role] =
+        string_setting(L, -1, ROLE_NAMES[role])
+            ? (ColumnChoice){.heading = string_setting(L, -1, ROLE_NAMES[role])}
+            : (ColumnChoice){.position = (int)integer_setting(L, -1, ROLE_NAMES[role])};
+  lua_pop(L, 1);
+  return file;
+}
+
+static const char *const *push_strings(lua_State *L, const char *field) {
+  lua_getfield(L, OPTIONS, field);
+  size_t count = lua_rawlen(L, -1);
+  const char **strings = lua_newuserdatauv(L, (count + 1) * sizeof *strings, 0);
+  for (size_t i = 0; i <= count; i++) {
+    lua_rawgeti(L, -2, (lua_Integer)i + 1);
+    strings[i] = lua_tostring(L, -1);
+    lua_pop(L, 1);
+  }
+  return strings;
+}
+
+static int core_read_csv(lua_State *L) {
+  const char *decimal = string_setting(L, OPTIONS, "decimal");
+  CsvOptions options = {
+      .transitions = csv_file(L, luaL_checkstring(L, PATH), "columns"),
+      .rewards = csv_file(L, string_setting(L, OPTIONS, "rewards"), "reward_columns"),
+      .encoding = string_setting(L, OPTIONS, "encoding"),
+      .decimal = *(decimal ? decimal : ""),
+      .measures = push_strings(L, "measures"),
+      .outcome = labels_setting(L, "outcome"),
+      .terminal = labels_setting(L, "terminal"),
+      .rowless_are_terminal = flag_setting(L, OPTIONS, "rowless_are_terminal"),
+      .direction = (int)integer_setting(L, OPTIONS, "direction"),
+      .normalize = flag_setting(L, OPTIONS, "normalize"),
+      .host = lua_host(L, 0),
+  };
+  Model **model = push_model(L);
+  Error error;
+  return give_loaded(L, csv_read(&options, model, &error), model, &error);
+}
+
+static int core_read_gymnasium(lua_State *L) {
+  const char *path = luaL_checkstring(L, PATH);
+  TableOptions options = table_options(L);
+  Model **model = push_model(L);
+  Error error;
+  return give_loaded(L, gymnasium_read(path, options, model, &error), model, &error);
+}
+
+static int core_read_npz(lua_State *L) {
+  const char *path = luaL_checkstring(L, PATH);
+  NpzOptions options = {flag_setting(L, OPTIONS, "normalize"), lua_host(L, 0)};
+  Model **model = push_model(L);
+  Error error;
+  return give_loaded(L, npz_read(path, &options, model, &error), model, &error);
+}
+
+static int core_read_store(lua_State *L) {
+  const char *path = luaL_checkstring(L, PATH);
+  Host host = lua_host(L, 0);
+  Model **model = push_model(L);
+  Error error;
+  return give_loaded(L, store_read(path, &host, model, &error), model, &error);
+}
+
+static PetscOptions petsc_options(lua_State *L) {
+  return (PetscOptions){luaL_checkstring(L, PATH), string_setting(L, OPTIONS, "costs"),
+                        flag_setting(L, OPTIONS, "normalize"), lua_host(L, 0)};
+}
+
+static int core_read_petsc(lua_State *L) {
+  PetscOptions options = petsc_options(L);
+  Model **model = push_model(L);
+  Error error;
+  return give_loaded(L, petsc_read(&options, model, &error), model, &error);
+}
+
+/* A file with no costs is a store. */
+static Status read_share(const PetscOptions *file, FileShare *share, Error *error) {
+  return file->costs ? petsc_read_share(file, share, error)
+                     : store_read_share(file->transitions, &file->host, share, error);
+}
+
+static Status append_share(const PetscOptions *file, FileShare *whole, int number, Error *error) {
+  FileShare share = {.number = number, .count = whole->count};
+  bool exact = true;
+  Status status = read_share(file, &share, error);
+  if (status == STATUS_OK)
+    status = builder_seal(share.builder, NULL, error);
+  if (status == STATUS_OK)
+    status = builder_append(whole->builder, share.builder, false, &exact, error);
+  share_release(&share);
+  return exact ? status : fail(error, "it changed while it was read");
+}
+
+static Status join_shares(const PetscOptions *file, FileShare *whole, Model **model, Error *error) {
+  TRY(read_share(file, whole, error));
+  TRY(builder_seal(whole->builder, NULL, error));
+  for (int number = 1; number < whole->count; number++)
+    TRY(append_share(file, whole, number, error));
+  TRY(builder_finish(whole->builder, model, error));
+  (*model)->discount = whole->discount;
+  (*model)->minimise = whole->minimise;
+  return STATUS_OK;
+}
+
+static int core_read_in_shares(lua_State *L) {
+  PetscOptions file = petsc_options(L);
+  FileShare whole = {.count = (int)integer_setting(L, OPTIONS, "shares")};
+  luaL_argcheck(L, whole.count > 0, OPTIONS, "no shares");
+  Model **model = push_model(L);
+  Error error;
+  Status status = join_shares(&file, &whole, model, &error);
+  share_release(&whole);
+  return give_loaded(L, status, model, &error);
+}
+
+static Status read_head(Stream *stream, char *head, int64_t *size, Text *name, Error *error) {
+  StreamMember member;
+  TRY(stream_next(stream, &member, error));
+  (void)snprintf(name->text, sizeof name->text, "%s", member.name ? member.name : "");
+  for (int64_t got = 1; member.name && got > 0 && *size < HEAD; *size += got)
+    TRY(stream_read(stream, head + *size, HEAD - *size, &got, error));
+  return STATUS_OK;
+}
+
+static int core_file_head(lua_State *L) {
+  Host host = lua_host(L, 0);
+  Stream *stream = NULL;
+  char head[HEAD];
+  int64_t size = 0;
+  Text name;
+  Error error;
+  Status status = stream_open(luaL_checkstring(L, PATH), &host, &stream, &error);
+  if (status == STATUS_OK)
+    status = read_head(stream, head, &size, &name, &error);
+  stream_close(stream);
+  check_loaded(L, status, &error);
+  lua_pushlstring(L, head, (size_t)size);
+  lua_pushstring(L, name.text);
+  return 2;
+}
+
 void open_formats(lua_State *L) {
-  static const luaL_Reg functions[] = {{"read_npz", core_read_npz}, {0}};
+  static const luaL_Reg functions[] = {
+      {"read_csv", core_read_csv},     {"read_gymnasium", core_read_gymnasium},
+      {"read_npz", core_read_npz},     {"read_store", core_read_store},
+      {"read_petsc", core_read_petsc}, {"read_in_shares", core_read_in_shares},
+      {"file_head", core_file_head},   {0}};
   luaL_setfuncs(L, functions, 0);
 }

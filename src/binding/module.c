@@ -14,6 +14,8 @@ void open_with(lua_State *L);
 void open_parcel(lua_State *L);
 void open_workers(lua_State *L);
 void open_formats(lua_State *L);
+void open_arrays(lua_State *L);
+void open_saved(lua_State *L);
 void open_checkers(lua_State *L);
 void open_views(lua_State *L);
 void open_values(lua_State *L);
@@ -64,6 +66,8 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_parcel(L);
   open_workers(L);
   open_formats(L);
+  open_arrays(L);
+  open_saved(L);
   open_checkers(L);
   open_views(L);
   open_values(L);

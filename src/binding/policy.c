@@ -6,7 +6,7 @@
 
 static const double MIX_SUM_SLACK = 1e-5;
 
-static bool is_mix(lua_State *L, int index) {
+bool is_mix(lua_State *L, int index) {
   if (!lua_istable(L, index) || !lua_getmetatable(L, index))
     return false;
   luaL_getmetatable(L, MIX_TYPE);

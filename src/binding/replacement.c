@@ -1,62 +1,142 @@
-/* The part of replacing a file in one step that Lua's io library cannot do. */
+/* Writing files, each of which replaces any older one in a single step. */
 #include "binding/replacement.h"
 
-#include <errno.h>
-#include <lauxlib.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "binding/formats.h"
+#include "binding/keys.h"
+#include "binding/view.h"
+#include "formats/csv.h"
+#include "formats/dot.h"
+#include "formats/drn_write.h"
+#include "formats/json.h"
+#include "formats/replace.h"
+#include "formats/store.h"
 
-/* The data must be on the disk before a rename makes it the only copy. */
-static int sync_and_close(lua_State *L) {
-  FILE *file = ((luaL_Stream *)lua_touserdata(L, 1))->f;
-  int cause = fflush(file) == 0 && fsync(fileno(file)) == 0 ? 0 : errno;
-  if (fclose(file) != 0 && !cause)
-    cause = errno;
-  errno = cause;
-  return luaL_fileresult(L, cause == 0, NULL);
+enum { PATH = 1, CONTENT };
+
+static void check_saved(lua_State *L, Status status, const Error *error) {
+  if (status != STATUS_OK && status != STATUS_INTERRUPTED)
+    raise_error(L, "cannot save to %s: %s", lua_tostring(L, PATH), error->message);
+  raise_unless_ok(L, status, error);
 }
 
-/* Creates a file beside the target under a name not yet in use, and pushes that name. */
-static FILE *create_beside(lua_State *L, const char *target) {
-  for (int attempt = 0;; attempt++) {
-    FILE *file = fopen(lua_pushfstring(L, "%s.part%d", target, attempt), "wbxe");
-    if (file || errno != EEXIST)
-      return file;
-    lua_pop(L, 1);
-  }
+/* The file of the running function, one of those that write_from_lua hands out. */
+static FILE *open_file(lua_State *L) {
+  FILE *file = *(FILE **)lua_touserdata(L, lua_upvalueindex(1));
+  if (!file)
+    raise_error(L, "the file is closed");
+  return file;
 }
 
-static int open_replacement_file(lua_State *L) {
-  const char *target = luaL_checkstring(L, 1);
-  char resolved[PATH_MAX];
-  if (realpath(target, resolved))
-    target = resolved;
-  struct stat old;
-  int exists = stat(target, &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    lua_pushnil(L);
-    lua_pushliteral(L, "it is not a regular file");
-    return 2;
+static int put_text(lua_State *L) {
+  FILE *file = open_file(L);
+  for (int i = 1; i <= lua_gettop(L); i++) {
+    size_t length = 0;
+    const char *text = luaL_checklstring(L, i, &length);
+    (void)fwrite_unlocked(text, 1, length, file);
   }
-  if (exists && access(target, W_OK) != 0)
-    return luaL_fileresult(L, 0, NULL);
+  return 0;
+}
 
-  luaL_Stream *stream = lua_newuserdatauv(L, sizeof *stream, 0);
-  stream->closef = NULL;
-  luaL_setmetatable(L, LUA_FILEHANDLE);
-  stream->f = create_beside(L, target);
-  if (!stream->f)
-    return luaL_fileresult(L, 0, NULL);
-  stream->closef = sync_and_close;
-  if (exists)
-    fchmod(fileno(stream->f), old.st_mode & ACCESSPERMS);
-  lua_pushstring(L, target);
-  return 3;
+static void put_mix(lua_State *L, FILE *file) {
+  KeyBuffer buffer;
+  (void)fputs("\"{", file);
+  for (lua_Integer i = 1; lua_rawgeti(L, 1, i) == LUA_TTABLE; i++) {
+    lua_rawgeti(L, -1, 1);
+    lua_rawgeti(L, -2, 2);
+    (void)fputs(i > 1 ? ", " : "", file);
+    write_mix_entry(file, check_key(L, -2, &buffer, "an action"), lua_tonumber(L, -1));
+    lua_pop(L, 3);
+  }
+  (void)fputs("}\"", file);
+}
+
+/* Nil is an empty cell, and what is no label is written as it would be shown. */
+static int put_cell(lua_State *L) {
+  FILE *file = open_file(L);
+  KeyBuffer buffer;
+  if (is_mix(L, 1))
+    put_mix(L, file);
+  else if (lua_type(L, 1) == LUA_TNUMBER && !lua_isinteger(L, 1) && lua_toboolean(L, 2))
+    write_number(file, lua_tonumber(L, 1));
+  else if (!encode_key(L, 1, &buffer))
+    write_key_cell(file, key_of(&buffer));
+  else if (!lua_isnoneornil(L, 1))
+    write_text_cell(file, lua_type(L, 1) == LUA_TSTRING ? "'" : "",
+                    (Cell){push_name(L, 1), strlen(push_name(L, 1))});
+  return 0;
+}
+
+static int put_json(lua_State *L) {
+  FILE *file = open_file(L);
+  KeyBuffer buffer;
+  Error error;
+  if (encode_key(L, 1, &buffer))
+    (void)fputs("null", file);
+  else
+    raise_unless_ok(L, json_write(file, key_of(&buffer), &error), &error);
+  return 0;
+}
+
+/* Its arguments are the file, and a table of the Lua function and the box for the file. */
+static int call_writer(lua_State *L) {
+  static const lua_CFunction writers[] = {put_text, put_cell, put_json};
+  lua_rawgeti(L, 2, 1);
+  for (int i = 0; i < 3; i++) {
+    lua_rawgeti(L, 2, 2);
+    *(FILE **)lua_touserdata(L, -1) = lua_touserdata(L, 1);
+    lua_pushcclosure(L, writers[i], 1);
+  }
+  lua_call(L, 3, 0);
+  return 0;
+}
+
+static Status write_from_lua(FILE *file, const void *state, Error *error) {
+  (void)error;
+  return call_guarded((lua_State *)state, call_writer, file, CONTENT + 1);
+}
+
+static int core_replace_file(lua_State *L) {
+  const char *path = luaL_checkstring(L, PATH);
+  lua_settop(L, CONTENT);
+  lua_createtable(L, 2, 0);
+  lua_pushvalue(L, CONTENT);
+  lua_rawseti(L, -2, 1);
+  FILE **box = lua_newuserdatauv(L, sizeof(FILE *), 0);
+  lua_rawseti(L, -2, 2);
+  Error error;
+  Status status = replace_file(path, lua_isnil(L, CONTENT) ? NULL : write_from_lua, L, &error);
+  *box = NULL;
+  if (lua_gettop(L) > CONTENT + 1)
+    lua_error(L);
+  check_saved(L, status, &error);
+  return 0;
+}
+
+typedef struct {
+  const Model *model;
+  int format, parts;
+  Host host;
+} Saving;
+
+static Status write_model(FILE *file, const void *context, Error *error) {
+  static Status (*const writers[])(FILE *, const Model *, const Host *,
+                                   Error *) = {NULL, csv_write, drn_write, dot_write};
+  const Saving *s = context;
+  return s->format == 0 ? store_write(file, s->model, s->parts, &s->host, error)
+                        : writers[s->format](file, s->model, &s->host, error);
+}
+
+static int core_save_model(lua_State *L) {
+  static const char *const formats[] = {"npz", "csv", "drn", "dot", NULL};
+  Saving saving = {check_model(L, CONTENT), luaL_checkoption(L, 3, NULL, formats),
+                   (int)luaL_optinteger(L, 4, 0), lua_host(L, 0)};
+  Error error;
+  check_saved(L, replace_file(luaL_checkstring(L, PATH), write_model, &saving, &error), &error);
+  return 0;
 }
 
 void open_replacement(lua_State *L) {
-  lua_pushcfunction(L, open_replacement_file);
-  lua_setfield(L, -2, "open_replacement");
+  static const luaL_Reg functions[] = {
+      {"replace_file", core_replace_file}, {"save_model", core_save_model}, {0}};
+  luaL_setfuncs(L, functions, 0);
 }

@@ -2,5 +2,5 @@
 
 #include <lua.h>
 
-/* Sets open_replacement, which lua/types/replacement.lua describes, in the table on top. */
+/* Sets the functions that lua/types/replacement.lua describes in the table on top. */
 void open_replacement(lua_State *L);

@@ -23,6 +23,12 @@ bool flag_setting(lua_State *L, int settings, const char *name) {
   return flag;
 }
 
+const char *string_setting(lua_State *L, int settings, const char *name) {
+  const char *string = lua_getfield(L, settings, name) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+  lua_pop(L, 1);
+  return string;
+}
+
 void push_stage_model(lua_State *L, int models_index, int64_t steps_left) {
   lua_rawgeti(L, models_index, lua_rawlen(L, models_index) > 1 ? steps_left : 1);
 }

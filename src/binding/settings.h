@@ -8,6 +8,9 @@ double number_setting(lua_State *L, int settings, const char *name);
 int64_t integer_setting(lua_State *L, int settings, const char *name);
 bool flag_setting(lua_State *L, int settings, const char *name);
 
+/* NULL for a field that is not a string. The table keeps the string alive. */
+const char *string_setting(lua_State *L, int settings, const char *name);
+
 /* The models and policies of the steps of a horizon, by steps left; one may serve every step. */
 typedef struct {
   int models_index; /* of a list of the model objects, which no Lua code can reach */

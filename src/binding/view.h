@@ -23,6 +23,8 @@ typedef struct {
 
 #define MIX_TYPE "bellman.mix"
 
+bool is_mix(lua_State *L, int index);
+
 /* Pushes a userdata that lasts as long as it is on the stack, and gives its bytes. */
 void *push_array(lua_State *L, int64_t count, size_t size);
 

@@ -21,11 +21,11 @@ enum { BLOCK = 256 << 10, ROUND = 256 << 20, BYTES_A_THREAD = 2 << 20, MOST_PIEC
 
 struct Members {
   int file;
-  struct archive *archive;
+  int64_t file_size;
+  struct archive *archive; /* NULL for a .npy file */
   const Host *host;
   const char *name;
   int64_t remaining;
-  int64_t file_size;
   int64_t offset; /* of the next byte, in a member that is read straight from the file; else -1 */
   uint32_t checksum, stated_checksum;
 };
@@ -38,7 +38,7 @@ typedef struct __attribute__((packed)) {
   uint16_t name_length, extra_length;
 } LocalHeader;
 
-enum { FLAG_ENCRYPTED = 1, FLAG_CHECKSUM_FOLLOWS = 8, METHOD_STORED = 0 };
+enum { FLAG_ENCRYPTED = 1, FLAG_CHECKSUM_FOLLOWS = 8, METHOD_STORED = 0, BEST_DEFLATION = 1032 };
 
 typedef struct {
   int file;
@@ -60,7 +60,10 @@ static Status open_file(Members *members, const char *path, Error *error) {
     return fail(error, "%s", strerror(errno));
   if (S_ISDIR(about.st_mode))
     return fail(error, "%s", strerror(EISDIR));
+  char start[6] = "";
   members->file_size = about.st_size;
+  if (pread(members->file, start, sizeof start, 0) > 0 && memcmp(start, "\x93NUMPY", 6) == 0)
+    return STATUS_OK;
   if (!(members->archive = archive_read_new()))
     return fail_no_memory(error);
   if (archive_read_support_format_zip(members->archive) != ARCHIVE_OK ||
@@ -107,18 +110,40 @@ static bool find_header(const Members *members, int64_t begin, LocalHeader *head
 }
 
 /* libarchive does not give a member's checksum, so that comes from the header which it has just
- * passed. Unless the header has it, and the bytes are stored as they are, libarchive reads them. */
+ * passed, or from behind the member. Unless the bytes are stored as they are, it reads them. */
 static void locate_stored(Members *members) {
   LocalHeader header;
   int64_t begin = archive_filter_bytes(members->archive, 0);
   bool stored = find_header(members, begin, &header) && le16toh(header.method) == METHOD_STORED &&
-                !(le16toh(header.flags) & (FLAG_ENCRYPTED | FLAG_CHECKSUM_FOLLOWS));
+                !(le16toh(header.flags) & FLAG_ENCRYPTED);
+  uint32_t after[2] = {0, stored ? header.checksum : 0};
+  if (stored && le16toh(header.flags) & FLAG_CHECKSUM_FOLLOWS)
+    stored =
+        members->remaining >= 0 && members->remaining < members->file_size &&
+        pread(members->file, after, sizeof after, begin + members->remaining) == sizeof after &&
+        memcmp(after, "PK\7\10", 4) == 0;
   members->offset = stored ? begin : -1;
   members->checksum = 0;
-  members->stated_checksum = stored ? le32toh(header.checksum) : 0;
+  members->stated_checksum = le32toh(after[1]);
+}
+
+int64_t members_capacity(const Members *members) {
+  return members->file_size * (members->offset >= 0 ? 1 : BEST_DEFLATION);
+}
+
+static Member next_of_plain(Members *members) {
+  if (members->name)
+    return (Member){0};
+  members->name = "the array";
+  members->remaining = members->file_size;
+  return (Member){members->name, members->remaining};
 }
 
 Status members_next(Members *members, Member *member, Error *error) {
+  if (!members->archive) {
+    *member = next_of_plain(members);
+    return STATUS_OK;
+  }
   struct archive_entry *entry = NULL;
   int outcome = archive_read_next_header(members->archive, &entry);
   *member = (Member){0};
@@ -129,6 +154,8 @@ Status members_next(Members *members, Member *member, Error *error) {
   members->name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
   members->remaining = archive_entry_size(entry);
   locate_stored(members);
+  if (members->remaining < 0 || members->remaining > members_capacity(members))
+    return fail(error, "it is damaged: %.200s claims more than the file holds", members->name);
   *member = (Member){members->name, members->remaining};
   return STATUS_OK;
 }
@@ -163,7 +190,7 @@ static Status read_stored(Members *members, char *buffer, int64_t size, Error *e
         (uint32_t)crc32_combine(members->checksum, pieces[i].checksum, pieces[i].size);
   }
   members->offset += size;
-  if (members->remaining == 0 && members->checksum != members->stated_checksum)
+  if (members->remaining == 0 && members->archive && members->checksum != members->stated_checksum)
     return fail(error, "it is damaged: %s does not match its checksum", members->name);
   return STATUS_OK;
 }

@@ -1,4 +1,5 @@
-/* Reading the members of a zip archive in turn, each checked against its checksum. */
+/* Reading the members of a zip archive in turn, each checked against its checksum. A .npy file
+ * reads as an archive of one member. */
 #pragma once
 
 #include <stddef.h>
@@ -21,6 +22,9 @@ Status members_next(Members *members, Member *member, Error *error);
 
 /* Reads exactly `size` more bytes of the member. The read that takes its last byte checks it. */
 Status members_read(Members *members, void *buffer, int64_t size, Error *error);
+
+/* The most bytes that the file could hold if it were all packed as the current member is. */
+int64_t members_capacity(const Members *members);
 
 /* Accepts NULL. */
 void members_close(Members *members);

@@ -1,22 +1,20 @@
 #include "formats/npy.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 
-enum { LONGEST_HEADER = 16384, CHUNK_ITEMS = 16384, LARGE_ARRAY = 64 << 20 };
+enum { LONGEST_HEADER = 16384, CHUNK_ITEMS = 4096, LARGE_ARRAY = 64 << 20 };
 
-/* How the file stores a number. */
-typedef struct {
-  char kind; /* 'f', 'i' or 'u' */
-  int size;
-  bool swapped; /* its byte order is not this machine's */
-} Layout;
+static const NpyLayout NATIVE[] = {[NPY_BYTE] = {.kind = 'u', .size = 1},
+                                   [NPY_INT32] = {.kind = 'i', .size = 4},
+                                   [NPY_INT64] = {.kind = 'i', .size = 8},
+                                   [NPY_DOUBLE] = {.kind = 'f', .size = 8}};
 
-static const Layout NATIVE[] = {
-    [NPY_INT32] = {'i', 4, false}, [NPY_INT64] = {'i', 8, false}, [NPY_DOUBLE] = {'f', 8, false}};
+static const bool LITTLE = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
 /* What follows 'key': in the header, which is a Python dictionary, or "" if nothing does. */
 static const char *value_of(const char *header, const char *key) {
@@ -24,19 +22,22 @@ static const char *value_of(const char *header, const char *key) {
   return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-static bool parse_layout(const char *descr, Layout *layout) {
-  if (!descr[0] || !strchr("<>|=", descr[0]) || !descr[1] || !strchr("fiub", descr[1]) ||
-      !descr[2] || !strchr("1248", descr[2]) || (descr[3] != '\'' && descr[3] != '"'))
+static bool parse_layout(const char *descr, NpyLayout *layout) {
+  if (!descr[0] || !strchr("<>|=", descr[0]) || !descr[1] || !strchr("fiubSU", descr[1]) ||
+      descr[2] < '1' || descr[2] > '8' || (descr[3] != '\'' && descr[3] != '"'))
     return false;
-  char foreign = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<';
-  *layout = (Layout){descr[1] == 'b' ? 'u' : descr[1], descr[2] - '0', descr[0] == foreign};
-  return layout->kind != 'f' || layout->size > 1;
+  int size = descr[2] - '0';
+  bool swapped = descr[0] == (LITTLE ? '>' : '<');
+  *layout = strchr("SU", descr[1])
+                ? (NpyLayout){'u', descr[1] == 'S' ? 1 : 4, swapped, size}
+                : (NpyLayout){descr[1] == 'b' ? 'u' : descr[1], size, swapped, 0};
+  return (layout->size & (layout->size - 1)) == 0 && (layout->kind != 'f' || layout->size > 1);
 }
 
 static bool parse_shape(const char *text, NpyArray *array) {
   if (*text++ != '(')
     return false;
-  array->count = 1;
+  array->count = array->layout.letters ? array->layout.letters : 1;
   for (text += strspn(text, " "); *text != ')'; text += strspn(text, "L, ")) {
     char *end = NULL;
     int64_t length = strtoll(text, &end, 10);
@@ -85,12 +86,15 @@ static double half_to_double(uint16_t half) {
 
 #define WIDEN(kind, type, convert)                                                                 \
   case (kind)*16 + sizeof(type):                                                                   \
-    for (int64_t i = 0; i < count; i++)                                                            \
-      numbers[i] = convert(((const type *)items)[i]);                                              \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+      type item;                                                                                   \
+      memcpy(&item, (const char *)items + (size_t)i * sizeof item, sizeof item);                   \
+      numbers[i] = convert(item);                                                                  \
+    }                                                                                              \
     break
 
 /* Doubles hold every index and count exactly, so all conversions pass through them. */
-static void widen(const void *items, int64_t count, Layout layout, double *numbers) {
+static void widen(const void *items, int64_t count, NpyLayout layout, double *numbers) {
   switch (layout.kind * 16 + layout.size) {
     WIDEN('i', int8_t, (double));
     WIDEN('i', int16_t, (double));
@@ -110,11 +114,13 @@ static void widen(const void *items, int64_t count, Layout layout, double *numbe
 /* Stores the numbers as integers from item `first` on, and gives how many of them were such. */
 static int64_t narrow(const double *numbers, int64_t count, NpyType type, void *items,
                       int64_t first) {
-  double limit = type == NPY_INT32 ? 0x1p31 : 0x1p53;
+  double limit = type == NPY_BYTE ? 256 : type == NPY_INT32 ? 0x1p31 : 0x1p53;
   for (int64_t i = 0; i < count; i++) {
     if (!(fabs(numbers[i]) < limit) || (double)(int64_t)numbers[i] != numbers[i])
       return i;
-    if (type == NPY_INT32)
+    if (type == NPY_BYTE)
+      ((uint8_t *)items)[first + i] = (uint8_t)(int32_t)numbers[i];
+    else if (type == NPY_INT32)
       ((int32_t *)items)[first + i] = (int32_t)numbers[i];
     else
       ((int64_t *)items)[first + i] = (int64_t)numbers[i];
@@ -122,54 +128,89 @@ static int64_t narrow(const double *numbers, int64_t count, NpyType type, void *
   return count;
 }
 
-/* `scratch` has room for two chunks of doubles. */
-static Status read_converted(Members *members, const char *name, Layout layout, NpyType type,
-                             NpyArray *array, double *scratch, Error *error) {
-  for (int64_t first = 0; first < array->count; first += CHUNK_ITEMS) {
-    int64_t count = array->count - first < CHUNK_ITEMS ? array->count - first : CHUNK_ITEMS;
-    TRY(members_read(members, scratch, count * layout.size, error));
+static Status take_converted(Members *members, const NpyArray *array, NpyType type, void *items,
+                             int64_t total, Error *error) {
+  NpyLayout layout = array->layout;
+  double raw[CHUNK_ITEMS], scratch[CHUNK_ITEMS];
+  for (int64_t first = 0; first < total; first += CHUNK_ITEMS) {
+    int64_t count = total - first < CHUNK_ITEMS ? total - first : CHUNK_ITEMS;
+    TRY(members_read(members, raw, count * layout.size, error));
     if (layout.swapped)
-      swap_bytes((uint8_t *)scratch, count, layout.size);
-    double *numbers = type == NPY_DOUBLE ? (double *)array->items + first : scratch + CHUNK_ITEMS;
-    widen(scratch, count, layout, numbers);
-    int64_t whole = type == NPY_DOUBLE ? count : narrow(numbers, count, type, array->items, first);
+      swap_bytes((uint8_t *)raw, count, layout.size);
+    double *numbers = type == NPY_DOUBLE ? (double *)items + first : scratch;
+    widen(raw, count, layout, numbers);
+    int64_t whole = type == NPY_DOUBLE ? count : narrow(numbers, count, type, items, first);
     if (whole < count)
-      return fail(error, "%s holds %.17g, which is not a whole number or is too large", name,
+      return fail(error, "%s holds %.17g, which is not a whole number or is too large", array->name,
                   numbers[whole]);
   }
   return STATUS_OK;
 }
 
-static Status read_items(Members *members, const char *name, Layout layout, NpyType type,
-                         NpyArray *array, Error *error) {
-  Layout wanted = NATIVE[type];
-  bool fits = array->count < LARGE_ARRAY || array->count < memory_available() / wanted.size;
-  if (!fits || !(array->items = memory_array(array->count, (size_t)wanted.size)))
-    return fail_no_memory(error);
-  if (layout.kind == wanted.kind && layout.size == wanted.size && !layout.swapped)
-    return members_read(members, array->items, array->count * layout.size, error);
-  double *scratch = memory_array(2 * CHUNK_ITEMS, sizeof *scratch);
-  Status status = scratch ? read_converted(members, name, layout, type, array, scratch, error)
-                          : fail_no_memory(error);
-  memory_free(scratch);
-  return status;
+static Status fail_type(const NpyArray *array, Error *error) {
+  return fail(error,
+              "%s is not a plain array of integers, or of floats up to 64 bits; save one with no "
+              "objects, text or records, and each sparse matrix with scipy.sparse.save_npz",
+              array->name);
 }
 
-Status npy_read(Members *members, Member member, NpyType type, NpyArray *array, Error *error) {
+Status npy_take(Members *members, const NpyArray *array, NpyType type, void *items, int64_t count,
+                Error *error) {
+  NpyLayout layout = array->layout, wanted = NATIVE[type];
+  if (layout.letters && type != NPY_BYTE)
+    return fail_type(array, error);
+  if (layout.kind == wanted.kind && layout.size == wanted.size && !layout.swapped)
+    return members_read(members, items, count * layout.size, error);
+  return take_converted(members, array, type, items, count, error);
+}
+
+Status npy_find(Members *members, const char *name, Member *member, Error *error) {
+  size_t length = strlen(name);
+  do
+    TRY(members_next(members, member, error));
+  while (member->name && length > 0 &&
+         (strncmp(member->name, name, length) != 0 || strcmp(member->name + length, ".npy") != 0));
+  return member->name ? STATUS_OK : fail(error, "it lacks the array `%.200s`", name);
+}
+
+Status npy_begin(Members *members, Member member, NpyArray *array, Error *error) {
   char header[LONGEST_HEADER];
-  *array = (NpyArray){0};
+  *array = (NpyArray){.name = member.name};
   TRY(read_header(members, &member, header, error));
-  Layout layout;
-  if (!parse_layout(value_of(header, "descr"), &layout))
-    return fail(error,
-                "%s is not a plain array of integers, or of floats up to 64 bits; save one "
-                "with no objects, text or records",
-                member.name);
+  if (!parse_layout(value_of(header, "descr"), &array->layout))
+    return fail_type(array, error);
   if (!parse_shape(value_of(header, "shape"), array))
     return fail(error, "%s has a header with no valid shape", member.name);
   array->fortran_order = value_of(header, "fortran_order")[0] == 'T';
-  if (member.size % layout.size != 0 || member.size / layout.size != array->count)
+  int size = array->layout.size;
+  if (member.size % size != 0 || member.size / size != array->count)
     return fail(error, "it is damaged: %s claims %lld numbers of %d bytes, but holds %lld bytes",
-                member.name, (long long)array->count, layout.size, (long long)member.size);
-  return read_items(members, member.name, layout, type, array, error);
+                member.name, (long long)array->count, size, (long long)member.size);
+  return STATUS_OK;
+}
+
+int npy_size(NpyType type) {
+  return NATIVE[type].size;
+}
+
+void *npy_allocate(NpyType type, int64_t count) {
+  bool fits = count < LARGE_ARRAY || count < memory_available() / npy_size(type);
+  return fits ? memory_array(count, (size_t)npy_size(type)) : NULL;
+}
+
+Status npy_read(Members *members, Member member, NpyType type, NpyArray *array, Error *error) {
+  TRY(npy_begin(members, member, array, error));
+  if (!(array->items = npy_allocate(type, array->count)))
+    return fail_no_memory(error);
+  return npy_take(members, array, type, array->items, array->count, error);
+}
+
+void npy_make_header(NpyType type, int64_t count, char header[static NPY_HEADER_SIZE]) {
+  static const char start[10] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_SIZE - 10, 0};
+  char *text = mempcpy(header, start, sizeof start);
+  text += snprintf(text, NPY_HEADER_SIZE - sizeof start,
+                   "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%lld,), }",
+                   LITTLE ? '<' : '>', NATIVE[type].kind, npy_size(type), (long long)count);
+  memset(text, ' ', (size_t)(header + NPY_HEADER_SIZE - text));
+  header[NPY_HEADER_SIZE - 1] = '\n';
 }

@@ -4,7 +4,7 @@
 #include "formats/npy.h"
 #include "model/builder.h"
 
-enum { STATES, ACTIONS, REWARDS, OFFSETS, SUCCESSORS, PROBABILITIES, SHAPE, DISCOUNT, PARTS };
+enum { STATES, ACTIONS, REWARDS, OFFSETS, SUCCESSORS, PROBABILITIES, SHAPE, PARTS };
 
 static const struct {
   const char *name;
@@ -13,7 +13,7 @@ static const struct {
     [STATES] = {"s_indices", NPY_INT32},   [ACTIONS] = {"a_indices", NPY_INT32},
     [REWARDS] = {"R", NPY_DOUBLE},         [OFFSETS] = {"indptr", NPY_INT64},
     [SUCCESSORS] = {"indices", NPY_INT32}, [PROBABILITIES] = {"data", NPY_DOUBLE},
-    [SHAPE] = {"shape", NPY_INT64},        [DISCOUNT] = {"beta", NPY_DOUBLE},
+    [SHAPE] = {"shape", NPY_INT64},
 };
 
 /* All that has to be released, however far the reading gets. */
@@ -56,7 +56,7 @@ static Status check_length(const NpyArray *arrays, int part, int64_t count, Erro
 }
 
 static Status check_arrays(const NpyArray *arrays, Error *error) {
-  for (int part = 0; part < DISCOUNT; part++) {
+  for (int part = 0; part < PARTS; part++) {
     if (!arrays[part].items)
       return fail(error,
                   "it has no array `%s`; a model needs s_indices, a_indices, R, indptr, indices, "
@@ -75,16 +75,13 @@ static Status check_arrays(const NpyArray *arrays, Error *error) {
   return check_length(arrays, PROBABILITIES, arrays[SUCCESSORS].count, error);
 }
 
-static Status read_discount(const NpyArray *arrays, double *discount, Error *error) {
-  if (!isnan(*discount))
-    return STATUS_OK;
-  if (!arrays[DISCOUNT].items)
-    return fail(error, "it has no `beta`, so give a discount among the parameters");
-  TRY(check_length(arrays, DISCOUNT, 1, error));
-  *discount = *(const double *)arrays[DISCOUNT].items;
-  if (!(*discount >= 0 && *discount <= 1))
-    return fail(error, "`beta` must be from 0 to 1, not %s", number_text(*discount).text);
-  return STATUS_OK;
+static bool is_sorted(const NpyArray *array) {
+  const int32_t *state_of = array->items;
+  int falls = 0;
+#pragma omp simd reduction(| : falls)
+  for (int64_t pair = 1; pair < array->count; pair++)
+    falls |= state_of[pair] < state_of[pair - 1];
+  return !falls;
 }
 
 static Status group_pairs(const NpyArray *array, int32_t states, int64_t *first_pair,
@@ -95,8 +92,6 @@ static Status group_pairs(const NpyArray *array, int32_t states, int64_t *first_
     int32_t state = state_of[pair];
     if (state < 0 || state >= states)
       return fail(error, "`s_indices` holds %d, outside 0 to %d", state, states - 1);
-    if (state < begun - 1)
-      return fail(error, "`s_indices` must be sorted, but %d follows %d", state, begun - 1);
     while (begun <= state)
       first_pair[begun++] = pair;
   }
@@ -127,7 +122,7 @@ static Status count_actions(const NpyArray *array, int32_t *actions, Error *erro
     least = action_of[pair] < least ? action_of[pair] : least;
     most = action_of[pair] > most ? action_of[pair] : most;
   }
-  if (least < 0 || most >= LABELS_LIMIT)
+  if (least < 0 || most > array->count + (1 << 20) || most >= LABELS_LIMIT)
     return fail(error, "`a_indices` holds %d, which is no action", least < 0 ? least : most);
   *actions = most + 1;
   return STATUS_OK;
@@ -152,10 +147,10 @@ static void *take(Reading *reading, int part) {
 }
 
 static Status read_model(Reading *r, const NpzOptions *options, Model **model, Error *error) {
-  double discount = options->discount;
   TRY(read_arrays(r, error));
   TRY(check_arrays(r->arrays, error));
-  TRY(read_discount(r->arrays, &discount, error));
+  if (!is_sorted(&r->arrays[STATES]))
+    return STATUS_OK;
   TRY(read_pairs(r, error));
   memory_free(take(r, STATES));
   if (!(r->builder = builder_new((BuilderOptions){r->states, r->actions, options->normalize, 0})))
@@ -171,7 +166,7 @@ static Status read_model(Reading *r, const NpzOptions *options, Model **model, E
   r->first_pair = NULL;
   TRY(builder_adopt(r->builder, &pairs, &options->host, error));
   TRY(builder_finish(r->builder, model, error));
-  (*model)->discount = discount;
+  (*model)->discount = 1;
   return STATUS_OK;
 }
 

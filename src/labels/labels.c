@@ -13,6 +13,7 @@ typedef struct {
   size_t name_size;
   Labels *values;
   int32_t stride; /* how far apart labels are that differ by one step in this field */
+  int field;      /* its place among the fields as they were given */
 } Axis;
 
 struct Labels {
@@ -46,7 +47,7 @@ static int compare_axes(const void *a, const void *b) {
 }
 
 /* Adds a field that changes more slowly than those added before. */
-static Status add_axis(Labels *grid, GridField field, Error *error) {
+static Status add_axis(Labels *grid, GridField field, int place, Error *error) {
   int64_t count = (int64_t)grid->count * field.values->count;
   if (count > LABELS_LIMIT)
     return fail(error, "the space has more than %d records", LABELS_LIMIT);
@@ -57,7 +58,7 @@ static Status add_axis(Labels *grid, GridField field, Error *error) {
     return fail(error, "a field of the space has a name that is too long");
   Axis *axis = &grid->axes[grid->axis_count++];
   *axis = (Axis){memory_copy(name.bytes, (int64_t)name.size, 1), name.size,
-                 labels_retain(field.values), grid->count};
+                 labels_retain(field.values), grid->count, place};
   grid->count = (int32_t)count;
   return axis->name ? STATUS_OK : fail_no_memory(error);
 }
@@ -78,7 +79,7 @@ static Status fill_grid(Labels *grid, const GridField *fields, int count, Error 
   if (!grid->axes)
     return fail_no_memory(error);
   for (int i = count - 1; i >= 0; i--)
-    TRY(add_axis(grid, fields[i], error));
+    TRY(add_axis(grid, fields[i], i, error));
   qsort(grid->axes, (size_t)count, sizeof(Axis), compare_axes);
   for (int i = 1; i < count; i++)
     if (compare_axes(&grid->axes[i - 1], &grid->axes[i]) == 0)
@@ -125,6 +126,18 @@ int32_t labels_count(const Labels *labels) {
 bool labels_is_range(const Labels *labels, int64_t *low) {
   *low = labels->low;
   return labels->kind == LABELS_RANGE;
+}
+
+int labels_field_count(const Labels *labels) {
+  return labels->axis_count;
+}
+
+const Labels *labels_field(const Labels *grid, int field, Key *name) {
+  const Axis *axis = grid->axes;
+  while (axis->field != field)
+    axis++;
+  *name = (Key){axis->name, axis->name_size};
+  return axis->values;
 }
 
 bool labels_equal(const Labels *a, const Labels *b) {

@@ -36,6 +36,12 @@ int32_t labels_count(const Labels *labels);
 /* Whether the labels are consecutive integers by construction, and if so from which. */
 bool labels_is_range(const Labels *labels, int64_t *low);
 
+/* How many fields a grid has; 0 for any other set. */
+int labels_field_count(const Labels *labels);
+
+/* The values and the name of a grid's field. The last one changes fastest. */
+const Labels *labels_field(const Labels *grid, int field, Key *name);
+
 /* Whether both hold the same labels in the same order. */
 bool labels_equal(const Labels *a, const Labels *b);
 

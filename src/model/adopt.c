@@ -1,6 +1,7 @@
 /* Taking over a whole matrix: each row is validated, settled and hashed where it lies. */
 #include "base/memory.h"
 #include "model/building.h"
+#include "model/verify.h"
 
 /* Marks the entries that a row no longer needs after settling. */
 enum { UNUSED = -1 };
@@ -14,28 +15,6 @@ typedef struct {
   Status status;
   Error error;
 } Stretch;
-
-/* Whether a row can be stored as it is. NaN and infinity fail by way of the sum. */
-static bool is_settled(const Rows *rows, int64_t row, int32_t states) {
-  const int32_t *successor = rows->successor + rows->first[row];
-  const double *probability = rows->probability + rows->first[row];
-  int64_t width = row_width(rows, row), i = 1;
-  if (width == 0)
-    return false;
-  double odd = 0, even = probability[0];
-  bool sound = successor[0] >= 0 && successor[width - 1] < states && even > 0;
-  for (; i + 1 < width; i += 2) {
-    sound &= (successor[i - 1] < successor[i]) & (successor[i] < successor[i + 1]) &
-             (probability[i] > 0) & (probability[i + 1] > 0);
-    odd += probability[i];
-    even += probability[i + 1];
-  }
-  if (i < width) {
-    sound &= (successor[i - 1] < successor[i]) & (probability[i] > 0);
-    odd += probability[i];
-  }
-  return sound && fabs(odd + even - 1) <= ROW_SUM_SLACK(width);
-}
 
 static Status settle_row(Stretch *stretch, Site site, int64_t row) {
   const Builder *b = stretch->builder;
@@ -73,7 +52,7 @@ static Status settle_states(Stretch *stretch) {
     if (first == end)
       return fail_no_action(b, state, &stretch->error);
     for (int64_t pair = first; pair < end; pair++) {
-      if (!is_settled(rows, pair, b->states)) {
+      if (!row_is_settled(rows, pair, b->states)) {
         int32_t action = b->action_of ? b->action_of[pair] : (int32_t)(pair - first);
         TRY(settle_row(stretch, builder_site(b, state, action), pair));
       }

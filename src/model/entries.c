@@ -5,8 +5,13 @@
 
 enum { NONE = -1 };
 
+static bool grow(Entries *e) {
+  return memory_reserve(&e->items, &e->capacity, e->count + 1, sizeof(Entry)) &&
+         memory_resize(&e->measured, e->capacity * e->measure_count, sizeof(double));
+}
+
 bool entries_add(Entries *entries, Entry entry) {
-  if (!memory_reserve(&entries->items, &entries->capacity, entries->count + 1, sizeof entry))
+  if (entries->count == entries->capacity && !grow(entries))
     return false;
   entries->items[entries->count++] = entry;
   return true;
@@ -70,6 +75,8 @@ Status entries_add_pair(const Entries *e, int32_t action, Builder *builder, Draf
     if (entry->probability == 0)
       continue;
     builder_pay_outcome(builder, REWARD, draft->count, entry->reward);
+    for (int32_t k = 0; k < e->measure_count; k++)
+      builder_pay_outcome(builder, k + 1, draft->count, entries_measures(e, i)[k]);
     if (!draft_add(draft, entry->next, entry->probability))
       return fail_no_memory(error);
   }
@@ -78,6 +85,7 @@ Status entries_add_pair(const Entries *e, int32_t action, Builder *builder, Draf
 
 void entries_release(Entries *entries) {
   memory_free(entries->items);
+  memory_free(entries->measured);
   memory_free(entries->first_of_state);
   memory_free(entries->first_of_action);
   memory_free(entries->last_of_action);

@@ -6,6 +6,7 @@
 
 typedef struct {
   int32_t state, action, next;
+  uint32_t line;      /* where a file has it, or 0 */
   double probability; /* finite, and 0 or positive. A count, for a builder that normalizes */
   double reward;      /* finite */
   int64_t link;       /* for entries.c */
@@ -18,17 +19,33 @@ typedef struct {
   int64_t *first_of_state, *first_of_action, *last_of_action;
   int32_t *actions; /* those of the open state, in the order in which they first came */
   int32_t action_count, indexed_actions;
+  int32_t measure_count; /* set before the first entry; they are the builder's first measures */
+  double *measured;
 } Entries;
 
 /* Both give false when memory runs out. */
 bool entries_add(Entries *entries, Entry entry);
 bool entries_index(Entries *entries, int32_t states, int32_t actions);
 
+/* What an entry pays of each measure, for the caller to set once it is added. */
+static inline double *entries_measures(const Entries *entries, int64_t entry) {
+  return entries->measured + entry * entries->measure_count;
+}
+
 /* Groups the entries of a state by action, and sets `actions`. Each state opens only once. */
 void entries_open(Entries *entries, int32_t state);
 
 /* Whether the open state has an entry for this action. */
 bool entries_have(const Entries *entries, int32_t action);
+
+/* The open state's entries for an action that it has, in turn, and then NULL. */
+static inline const Entry *entries_first(const Entries *entries, int32_t action) {
+  return &entries->items[entries->first_of_action[action]];
+}
+
+static inline const Entry *entries_following(const Entries *entries, const Entry *entry) {
+  return entry->link < 0 ? NULL : &entries->items[entry->link];
+}
 
 /* An entry of the open state that pays a reward, or NULL. */
 const Entry *entries_paying(const Entries *entries);

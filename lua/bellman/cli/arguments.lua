@@ -74,6 +74,9 @@ function arguments.model(given)
   end
   return function()
     local model = bellman.load(given.model, params)
+    if not core.is_model(model) then
+      error(given.model .. " is a saved result, and not a model", 0)
+    end
     return given.discount and model:with { discount = given.discount } or model
   end
 end

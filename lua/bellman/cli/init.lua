@@ -12,6 +12,7 @@ local COMMANDS = {
   { name = "check", summary = "Build a model, and describe it or its first fault" },
   { name = "simulate", summary = "Estimate the return of a policy by sampling episodes" },
   { name = "sweep", summary = "Solve a model over a grid of parameters, on all cores" },
+  { name = "convert", summary = "Save a model in another format" },
   { name = "models", summary = "List the models that come with Bellman" },
 }
 

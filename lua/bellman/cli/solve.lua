@@ -8,7 +8,8 @@ local function declare(parser)
   question.declare(parser)
   arguments.declare_solve(parser)
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
-  parser:option("--output", "Also save each state's action and value."):argname "FILE.csv"
+  parser:option("--output", "Also save each state's action and value, as .csv or .json."):argname "FILE"
+  parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
 end
 
 local function prepare(given)
@@ -18,6 +19,9 @@ local function prepare(given)
   return function()
     if given.output then
       require("bellman.save").check(given.output)
+    end
+    if given.warm_start then
+      options.values = require("bellman").load(given.warm_start)
     end
     local result = answer(build())
     io.stdout:write(tostring(result), "\n")

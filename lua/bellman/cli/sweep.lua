@@ -78,7 +78,8 @@ local function prepare(given)
   require("bellman.sweep.points").axes(given.over)
   return function()
     if given.output then
-      require("bellman.save").check(given.output)
+      require("bellman.replace").ending(given.output, "a table", "csv")
+      require("bellman.core").replace_file(given.output)
     end
     local sweep = bellman.sweep {
       model = given.model, params = params, over = given.over, solve = solve, states = given.state,

@@ -38,7 +38,7 @@ local function plotter(known, draw)
     check_options(options)
     local image = draw(subject, options, format)
     if path == nil then return image end
-    replace.file(path, function(put) put(image) end)
+    require("bellman.core").replace_file(path, function(put) put(image) end)
   end
 end
 

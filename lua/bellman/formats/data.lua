@@ -1,0 +1,49 @@
+--- What the readers of tables and arrays share: the settings that their files do not hold.
+local check = require "bellman.check"
+local describe = require "bellman.describe"
+
+local data = {}
+
+--- The names of the parameters of every such reader, and these.
+---@param ... string
+---@return string[]
+function data.parameters(...)
+  return { "discount", "objective", "start", "normalize", ... }
+end
+
+--- Checks the parameters, and gives the options that every native reader takes.
+---@param params table
+---@param known string[]
+---@return table
+function data.options(params, known)
+  check.fields(params, known, "parameter")
+  local minimise = describe.settings(params).minimise
+  return { normalize = describe.optional(params, "normalize", "boolean"), minimise = minimise }
+end
+
+--- Raises an error about a file.
+---@param path string
+---@param format string
+---@param ... any
+---@return any never
+function data.fail(path, format, ...)
+  return check.fail("cannot load %s: " .. format, path, ...)
+end
+
+--- The model with the parameters' settings. Only a Markov chain can do without a discount.
+---@param path string
+---@param model bellman.Model
+---@param params table
+---@param held { discount: number?, start: any }? what the file itself says
+---@return bellman.Model
+function data.settle(path, model, params, held)
+  local discount, start = params.discount or held and held.discount, params.start
+  if not discount and (model.has_rewards or not model.is_process) then
+    data.fail(path, "it does not say what the discount is, so give a discount from 0 to 1 (1 for none), "
+      .. "as in { discount = 0.95 } or --discount 0.95")
+  end
+  if start == nil and held then start = held.start end
+  return model:with { discount = discount, objective = params.objective, start = start }
+end
+
+return data

@@ -1,0 +1,177 @@
+--- NumPy's files: Bellman's own store, or arrays that are found by their names.
+local axes = require "bellman.formats.axes"
+local check = require "bellman.check"
+local core = require "bellman.core"
+local data = require "bellman.formats.data"
+
+local numpy = {}
+
+local PARAMETERS = data.parameters("layout", "transitions", "rewards", "costs")
+local STORE_PARAMETERS = { "discount", "objective", "start" }
+
+--- The usual names of each array, in lower case. The empty one is that of a .npy or a sparse matrix.
+local NAMES = {
+  transitions = { "p", "q", "t", "transitions", "transition", "tx_mat", "arr_0", "" },
+  rewards = { "r", "rewards", "reward", "r_mat", "arr_1" },
+  costs = { "c", "costs", "cost" },
+  discount = { "beta", "discount", "gamma" },
+  start = { "d_0" },
+}
+
+---@alias bellman.Arrays table<string, bellman.Array>
+
+---@param path string
+---@return bellman.Arrays
+local function list(path)
+  local arrays = {}
+  for _, array in ipairs(core.list_arrays(path)) do
+    array.path, array.name = path, array.member:match "^(.+)%.npy$" or array.member == "the array" and ""
+    if array.name and arrays[array.name] then data.fail(path, "it holds %s twice", array.member) end
+    if array.name then arrays[array.name] = array end
+  end
+  if arrays.data and arrays.shape and (arrays.format or arrays.indptr) then
+    local matrix = { path = path, is_csr = not arrays.format }
+    local is_short = #arrays.shape == 1 and arrays.shape[1] <= 3
+    for axis, length in ipairs(is_short and core.read_array(path, "shape") or {}) do
+      matrix[axis] = math.tointeger(length) or -1
+    end
+    arrays[""] = matrix
+  end
+  return arrays
+end
+
+---@param arrays bellman.Arrays
+---@param role string
+---@return bellman.Array?
+local function find(arrays, role)
+  local found
+  for _, name in ipairs(check.names(arrays)) do
+    for _, usual in ipairs(NAMES[role]) do
+      if name:lower() == usual and found then
+        data.fail(found.path, "both `%s` and `%s` could be its %s; give `%s` as one of them",
+          found.name or "data", name, role, role)
+      end
+      if name:lower() == usual then found = arrays[name] end
+    end
+  end
+  if found and found.fault then data.fail(found.path, "%s", found.fault) end
+  return found
+end
+
+---@param path string
+---@param arrays bellman.Arrays
+---@param role string
+---@return any never
+local function fail_absent(path, arrays, role)
+  local names = table.concat(check.names(arrays), ", ")
+  return data.fail(path, "it has no array `%s`%s; give `%s` as the name of an array or of a file",
+    NAMES[role][1]:upper(), names == "" and "" or " among " .. names, role)
+end
+
+--- The array that a parameter names: one of the file's own, or that of another file. The arrays that
+--- go with it there join the file's own.
+---@param arrays bellman.Arrays
+---@param given any
+---@param role string
+---@return bellman.Array
+local function named(arrays, given, role)
+  if type(given) ~= "string" then
+    check.fail("`%s` must be the name of an array or of a file, not %s", role, check.quote(given))
+  end
+  if not arrays[given] and not given:find "[./]" then check.unknown(given, check.names(arrays), "array") end
+  local others = arrays[given] and { [""] = arrays[given] } or list(given)
+  local array = others[""] or find(others, role) or fail_absent(given, others, role)
+  if array.fault then data.fail(array.path, "%s", array.fault) end
+  for _, name in ipairs { "s_indices", "a_indices", "beta" } do
+    arrays[name] = arrays[name] or others[name]
+  end
+  return array
+end
+
+---@param path string
+---@param arrays bellman.Arrays
+---@param given any
+---@return bellman.Array[]
+local function find_transitions(path, arrays, given)
+  if given == nil then return { find(arrays, "transitions") or fail_absent(path, arrays, "transitions") } end
+  local names, found = type(given) == "table" and given or { given }, {}
+  for i = 1, math.max(check.list(names, "`transitions`"), 1) do
+    found[i] = named(arrays, names[i], "transitions")
+  end
+  return found
+end
+
+--- With the transitions elsewhere, a file that is one array holds the rewards.
+---@param arrays bellman.Arrays
+---@param params table
+---@param transitions bellman.Array[]
+---@return bellman.Array?
+---@return boolean are_costs
+local function find_rewards(arrays, params, transitions)
+  if params.rewards ~= nil and params.costs ~= nil then check.fail("give `costs` or `rewards`, not both") end
+  if params.costs ~= nil then return named(arrays, params.costs, "costs"), true end
+  if params.rewards == false then return nil, false end
+  if params.rewards ~= nil then
+    return named(arrays, params.rewards, "rewards"), params.rewards:lower():find "^costs?$" ~= nil
+  end
+  local rewards, costs = find(arrays, "rewards"), find(arrays, "costs")
+  if rewards and costs then
+    data.fail(costs.path, "it has both rewards and costs; give `rewards` or `costs` to say which counts")
+  end
+  local lone = arrays[""]
+  if not rewards and not costs and lone and lone.name and lone.path ~= transitions[1].path then
+    return lone, false
+  end
+  return rewards or costs, costs ~= nil
+end
+
+---@param arrays bellman.Arrays
+---@param params table
+---@param states integer
+---@return { discount: number?, start: function? }
+local function held_settings(arrays, params, states)
+  local held, discount, start = {}, not params.discount and find(arrays, "discount"), find(arrays, "start")
+  if discount then
+    local is_one = (discount[1] or 1) == 1 and #discount <= 1
+    held.discount = is_one and core.read_array(discount.path, discount.name)[1]
+    if not (held.discount and held.discount >= 0 and held.discount <= 1) then
+      data.fail(discount.path, "`%s` must be one number from 0 to 1", discount.name)
+    end
+  end
+  if start and #start == 1 and start[1] == states then
+    function held.start(to)
+      for i, probability in ipairs(core.read_array(start.path, start.name)) do to(i - 1, probability) end
+    end
+  end
+  return held
+end
+
+---@param path string
+---@param params table
+---@return bellman.Model
+function numpy.read(path, params)
+  local arrays = list(path)
+  if arrays.bellman then
+    check.fields(params, STORE_PARAMETERS, "parameter")
+    return core.read_store(path):with(params)
+  end
+  local options = data.options(params, PARAMETERS)
+  local transitions = find_transitions(path, arrays, params.transitions)
+  local rewards, are_costs = find_rewards(arrays, params, transitions)
+  if options.minimise == nil then options.minimise = are_costs end
+  local as_they_lie = transitions[1] == arrays[""] and transitions[1].is_csr and rewards == arrays.R
+    and arrays.s_indices and arrays.s_indices.path == path
+  local model = as_they_lie and core.read_npz(path, options)
+  if not model then
+    options.transitions, options.rewards = transitions, rewards
+    axes.assign(path, options, arrays, params.layout)
+    if not rewards and params.rewards == nil and options.actions ~= 0 then
+      fail_absent(path, arrays, "rewards")
+    end
+    model = core.read_tensors(path, options)
+  end
+  model = model:with { objective = options.minimise and "min" or "max" }
+  return data.settle(path, model, params, held_settings(arrays, params, model.state_count))
+end
+
+return numpy

@@ -1,0 +1,21 @@
+/* The arrays in NumPy's files, by name: dense ones, and the matrices that SciPy saves. */
+#pragma once
+
+#include "formats/npy.h"
+
+typedef struct {
+  const char *path;
+  const char *name; /* "" in a .npy file; NULL for the sparse matrix that an archive is */
+  bool is_csr;      /* that matrix does not say its format */
+} ArrayName;
+
+/* Reads a dense array. The caller frees array->items, even after a failure. */
+Status array_read(ArrayName name, NpyType type, const Host *host, NpyArray *array, Error *error);
+
+/* Is given an index for each dimension, within the array's shape. */
+typedef Status (*ItemVisitor)(void *context, const int64_t *index, double item, Error *error);
+
+/* Visits the items that are not 0, in an array that must have so many dimensions. A dense one is
+ * never held in memory. A sparse one may have several items in one place. */
+Status array_visit(ArrayName name, int dimensions, const Host *host, ItemVisitor visit,
+                   void *context, Error *error);

@@ -1,0 +1,75 @@
+#include "formats/dot.h"
+
+#include "formats/cell.h"
+
+/* Within quotes Graphviz acts on backslashes and on entities. */
+static void write_name(FILE *file, const Labels *labels, int32_t label) {
+  KeyBuffer buffer;
+  char room[LABEL_ROOM];
+  Cell text = key_shown(labels_key(labels, label, &buffer), room);
+  for (size_t i = 0; i < text.length; i++) {
+    uint8_t c = (uint8_t)text.text[i];
+    if (c == '"' || c == '\\' || c == '\n')
+      (void)fprintf(file, "\\%c", c == '\n' ? 'n' : c);
+    else if (c == '&')
+      (void)fputs("&amp;", file);
+    else
+      putc_unlocked(c < ' ' ? ' ' : c, file);
+  }
+}
+
+static void write_payment(FILE *file, double amount) {
+  if (amount == 0)
+    return;
+  (void)fputs(" (", file);
+  write_number(file, amount);
+  putc_unlocked(')', file);
+}
+
+static void write_state(FILE *file, const Model *model, int32_t state) {
+  bool terminal = is_terminal(model->transitions, state);
+  (void)fprintf(file, "  s%d [label=\"", state);
+  write_name(file, model->names->states, state);
+  write_payment(file,
+                terminal ? model->reward->expected[model->transitions->first_pair[state]] : 0);
+  (void)fputs(terminal ? "\", peripheries=2];\n" : "\"];\n", file);
+}
+
+static void write_pair(FILE *file, const Model *model, int32_t state, int32_t position) {
+  long long pair = model->transitions->first_pair[state] + position;
+  Step step = model_step(model, pair);
+  const Labels *actions = model->names->actions;
+  bool forks = actions && step.end - step.first > 1;
+  if (forks) {
+    (void)fprintf(file, "  a%lld [shape=point];\n  s%d -> a%lld [arrowhead=none, label=\"", pair,
+                  state, pair);
+    write_name(file, actions, model_action(model, state, position));
+    (void)fputs("\"];\n", file);
+  }
+  for (int64_t entry = step.first; entry < step.end; entry++) {
+    (void)fprintf(file, "  %c%lld -> s%d [label=\"", forks ? 'a' : 's', forks ? pair : state,
+                  step.rows->successor[entry]);
+    if (actions && !forks)
+      write_name(file, actions, model_action(model, state, position));
+    else
+      write_number(file, step.rows->probability[entry]);
+    write_payment(file, step_pays(&step, model->reward, entry));
+    (void)fputs("\"];\n", file);
+  }
+}
+
+Status dot_write(FILE *file, const Model *model, const Host *host, Error *error) {
+  const Transitions *t = model->transitions;
+  (void)fputs("digraph model {\n  rankdir=LR;\n", file);
+  for (int32_t state = 0; state < t->states && !ferror(file); state++) {
+    if (host_interrupted(host))
+      return fail_interrupted(error);
+    write_state(file, model, state);
+    for (int32_t i = 0; i < pair_count(t, state) && !is_terminal(t, state); i++)
+      write_pair(file, model, state, i);
+  }
+  for (int32_t i = 0; i < model->start.count; i++)
+    (void)fprintf(file, "  s%d [style=bold];\n", model->start.state[i]);
+  (void)fputs("}\n", file);
+  return STATUS_OK;
+}

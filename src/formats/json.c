@@ -1,0 +1,171 @@
+#include "formats/json.h"
+
+#include <math.h>
+#include <yajl/yajl_gen.h>
+#include <yajl/yajl_parse.h>
+
+#include "formats/number.h"
+#include "formats/stream.h"
+
+enum { BLOCK = 1 << 16 };
+
+typedef struct {
+  JsonHandler handle;
+  void *context;
+  Error *error;
+  Status status;
+  int depth;
+  int64_t line, column;
+  int64_t quiet; /* bytes since the block that had the last event */
+} Parser;
+
+static int emit(void *parser, JsonKind kind, const void *text, size_t length) {
+  Parser *p = parser;
+  p->depth -= kind == JSON_END;
+  p->quiet = 0;
+  p->status = p->depth == JSON_DEPTH
+                  ? fail(p->error, "it is nested deeper than the limit of %d", JSON_DEPTH)
+                  : p->handle(p->context, &(JsonEvent){kind, {text, length}, p->depth}, p->error);
+  p->depth += kind == JSON_OBJECT || kind == JSON_ARRAY;
+  return p->status == STATUS_OK;
+}
+
+static int on_null(void *parser) {
+  return emit(parser, JSON_NULL, "", 0);
+}
+
+static int on_boolean(void *parser, int value) {
+  return emit(parser, value ? JSON_TRUE : JSON_FALSE, "", 0);
+}
+
+static int on_number(void *parser, const char *text, size_t length) {
+  return emit(parser, JSON_NUMBER, text, length);
+}
+
+static int on_string(void *parser, const unsigned char *text, size_t length) {
+  return emit(parser, JSON_STRING, text, length);
+}
+
+static int on_name(void *parser, const unsigned char *text, size_t length) {
+  return emit(parser, JSON_NAME, text, length);
+}
+
+static int on_object(void *parser) {
+  return emit(parser, JSON_OBJECT, "", 0);
+}
+
+static int on_array(void *parser) {
+  return emit(parser, JSON_ARRAY, "", 0);
+}
+
+static int on_end(void *parser) {
+  return emit(parser, JSON_END, "", 0);
+}
+
+static void advance(Parser *p, const unsigned char *text, size_t length) {
+  const unsigned char *end = text + length;
+  p->column += (int64_t)length;
+  for (; (text = memchr(text, '\n', (size_t)(end - text))); p->line++)
+    p->column = end - ++text;
+}
+
+static Status fail_here(Parser *p, yajl_handle handle) {
+  Error cause = *p->error;
+  if (p->status == STATUS_OK) {
+    unsigned char *message = yajl_get_error(handle, 0, NULL, 0);
+    fail(&cause, "it is not JSON in UTF-8 (%.*s)", (int)strcspn((char *)message, "\n"), message);
+    yajl_free_error(handle, message);
+  } else if (p->status != STATUS_INVALID) {
+    return p->status;
+  }
+  return fail(p->error, "line %lld, column %lld: %s", (long long)p->line, (long long)p->column,
+              cause.message);
+}
+
+static Status parse(Parser *p, yajl_handle handle, Stream *stream) {
+  unsigned char block[BLOCK];
+  TRY(stream_begin_only(stream, p->error));
+  for (bool first = true;; first = false) {
+    int64_t got = 0;
+    TRY(stream_read(stream, block, BLOCK, &got, p->error));
+    if (got == 0)
+      break;
+    size_t mark = first && got >= 3 && memcmp(block, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t length = (size_t)got - mark;
+    bool sound = yajl_parse(handle, block + mark, length) == yajl_status_ok;
+    size_t used = sound ? length : yajl_get_bytes_consumed(handle);
+    advance(p, block + mark, used < length ? used : length);
+    if ((p->quiet += got) > LONGEST_JSON_TOKEN)
+      p->status = fail(p->error, "a value is longer than the limit of 1 MB");
+    if (!sound || p->status != STATUS_OK)
+      return fail_here(p, handle);
+  }
+  if (yajl_complete_parse(handle) != yajl_status_ok)
+    return fail_here(p, handle);
+  return stream_end_only(stream, p->error);
+}
+
+Status json_read(const char *path, const Host *host, JsonHandler handle, void *context,
+                 Error *error) {
+  static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,      NULL,
+                                           on_number, on_string,  on_object, on_name,
+                                           on_end,    on_array,   on_end};
+  Parser parser = {handle, context, error, .line = 1};
+  *error->message = '\0';
+  yajl_handle yajl = yajl_alloc(&callbacks, NULL, &parser);
+  if (!yajl)
+    return fail_no_memory(error);
+  Stream *stream = NULL;
+  Status status = stream_open(path, host, &stream, error);
+  if (status == STATUS_OK)
+    status = parse(&parser, yajl, stream);
+  stream_close(stream);
+  yajl_free(yajl);
+  return status;
+}
+
+static void print(void *file, const char *text, size_t length) {
+  (void)fwrite_unlocked(text, 1, length, file);
+}
+
+static yajl_gen_status generate_number(yajl_gen out, Token token, bool is_name) {
+  char room[NUMBER_ROOM + 2] = "[", *text = room + 1;
+  char *end = token.kind == TOKEN_INTEGER ? write_integer(text, token.integer)
+              : isinf(token.number)       ? stpcpy(text, token.number < 0 ? "-1e999" : "1e999")
+                                          : write_decimal(text, token.number);
+  *end = ']';
+  return is_name ? yajl_gen_string(out, (unsigned char *)room, (size_t)(end + 1 - room))
+                 : yajl_gen_number(out, text, (size_t)(end - text));
+}
+
+static yajl_gen_status generate(yajl_gen out, const uint8_t **at, bool is_name) {
+  Token token = key_read(at);
+  if (token.kind == TOKEN_STRING)
+    return yajl_gen_string(out, (const unsigned char *)token.string, token.length);
+  if (token.kind == TOKEN_INTEGER || token.kind == TOKEN_FLOAT)
+    return generate_number(out, token, is_name);
+  if (token.kind < TOKEN_LIST)
+    return yajl_gen_bool(out, token.kind == TOKEN_TRUE);
+  bool record = token.kind == TOKEN_RECORD;
+  yajl_gen_status status = record ? yajl_gen_map_open(out) : yajl_gen_array_open(out);
+  for (int i = 0; status == yajl_gen_status_ok && **at != TOKEN_END; i++)
+    status = generate(out, at, record && i % 2 == 0);
+  ++*at;
+  if (status != yajl_gen_status_ok)
+    return status;
+  return record ? yajl_gen_map_close(out) : yajl_gen_array_close(out);
+}
+
+Status json_write(FILE *file, Key key, Error *error) {
+  yajl_gen out = yajl_gen_alloc(NULL);
+  if (!out)
+    return fail_no_memory(error);
+  yajl_gen_config(out, yajl_gen_print_callback, print, file);
+  yajl_gen_config(out, yajl_gen_validate_utf8, 1);
+  const uint8_t *at = key.bytes;
+  yajl_gen_status status = generate(out, &at, false);
+  yajl_gen_free(out);
+  return status == yajl_gen_status_ok
+             ? STATUS_OK
+             : fail(error, "JSON cannot hold %s, which is not UTF-8", key_text(key).text);
+}

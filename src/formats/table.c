@@ -1,0 +1,136 @@
+/* The ids of a table, and their numbering. */
+#include "formats/table.h"
+
+#include "base/memory.h"
+
+bool table_id(Table *table, Key key, int32_t *id) {
+  const uint8_t *at = key.bytes;
+  Token token = key_read(&at);
+  if (token.kind == TOKEN_INTEGER && token.integer >= 0 && token.integer < WHOLE_IDS) {
+    *id = (int32_t)token.integer;
+    return true;
+  }
+  if (!table->names && !(table->names = labels_new()))
+    return false;
+  int32_t name = labels_intern(table->names, key);
+  *id = ID_FIRST_NAME + (name < 0 ? 0 : name);
+  return name >= 0;
+}
+
+Key table_key(const Table *table, int32_t id, KeyBuffer *buffer) {
+  if (id < 0)
+    return labels_key(table->names, id - ID_FIRST_NAME, buffer);
+  key_clear(buffer);
+  key_put_integer(buffer, id);
+  return key_of(buffer);
+}
+
+bool table_end_episode(Table *t) {
+  if (!memory_reserve(&t->endings, &t->ending_capacity, t->ending_count + 1, sizeof *t->endings))
+    return false;
+  t->endings[t->ending_count++] = t->entries.count - 1;
+  return true;
+}
+
+/* The ids of the states, which are in two fields of each entry, or those of the actions. */
+typedef struct {
+  Table *table;
+  size_t fields[2];
+  int field_count;
+  int32_t least, most; /* of the whole numbers */
+  bool has_names;
+  int32_t *of_whole, *of_name; /* each one's index plus 1; the first is NULL if they are sparse */
+} Numbering;
+
+static inline int32_t *id_at(const Numbering *n, int64_t entry, int field) {
+  return (int32_t *)((char *)&n->table->entries.items[entry] + n->fields[field]);
+}
+
+static void survey(Numbering *n) {
+  int32_t least = INT32_MAX, most = -1;
+  bool has_names = false;
+  for (int64_t entry = 0; entry < n->table->entries.count; entry++)
+    for (int field = 0; field < n->field_count; field++) {
+      int32_t id = *id_at(n, entry, field);
+      has_names |= id < 0 && id >= ID_FIRST_NAME;
+      least = id >= 0 && id < least ? id : least;
+      most = id > most ? id : most;
+    }
+  n->least = most < 0 ? 0 : least;
+  n->most = most;
+  n->has_names = has_names;
+}
+
+static int32_t add_label(const Numbering *n, Labels *labels, int32_t id) {
+  KeyBuffer buffer;
+  return labels_intern(labels, table_key(n->table, id, &buffer));
+}
+
+/* Gives the labels of whole numbers that are close together. *as_given says that each id is its own
+ * index already. */
+static Labels *number_in_order(Numbering *n, bool *as_given) {
+  int32_t span = n->most - n->least + 1, count = 0;
+  for (int64_t entry = 0; entry < n->table->entries.count; entry++)
+    for (int field = 0; field < n->field_count; field++)
+      if (*id_at(n, entry, field) >= 0)
+        n->of_whole[*id_at(n, entry, field) - n->least] = 1;
+  for (int32_t i = 0; i < span; i++)
+    n->of_whole[i] = n->of_whole[i] ? ++count : 0;
+  *as_given = count == span && n->least == 0;
+  Labels *labels = count == span ? labels_range(n->least, count) : labels_new();
+  for (int32_t i = 0; labels && count < span && i < span; i++)
+    if (n->of_whole[i] && add_label(n, labels, n->least + i) < 0) {
+      labels_release(labels);
+      return NULL;
+    }
+  return labels;
+}
+
+static bool renumber(const Numbering *n, Labels *labels) {
+  for (int field = 0; field < n->field_count; field++)
+    for (int64_t entry = 0; entry < n->table->entries.count; entry++) {
+      int32_t *id = id_at(n, entry, field), unknown = 0;
+      if (*id < ID_FIRST_NAME)
+        continue;
+      int32_t *number = *id < 0       ? &n->of_name[*id - ID_FIRST_NAME]
+                        : n->of_whole ? &n->of_whole[*id - n->least]
+                                      : &unknown;
+      if (*number == 0 && (*number = add_label(n, labels, *id) + 1) == 0)
+        return false;
+      *id = *number - 1;
+    }
+  return true;
+}
+
+static bool number_ids(Numbering n, Labels **labels) {
+  survey(&n);
+  int64_t span = (int64_t)n.most - n.least + 1;
+  bool dense = span <= 8 * n.table->entries.count + (1 << 16), as_given = false;
+  n.of_whole = dense ? memory_zeros(span, sizeof(int32_t)) : NULL;
+  n.of_name = memory_zeros(n.has_names ? labels_count(n.table->names) : 0, sizeof(int32_t));
+  if (n.of_name && (n.of_whole || !dense))
+    *labels = dense && !n.has_names ? number_in_order(&n, &as_given) : labels_new();
+  bool done = *labels && (as_given || renumber(&n, *labels));
+  memory_free(n.of_whole);
+  memory_free(n.of_name);
+  return done;
+}
+
+Status table_number(Table *table, Error *error) {
+  Numbering states = {table, {offsetof(Entry, state), offsetof(Entry, next)}, .field_count = 2};
+  Numbering actions = {table, {offsetof(Entry, action)}, .field_count = 1};
+  if (table->entries.count == 0)
+    return fail(error, "it has no transitions");
+  bool done = number_ids(states, &table->states) &&
+              (table->is_process || number_ids(actions, &table->actions));
+  return done ? STATUS_OK : fail_no_memory(error);
+}
+
+void table_release(Table *table) {
+  entries_release(&table->entries);
+  labels_release(table->names);
+  labels_release(table->states);
+  labels_release(table->actions);
+  memory_free(table->endings);
+  *table = (Table){0};
+}

@@ -1,0 +1,52 @@
+/* Transitions that a file lists in any order and under its own names, on their way to a model.
+ * Add the entries with ids for their states and actions, number them, and build. */
+#pragma once
+
+#include "model/entries.h"
+
+/* An id is a whole number below WHOLE_IDS that stands for itself, a name from table_id, or one of
+ * these, which numbering leaves as they are. */
+enum {
+  WHOLE_IDS = 1000000000,
+  ID_ANY = INT32_MIN, /* see rules.h */
+  ID_NO_ACTION,       /* the entry says that its state is terminal, with its reward as the value */
+  ID_FIRST_NAME
+};
+
+/* Start from {0}. */
+typedef struct {
+  Entries entries; /* a reward that is infinitely bad says that the action is not available */
+  Labels *names;
+  int64_t *endings; /* the entries after which nothing counts */
+  int64_t ending_count, ending_capacity;
+  Labels *states, *actions; /* once it is numbered */
+  bool is_process;          /* every action is 0 */
+} Table;
+
+/* The id of a label. False when memory runs out. */
+bool table_id(Table *table, Key key, int32_t *id);
+
+/* The label of an id, in the buffer or the table. */
+Key table_key(const Table *table, int32_t id, KeyBuffer *buffer);
+
+/* Says that the episode ends with the last entry. False when memory runs out. */
+bool table_end_episode(Table *table);
+
+/* Sets `states` and `actions`, and turns each id into an index. Whole numbers alone come in rising
+ * order; other labels as they first come, the entries' states before their next states. */
+Status table_number(Table *table, Error *error);
+
+typedef struct {
+  const Labels *terminal; /* or NULL */
+  bool rowless_are_terminal;
+  bool normalize, minimise;
+  bool sort_actions; /* by their indices in each state, and not as they first come there */
+  const char *const *measures; /* the distinct names of the entries' measures */
+  Host host;
+} TableOptions;
+
+/* Gives an undiscounted model. Where an episode ends in a state that goes on, the step leads to one
+ * more state instead, which is terminal and is called "end". */
+Status table_build(Table *table, const TableOptions *options, Model **model, Error *error);
+
+void table_release(Table *table);

@@ -1,0 +1,194 @@
+/* Building the model of a table that has been numbered. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "formats/table.h"
+
+typedef struct {
+  Table *table;
+  const TableOptions *options;
+  int32_t no_action; /* the index that stands for ID_NO_ACTION */
+  int32_t end;       /* the state that was added for the ends of episodes, or -1 */
+  bool *goes_on;     /* by state: it pays, or can be left */
+  Builder *builder;
+  Draft draft;
+} Building;
+
+/* Adds a state under a name that is not in use. Ranges cannot grow, so the labels are copied. */
+static bool add_end_state(Building *b) {
+  Labels *old = b->table->states, *states = b->table->states = labels_new();
+  KeyBuffer buffer;
+  bool done = states != NULL;
+  for (int32_t state = 0; done && state < labels_count(old); state++)
+    done = labels_intern(states, labels_key(old, state, &buffer)) >= 0;
+  for (int attempt = 1; done && b->end < labels_count(old); attempt++) {
+    char name[16] = "end";
+    if (attempt > 1)
+      (void)snprintf(name, sizeof name, "end%d", attempt);
+    key_clear(&buffer);
+    key_put_string(&buffer, name, strlen(name));
+    done = (b->end = labels_intern(states, key_of(&buffer))) >= 0;
+  }
+  labels_release(old);
+  return done;
+}
+
+/* A state that is only ever seen as an episode ends has no entries, and is terminal. */
+static bool end_episodes(Building *b) {
+  Table *t = b->table;
+  Entry *items = t->entries.items;
+  if (!(b->goes_on = memory_zeros(labels_count(t->states), sizeof *b->goes_on)))
+    return false;
+  for (const Entry *entry = items; entry < items + t->entries.count; entry++)
+    b->goes_on[entry->state] |=
+        entry->reward != 0 || (entry->probability > 0 && entry->next != entry->state);
+  for (int64_t i = 0; i < t->ending_count; i++) {
+    Entry *entry = &items[t->endings[i]];
+    if (b->goes_on[entry->next] && b->end < 0 && !add_end_state(b))
+      return false;
+    entry->next = b->goes_on[entry->next] ? b->end : entry->next;
+  }
+  memset(b->goes_on, 0, (size_t)(b->end < 0 ? labels_count(t->states) : b->end));
+  for (int64_t entry = 0, i = 0; entry < t->entries.count; entry++) {
+    bool ends = i < t->ending_count && t->endings[i] == entry;
+    i += ends;
+    if (!ends)
+      b->goes_on[items[entry].next] = true;
+  }
+  return true;
+}
+
+/* Puts the entry's line in front of the message. */
+static Status at_line(Status status, const Entry *entry, Error *error) {
+  if (status != STATUS_INVALID || entry->line == 0)
+    return status;
+  Error cause = *error;
+  return fail(error, "line %u: %s", entry->line, cause.message);
+}
+
+static Status add_rowless(Building *b, int32_t state, Error *error) {
+  const Table *t = b->table;
+  if (b->options->rowless_are_terminal || state == b->end || (b->goes_on && !b->goes_on[state]))
+    return builder_terminal(b->builder, 0, error);
+  const Entry *entry = t->entries.items;
+  while (entry + 1 < t->entries.items + t->entries.count && entry->next != state)
+    entry++;
+  Text name = labels_text(t->states, state);
+  if (entry->line == 0)
+    return fail(error, "state %s has no action", name.text);
+  return at_line(fail(error,
+                      "state %s is reached but has no rows of its own; if it is an end, give "
+                      "terminal = { %s }, or terminal = true for all such states",
+                      name.text, name.text),
+                 entry, error);
+}
+
+static Status add_declared_terminal(Building *b, int32_t state, Error *error) {
+  const Entries *entries = &b->table->entries;
+  const Entry *entry = entries_first(entries, b->no_action);
+  if (entries->action_count == 1 && !entries_following(entries, entry) && isfinite(entry->reward)) {
+    TRY(builder_terminal(b->builder, entry->reward, error));
+    for (int32_t i = 0; i < entries->measure_count; i++)
+      builder_pay_pair(b->builder, i + 1, entries_measures(entries, entry - entries->items)[i]);
+    return STATUS_OK;
+  }
+  return at_line(fail(error,
+                      "a row with no next state says that state %s is terminal, so it must be that "
+                      "state's only row, with a finite reward",
+                      labels_text(b->table->states, state).text),
+                 entry, error);
+}
+
+static Status add_listed_terminal(Building *b, int32_t state, Error *error) {
+  const Entry *paying = entries_paying(&b->table->entries);
+  if (!paying)
+    return builder_terminal(b->builder, 0, error);
+  return at_line(fail(error, "state %s is listed in `terminal`, but this row of it pays a reward",
+                      labels_text(b->table->states, state).text),
+                 paying, error);
+}
+
+/* Adds a pair, unless its reward says that it is not available. */
+static Status add_pair(Building *b, int32_t state, int32_t action, int *added, Error *error) {
+  const Entries *entries = &b->table->entries;
+  const Entry *first = entries_first(entries, action);
+  for (const Entry *entry = first; entry; entry = entries_following(entries, entry)) {
+    if (isfinite(entry->reward))
+      continue;
+    if (entry->reward == (b->options->minimise ? INFINITY : -INFINITY))
+      return STATUS_OK;
+    Site site = {b->table->states, b->table->actions, state, action};
+    return at_line(fail_amount(error, site, NULL, entry->reward), entry, error);
+  }
+  ++*added;
+  return at_line(entries_add_pair(entries, action, b->builder, &b->draft, error), first, error);
+}
+
+static int compare_actions(const void *a, const void *b) {
+  return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+static Status add_state(Building *b, int32_t state, Error *error) {
+  Entries *entries = &b->table->entries;
+  const Labels *terminal = b->options->terminal;
+  entries_open(entries, state);
+  if (entries_have(entries, b->no_action))
+    return add_declared_terminal(b, state, error);
+  if (terminal && labels_translate(terminal, b->table->states, state) >= 0)
+    return add_listed_terminal(b, state, error);
+  if (entries->action_count == 0)
+    return add_rowless(b, state, error);
+  if (b->options->sort_actions)
+    qsort(entries->actions, (size_t)entries->action_count, sizeof(int32_t), compare_actions);
+  int added = 0;
+  for (int32_t k = 0; k < entries->action_count; k++)
+    TRY(add_pair(b, state, entries->actions[k], &added, error));
+  if (added == 0)
+    return fail(error, "state %s has no action with a finite reward",
+                labels_text(b->table->states, state).text);
+  return builder_end_state(b->builder, error);
+}
+
+static Status prepare(Building *b, Error *error) {
+  Table *t = b->table;
+  const Labels *terminal = b->options->terminal;
+  for (int32_t i = 0; terminal && i < labels_count(terminal); i++)
+    if (labels_translate(t->states, terminal, i) < 0)
+      return fail(error, "`terminal` has the unknown state %s", labels_text(terminal, i).text);
+  for (Entry *entry = t->entries.items; entry < t->entries.items + t->entries.count; entry++)
+    if (entry->action == ID_NO_ACTION)
+      entry->action = b->no_action;
+  if ((t->ending_count > 0 && !end_episodes(b)) ||
+      !entries_index(&t->entries, labels_count(t->states), b->no_action + 1) ||
+      !(b->builder = builder_new((BuilderOptions){
+            .states = t->states, .actions = t->actions, .normalize = b->options->normalize})))
+    return fail_no_memory(error);
+  for (int32_t i = 0; i < t->entries.measure_count; i++)
+    if (builder_measure(b->builder, b->options->measures[i]) < 0)
+      return fail_no_memory(error);
+  return STATUS_OK;
+}
+
+static Status build(Building *b, Model **model, Error *error) {
+  TRY(prepare(b, error));
+  for (int32_t state = 0; state < labels_count(b->table->states); state++) {
+    if (state % 1024 == 0 && host_interrupted(&b->options->host))
+      return fail_interrupted(error);
+    TRY(add_state(b, state, error));
+  }
+  entries_release(&b->table->entries);
+  TRY(builder_finish(b->builder, model, error));
+  (*model)->discount = 1;
+  (*model)->minimise = b->options->minimise;
+  return STATUS_OK;
+}
+
+Status table_build(Table *table, const TableOptions *options, Model **model, Error *error) {
+  Building b = {table, options, table->actions ? labels_count(table->actions) : 1, .end = -1};
+  Status status = build(&b, model, error);
+  memory_free(b.goes_on);
+  builder_free(b.builder);
+  draft_release(&b.draft);
+  return status;
+}
