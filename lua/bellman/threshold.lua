@@ -158,5 +158,6 @@ return function(given)
     value = search.whole and high or low / 2 + high / 2, low = low, high = high, parameter = given.over,
     state = given.state, below = search.best(low), above = search.best(high),
   }
-  return setmetatable(found, metatable), nil
+  setmetatable(found, metatable)
+  return found
 end

@@ -94,7 +94,7 @@ static Line describe(Meter *meter, double now) {
   if (advance->bound > 0) /* so that rounding to two digits never understates it */
     add(&line, ", error at most %.2g", 1.05 * advance->bound);
   double left = seconds_left(meter, now);
-  if (isfinite(left)) {
+  if (left > 0 && isfinite(left)) {
     add(&line, ", about ");
     add_duration(&line, ceil(left));
     add(&line, " left");
