@@ -17,6 +17,7 @@ return function(params)
 
   return bellman.mdp {
     discount = p.discount,
+    names = { state = "mileage" },
     states = bellman.range(0, most),
     actions = { "keep", "replace" },
     start = 0,

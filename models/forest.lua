@@ -19,6 +19,7 @@ return function(params)
 
   return bellman.mdp {
     discount = p.discount,
+    names = { state = "age" },
     states = oldest,
     actions = { "wait", "cut" },
     start = 1,

@@ -13,6 +13,7 @@ return function(params)
 
   return bellman.mdp {
     discount = p.discount,
+    names = { state = "capital", action = "stake" },
     states = bellman.range(0, goal),
     actions = function(capital) return bellman.range(1, math.min(capital, goal - capital)) end,
     start = goal // 2,

@@ -28,6 +28,7 @@ return function(params)
 
   return bellman.mdp {
     discount = p.discount,
+    names = { state = "stock", action = "order" },
     states = bellman.range(0, capacity),
     actions = function(stock) return bellman.range(0, capacity - stock) end,
     start = 0,

@@ -24,6 +24,7 @@ return function(params)
   return bellman.mdp {
     discount = p.discount,
     objective = "min",
+    names = { state = "waiting" },
     states = bellman.range(0, capacity),
     actions = { "slow", "fast" },
     start = 0,

@@ -29,7 +29,7 @@ local describe = {}
 
 local SHARED_FIELDS = {
   "discount", "objective", "states", "start", "terminal", "terminal_value", "reward", "measures",
-  "normalize", "max_states", "parallel", "chance",
+  "normalize", "max_states", "parallel", "chance", "names",
 }
 
 ---@param forms string[] the fields that can give the transitions

@@ -150,8 +150,9 @@ local STOPS = {
 
 --- The lines under a result's table.
 ---@param result bellman.Result
+---@param limits_shown boolean? whether the table has the columns low and high
 ---@return string[]
-local function notes(result)
+local function notes(result, limits_shown)
   local lines, value, bound = {}, result.value, result.error_bound
   if value then
     lines[1] = ("%s from the start: %s"):format(result.criterion and "Gain" or "Value",
@@ -168,14 +169,28 @@ local function notes(result)
   lines[#lines + 1] = ("Error at most %s%s (%s, %s)"):format(digits.at_most(bound),
     loss and "; the policy loses at most " .. digits.at_most(loss) or "", result.method, work)
   if not result.converged then
-    lines[#lines + 1] = ("Not converged: stopped %s. The true values lie from low to high."):format(
-      STOPS[result.status])
+    lines[#lines + 1] = ("Not converged: stopped %s.%s"):format(STOPS[result.status],
+      limits_shown and " The true values lie from low to high." or "")
   end
   local run = result._run or {}
   if not (result.model.has_rewards or run.final_values or run.seasons or run.measure or run.stops) then
     lines[#lines + 1] = "Every reward is 0. To pay for reaching a terminal state, give it a terminal_value."
   end
   return lines
+end
+
+--- The other actions of a state that a solve's bound cannot rule out, if there are any.
+---@param result bellman.Result
+---@param state any
+---@return string?
+local function ties(result, state)
+  local chosen, others = result.policy[state], {}
+  if chosen == nil or getmetatable(chosen) == core.view_metatables.mix then return nil end
+  for _, action in ipairs(result:best_actions(state)) do
+    if core.quote(action) ~= core.quote(chosen) then others[#others + 1] = action end
+  end
+  return others[1] ~= nil and "or " .. inline(#others, function(i) return name(others[i]) end, MOST_OUTCOMES)
+    or nil
 end
 
 ---@param result bellman.Result
@@ -190,9 +205,11 @@ function display.result(result)
     local cells = { name(s), policy and name(policy[s]) or nil }
     cells[#cells + 1] = digits.within(value, low, high)
     if not result.converged then table.move({ digits.interval(low, high) }, 1, 2, #cells + 1, cells) end
+    local tied = policy and result.converged and result.policy_loss and ties(result, s)
+    if tied then cells[#cells + 1], headings[#cells + 1] = tied, "tie" end
     return cells
   end)
-  return text .. "\n" .. table.concat(notes(result), "\n")
+  return text .. "\n" .. table.concat(notes(result, true), "\n")
 end
 
 ---@param model bellman.Model
@@ -258,5 +275,7 @@ function display.estimate(estimate)
     counted(estimate.episodes, "episode"), estimate.truncated > 0 and cut or "")
     .. ("With %.10g%% confidence the value is from %s to %s"):format(100 * estimate.confidence, low, high)
 end
+
+display.notes, display.MOST_ROWS = notes, MOST_ROWS
 
 return display

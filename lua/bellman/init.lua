@@ -32,6 +32,7 @@ local deferred = {
   sweep = function() return (require "bellman.sweep") end,
   threshold = function() return (require "bellman.threshold") end,
   simulate = function() return (require "bellman.simulator") end,
+  sketch = function() return require("bellman.sketch").text end,
   plot = function() return (require "bellman.plot") end,
 }
 

@@ -3,7 +3,11 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local describe = require "bellman.describe"
 
-local model = {}
+local model = {
+  --- What a model calls a state and an action, for pictures.
+  ---@type table<bellman.Model, { state: string?, action: string? }>
+  names = setmetatable({}, { __mode = "k" }),
+}
 
 ---@class bellman.Model
 local methods = core.model_methods
@@ -44,11 +48,24 @@ function model.with_builder(builder, run, ...)
   return run(...)
 end
 
+local NAMED = { "state", "action" }
+
+---@param names any
+---@return table<string, string>?
+local function read_names(names)
+  if names == nil then return nil end
+  check.fields(names, NAMED, "entry of `names`")
+  for key, name in pairs(names) do
+    if type(name) ~= "string" then check.fail("names.%s must be text, not %s", key, check.quote(name)) end
+  end
+  return { state = names.state, action = names.action }
+end
+
 ---@param given table
 ---@param is_process boolean
 ---@return bellman.Model
 local function define(given, is_process)
-  local plan = describe.plan(given, is_process)
+  local plan, names = describe.plan(given, is_process), read_names(given.names)
   local is_chain = not plan.discount
   plan.discount = plan.discount or 1
   local _ <close> = core.progress "building"
@@ -60,6 +77,7 @@ local function define(given, is_process)
   if is_chain and built.has_rewards then
     check.fail("a process with rewards needs a `discount`, from 0 to 1 (1 for none)")
   end
+  if names then model.names[built] = names end
   return built
 end
 
@@ -136,7 +154,9 @@ function methods:with(changes)
   local plan = describe.settings(changes)
   plan.add_reward = describe.amount(changes, "add_reward")
   if changes.weights ~= nil then plan.weights = read_weights(changes.weights, self) end
-  return with_notes(core.with(with_tables(plan, changes, self), self), self, changes)
+  local changed = core.with(with_tables(plan, changes, self), self)
+  model.names[changed] = model.names[self]
+  return with_notes(changed, self, changes)
 end
 
 --- Writes the model in the format that the file's ending names. docs/files.md lists them.

@@ -7,6 +7,7 @@ local check = require "bellman.check"
 ---@field values bellman.Values
 ---@field policy bellman.Policy? the one that produced the values
 ---@field residual number the most that one more backup would change a value by
+---@field bound number? the error that the solver would prove of its answer if it stopped here
 ---@field changed integer in how many states that backup would take another action
 
 ---@class bellman.Result
@@ -180,21 +181,31 @@ function results.stop_at(result, state)
     or nil
 end
 
+--- The solution that follows a result's first action, and the model that the action is taken in.
+---@param result bellman.Result
+---@return bellman.Solutions
+---@return integer slot
+---@return bellman.Model
+function results.sequel(result)
+  result = result._priced or result
+  if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
+  if result.horizon and not result._after then
+    result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }
+  end
+  local after = result._after or { result._solutions, result._slot }
+  return after[1], after[2], result.model
+end
+
 --- For each action of a state, limits on the value of taking it once.
 ---@param result bellman.Result
 ---@param state any
 ---@return bellman.ActionBounds[]
 function results.action_bounds(result, state)
   results.check(result)
-  result = result._priced or result
   if results.stop_at(result, state) then return {} end
   if result.criterion then return require("bellman.average").action_bounds(result, state) end
-  if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
-  if result.horizon and not result._after then
-    result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }
-  end
-  local after = result._after or { result._solutions, result._slot }
-  return core.action_bounds(after[1], after[2], result.model, state)
+  local solutions, slot, model = results.sequel(result)
+  return core.action_bounds(solutions, slot, model, state)
 end
 
 --- Proved limits of a state's true value.
@@ -231,6 +242,23 @@ end
 function Result:stage(steps_left)
   results.check(self)
   return require("bellman.horizon").stage(self, steps_left)
+end
+
+--- The policy and the values in a screenful: runs of states, or arrows and a heat map.
+---@param options bellman.SketchOptions?
+---@return string
+function Result:sketch(options)
+  results.check(self)
+  return require("bellman.sketch").text(self, options)
+end
+
+--- Writes one .html page with the model, the answer, its bound and pictures.
+---@param path string
+---@param options bellman.ReportOptions?
+---@return string[] missing a message for each drawing program that is not installed
+function Result:report(path, options)
+  results.check(self)
+  return require("bellman.page").write(self, path, options)
 end
 
 --- Writes each state's action and value to a .csv or .json file.

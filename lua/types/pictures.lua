@@ -5,6 +5,7 @@
 ---@field field (string|integer)? of the records or lists
 ---@field labels bellman.Set
 ---@field order string for each place, its label's position in `labels`, from 0
+---@field rank string for each position in `labels`, its place
 ---@field place string for each member of the whole set, its place or -1
 ---@field numbers string? for each place its label, if all are numbers
 
@@ -55,8 +56,10 @@ function core.field_axes(set) end
 ---@param model bellman.Model
 ---@param policy bellman.Policy
 ---@param actions bellman.NativeAxis
+---@param target bellman.Values? above 0 in states where no action is taken, as is the next
+---@param avoid bellman.Values?
 ---@return bellman.Decisions
-function core.decisions(solutions, slot, model, policy, actions) end
+function core.decisions(solutions, slot, model, policy, actions, target, avoid) end
 
 ---@param model bellman.Model
 ---@param policy bellman.Policy

@@ -86,6 +86,7 @@ static void push_axis(lua_State *L, int set, int32_t *place, int32_t items) {
   for (int32_t i = 0; i < items; i++)
     place[i] = place[i] < 0 ? -1 : rank[place[i]];
   set_column(L, axis, "order", order, count, sizeof *order);
+  set_column(L, axis, "rank", rank, count, sizeof *rank);
   set_column(L, axis, "place", place, items, sizeof *place);
   if (numeric)
     set_column(L, axis, "numbers", numbers, count, sizeof *numbers);

@@ -36,6 +36,14 @@ static inline const int32_t *get_indices(lua_State *L, int table, const char *na
   return index;
 }
 
+/* The numbers of the value at `index` if it is values for so many states, or else NULL. */
+static inline const double *optional_values(lua_State *L, int index, int64_t states) {
+  const View *view = test_view(L, index);
+  bool fits =
+      view && view->kind == VIEW_VALUES && view_model(L, index)->transitions->states == states;
+  return fits ? view->number : NULL;
+}
+
 static inline void set_integer(lua_State *L, const char *name, int64_t integer) {
   lua_pushinteger(L, integer);
   lua_setfield(L, -2, name);

@@ -11,6 +11,7 @@ typedef struct {
   const int32_t *place; /* of each action name along the axis of actions */
   int32_t *action, *rival;
   uint64_t *signature;
+  const double *stop[2]; /* states; above 0 where a question about a target ends; or NULL */
   /* For ties: */
   const Solution *after;
   Problem problem;
@@ -97,7 +98,9 @@ static void decide(Decisions *d, const View *policy, int32_t state) {
   const Transitions *t = d->model->transitions;
   d->action[state] = d->rival[state] = -1;
   d->signature[state] = 0;
-  if (is_terminal(t, state))
+  for (int i = 0; i < 2; i++)
+    d->signature[state] += d->stop[i] && d->stop[i][state] > 0 ? 1U << i : 0;
+  if (d->signature[state] || is_terminal(t, state))
     return;
   if (policy->kind == VIEW_WEIGHTS) {
     read_mix(d, state, policy->number + t->first_pair[state]);
@@ -118,15 +121,17 @@ static const View *check_policy(lua_State *L, int index, const Model *model) {
 }
 
 /* Arguments: the solutions and slot that ties are judged by, or nils; a model; its policy; the axis
- * of its actions. */
+ * of its actions; up to two sets of states where no action is taken. */
 static int decisions(lua_State *L) {
-  lua_settop(L, 5);
+  lua_settop(L, 7);
   Decisions d = {.model = check_model(L, 3), .after = lua_isnil(L, 1) ? NULL : check_solution(L)};
   const View *policy = check_policy(L, 4, d.model);
   int32_t states = d.model->transitions->states, actions = labels_count(d.model->names->actions);
   d.place = get_indices(L, 5, "place", actions, actions);
   luaL_argcheck(L, d.place, 5, "no axis");
   luaL_argcheck(L, !d.after || check_model(L, 2)->transitions->states == states, 3, "other states");
+  for (int i = 0; i < 2; i++)
+    d.stop[i] = optional_values(L, 6 + i, states);
   d.action = push_array(L, states, sizeof *d.action);
   d.rival = push_array(L, states, sizeof *d.rival);
   d.signature = push_array(L, states, sizeof *d.signature);

@@ -35,6 +35,10 @@ static int show_round(lua_State *L) {
   lua_setfield(L, -2, "residual");
   lua_pushinteger(L, round->changed);
   lua_setfield(L, -2, "changed");
+  if (round->bound > 0) {
+    lua_pushnumber(L, round->bound);
+    lua_setfield(L, -2, "bound");
+  }
   lua_call(L, 1, 0);
   return 0;
 }

@@ -62,10 +62,7 @@ static Tiling read_request(lua_State *L) {
   tiling.rival = get_indices(L, REQUEST, "rival", tiling.states, tiling.actions);
   luaL_argcheck(L, !tiling.action == !tiling.rival, REQUEST, "actions go with rivals");
   lua_getfield(L, REQUEST, "values");
-  const View *values = test_view(L, -1);
-  if (values && values->kind == VIEW_VALUES &&
-      view_model(L, lua_gettop(L))->transitions->states == tiling.states)
-    tiling.value = values->number;
+  tiling.value = optional_values(L, lua_gettop(L), tiling.states);
   int32_t *tile_of = push_zeros(L, tiling.states);
   for (int i = 1; lua_rawgeti(L, REQUEST, i) == LUA_TTABLE; i++) {
     apply_cut(L, &tiling, tile_of);

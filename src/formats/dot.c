@@ -1,5 +1,8 @@
 #include "formats/dot.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "formats/cell.h"
 
 /* Within quotes Graphviz acts on backslashes and on entities. */
@@ -18,11 +21,19 @@ static void write_name(FILE *file, const Labels *labels, int32_t label) {
   }
 }
 
+/* A graph is for people, so five digits are enough. Both conversions use the same locale. */
+static void write_rounded(FILE *file, double number) {
+  char text[32];
+  (void)snprintf(text, sizeof text, "%.5g", number);
+  double rounded = strtod(text, NULL);
+  write_number(file, isfinite(rounded) ? rounded : number);
+}
+
 static void write_payment(FILE *file, double amount) {
   if (amount == 0)
     return;
   (void)fputs(" (", file);
-  write_number(file, amount);
+  write_rounded(file, amount);
   putc_unlocked(')', file);
 }
 
@@ -52,7 +63,7 @@ static void write_pair(FILE *file, const Model *model, int32_t state, int32_t po
     if (actions && !forks)
       write_name(file, actions, model_action(model, state, position));
     else
-      write_number(file, step.rows->probability[entry]);
+      write_rounded(file, step.rows->probability[entry]);
     write_payment(file, step_pays(&step, model->reward, entry));
     (void)fputs("\"];\n", file);
   }

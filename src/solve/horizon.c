@@ -119,6 +119,7 @@ static Status report(Induction *in, int64_t steps_left) {
                  in->choice,
                  in->backend->weight,
                  span_size(span_of(in, in->values.high, in->next.high)),
+                 0,
                  0};
   for (int32_t s = 0; steps_left > 1 && s < in->states; s++)
     round.changed += in->choice[s] != in->previous[s];

@@ -24,6 +24,7 @@ typedef struct {
   const double *weight;  /* the same as weights, in soft control; otherwise NULL */
   double residual;       /* the most that one more backup would change a value by */
   int64_t changed;       /* states where that backup would take another action */
+  double bound;          /* on the error of the answer that stopping here gives; 0 where unknown */
 } Round;
 
 /* With a discount of 1 a residual proves nothing, so the rounds are judged from outside. */

@@ -93,7 +93,8 @@ static Status tell_round(const Run *run, const double *iterate, Error *error) {
                  run->choice,
                  run->backend->former_weight,
                  span_size(run->residual.change),
-                 run->residual.changed};
+                 run->residual.changed,
+                 run->options->referee ? 0 : bound_radius(run->bound)};
   bool go_on = run->options->on_round(run->options->round_context, &round);
   return go_on ? STATUS_OK : fail_interrupted(error);
 }

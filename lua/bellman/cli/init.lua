@@ -5,7 +5,7 @@ local terminal = require "bellman.terminal"
 
 ---@class bellman.cli.Command
 ---@field declare fun(parser: table) adds the command's arguments to an argparse parser
----@field prepare fun(given: table): fun(): integer? raises on bad usage, or else gives the work to do
+---@field prepare fun(given: table, words: string[]): fun(): integer? raises on bad usage, or gives the work
 
 local COMMANDS = {
   { name = "solve", summary = "Find a model's optimal values and policy, with a bound on their error" },
@@ -51,7 +51,7 @@ local function run_command(command, words)
   if not parsed then
     return report.bad_usage(given, name)
   end
-  local prepared, work = pcall(module.prepare, given)
+  local prepared, work = pcall(module.prepare, given, words)
   if not prepared then
     return report.bad_usage(tostring(work), name)
   end

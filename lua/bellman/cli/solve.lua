@@ -3,6 +3,9 @@ local arguments = require "bellman.cli.arguments"
 local question = require "bellman.cli.question"
 local report = require "bellman.cli.report"
 
+--- A table of more states would lose its middle, so they are sketched.
+local MOST_LISTED = require("bellman.display").MOST_ROWS
+
 local function declare(parser)
   arguments.declare_model(parser)
   question.declare(parser)
@@ -10,9 +13,26 @@ local function declare(parser)
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
   parser:option("--output", "Also save each state's action and value, as .csv or .json."):argname "FILE"
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
+  parser:option("--report", "Also write a page with the answer and pictures of it."):argname "FILE.html"
 end
 
-local function prepare(given)
+--- Has the solve keep what a plot of its convergence needs, where its rounds can be watched.
+local function watch_rounds(options)
+  local rounds = {}
+  if options.horizon or options.criterion or options.constraint then return rounds end
+  function options.on_iteration(round)
+    rounds[#rounds + 1] = { iteration = round.iteration, residual = round.residual, bound = round.bound }
+  end
+  return rounds
+end
+
+local function write_page(result, given, words, rounds)
+  local command = require("bellman.page").command { "bellman", "solve", table.unpack(words) }
+  local missing = result:report(given.report, { title = given.model, command = command, trace = rounds })
+  for _, message in ipairs(missing) do report.say("the report lacks a picture: " .. message) end
+end
+
+local function prepare(given, words)
   local build, options = arguments.model(given), arguments.solve_options(given)
   options.checkpoint = given.checkpoint
   local answer = question.prepare(given, options)
@@ -23,10 +43,17 @@ local function prepare(given)
     if given.warm_start then
       options.values = require("bellman").load(given.warm_start)
     end
+    if given.report then
+      require("bellman.page").check(given.report)
+    end
+    local rounds = given.report and watch_rounds(options)
     local result = answer(build())
-    io.stdout:write(tostring(result), "\n")
+    io.stdout:write(result.model.state_count > MOST_LISTED and result:sketch() or tostring(result), "\n")
     if given.output then
       result:save(given.output)
+    end
+    if given.report then
+      write_page(result, given, words, rounds)
     end
     return report.convergence(result)
   end

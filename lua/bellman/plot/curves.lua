@@ -1,8 +1,7 @@
---- Lines through points: plain curves, and those of a solver's progress.
+--- Lines through points, which the other plots draw with too.
 local check = require "bellman.check"
 local figure = require "bellman.plot.figure"
 local palette = require "bellman.palette"
-local results = require "bellman.result"
 
 local curves = {}
 
@@ -12,6 +11,7 @@ local curves = {}
 ---@field y number[]
 ---@field low number[]? with `high`, a band around the curve
 ---@field high number[]?
+---@field apart boolean? whether to leave the points unjoined
 
 local FIELDS = { "name", "x", "y", "low", "high" }
 local MOST_POINTS, MOST_MARKED, MOST_NAMED = 4000, 40, 20
@@ -169,10 +169,13 @@ local function add_curve(picture, rows, i, list)
   local color = figure.color(palette.kind(i, #list))
   if list[i].low then
     picture:add(rows, "using 1:3:4 with filledcurves fs transparent solid 0.25 noborder lc " .. color)
+    local pale = figure.color(palette.blend(palette.kind(i, #list), 0xFFFFFF, 0.5))
+    for column = 3, 4 do picture:add(rows, ("using 1:%d with lines lc %s"):format(column, pale)) end
   end
   local marks = #rows <= MOST_MARKED and "0.8" or ("0.8 pointinterval %d"):format(#rows // 8)
-  local style = (#rows <= MOST_MARKED or #list > 1)
-    and ("linespoints pt %d ps %s"):format(MARKS[(i - 1) % #MARKS + 1], marks) or "lines"
+  local mark = MARKS[(i - 1) % #MARKS + 1]
+  local style = list[i].apart and ("points pt %d ps %s"):format(mark, #rows <= MOST_MARKED and "1.2" or "0.5")
+    or (#rows <= MOST_MARKED or #list > 1) and ("linespoints pt %d ps %s"):format(mark, marks) or "lines"
   local named = (i - 1) % math.ceil(#list / MOST_NAMED) == 0
   picture:add(rows, ("using 1:2 with %s lw 2 lc %s"):format(style, color), named and list[i].name or nil)
 end
@@ -181,8 +184,8 @@ end
 ---@param picture bellman.Figure
 ---@param list bellman.Curve[]
 ---@param log_y boolean? where the options do not say
----@return bellman.Extent
-function curves.draw(picture, list, log_y)
+---@param explained boolean? whether the caller accounts for points that are not finite
+function curves.draw(picture, list, log_y, explained)
   local log_x = picture.options.log_x
   if picture.options.log_y ~= nil then log_y = picture.options.log_y end
   local extent = { x = { math.huge, -math.huge }, y = { math.huge, -math.huge }, whole = true, gaps = false }
@@ -197,11 +200,10 @@ function curves.draw(picture, list, log_y)
   if extent.whole and not log_x and extent.x[2] - extent.x[1] < 8 and extent.x[2] < 1e9 then
     picture:set("xtics 1")
   end
-  if extent.gaps then
+  if extent.gaps and (log_x or log_y or not explained) then
     table.insert(picture.notes, (log_x or log_y) and "Points that are not positive and finite are left out."
       or "Points that are not finite are left out.")
   end
-  return extent
 end
 
 ---@param given any
@@ -211,40 +213,6 @@ function curves.plain(given, picture)
   if #list == 0 then check.fail("there is no curve to plot") end
   picture:label("", "x", "y")
   curves.draw(picture, list)
-end
-
----@param run any a result with a trace, or a list of rounds
----@param name any
----@return bellman.Curve
-local function residuals(run, name)
-  local trace = run
-  if results.is(run) then trace = run.trace or check.fail("to plot convergence, solve with trace = true") end
-  local curve = { name = name, x = {}, y = {} }
-  for i = 1, check.list(trace, "a trace") do
-    if type(trace[i]) ~= "table" or not trace[i].residual then
-      check.fail("a round has an iteration and a residual, but %s does not", check.quote(trace[i]))
-    end
-    curve.x[i], curve.y[i] = trace[i].iteration, trace[i].residual
-  end
-  return read_curve(curve)
-end
-
----@param given any one run, a list of results, or a table of runs by name
----@param picture bellman.Figure
-function curves.convergence(given, picture)
-  local list = {}
-  if type(given) ~= "table" or results.is(given) or given[1] and not results.is(given[1]) then
-    list[1] = residuals(given)
-  else
-    for i, result in ipairs(given) do list[i] = residuals(result, result.method) end
-    for _, name in ipairs(check.names(given)) do list[#list + 1] = residuals(given[name], name) end
-  end
-  local positive = false
-  for _, curve in ipairs(list) do
-    for _, residual in ipairs(curve.y) do positive = positive or residual > 0 end
-  end
-  picture:label("Convergence", "iteration", "largest change in one more backup")
-  curves.draw(picture, list, positive)
 end
 
 return curves

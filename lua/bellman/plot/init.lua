@@ -1,5 +1,6 @@
 --- Pictures as SVG or PNG files. docs/pictures.md describes them.
 local check = require "bellman.check"
+local core = require "bellman.core"
 local expect = require "bellman.expect"
 local figure = require "bellman.plot.figure"
 local replace = require "bellman.replace"
@@ -12,6 +13,7 @@ local replace = require "bellman.replace"
 ---@field height integer?
 ---@field log_x boolean?
 ---@field log_y boolean?
+---@field bins integer?
 
 --- Writes the picture to `path`. With no path, it gives the text of an SVG instead.
 ---@alias bellman.Plotter fun(subject: any, path: string?, options: table?): string?
@@ -38,7 +40,7 @@ local function plotter(known, draw)
     check_options(options)
     local image = draw(subject, options, format)
     if path == nil then return image end
-    require("bellman.core").replace_file(path, function(put) put(image) end)
+    core.replace_file(path, function(put) put(image) end)
   end
 end
 
@@ -56,6 +58,11 @@ local function chart(module, name, ...)
 end
 
 return {
+  values = chart("states", "values", "x", "y", "where", "log_y"),
+  policy = chart("states", "policy", "x", "y", "where"),
+  graph = plotter({ "around", "states" }, function(...) return require "bellman.plot.graph"(...) end),
+  sweep = chart("sweep", "draw", "x", "y", "by", "log_x", "log_y"),
+  returns = chart("returns", "draw", "bins"),
   curves = chart("curves", "plain", "log_x", "log_y"),
-  convergence = chart("curves", "convergence", "log_x", "log_y"),
+  convergence = chart("convergence", "draw", "log_x", "log_y"),
 }

@@ -1,0 +1,265 @@
+--- How the states of a result, values or a policy lie in a picture: along x, perhaps along y, and with
+--- any other fields held fixed. Sketches and plots share it.
+local axis = require "bellman.axis"
+local caption = require "bellman.caption"
+local check = require "bellman.check"
+local compass = require "bellman.compass"
+local core = require "bellman.core"
+local decisions = require "bellman.decisions"
+local digits = require "bellman.digits"
+local models = require "bellman.model"
+local results = require "bellman.result"
+
+---@class bellman.LayoutOptions
+---@field x (string|integer)? a field of the states
+---@field y (string|integer|false)?
+---@field where table? values of the other fields
+
+---@class bellman.Layout
+---@field model bellman.Model
+---@field result bellman.Result?
+---@field values bellman.Values?
+---@field policy bellman.Policy?
+---@field states bellman.Set
+---@field axes bellman.PictureAxis[]
+---@field strays integer
+---@field actions bellman.PictureAxis
+---@field headings table<integer, bellman.Heading>
+---@field x bellman.PictureAxis
+---@field y bellman.PictureAxis?
+---@field downward boolean whether y's first place is at the top
+---@field is_map boolean false where a line for each place of y reads better
+---@field fixed [bellman.PictureAxis, integer][] each other axis, with the place that is shown
+local Layout = {}
+Layout.__index = Layout
+
+local layout = {}
+
+local ACROSS, DOWN = { column = true, col = true, x = true }, { row = true, y = true }
+local MOST_LINES = 8
+
+--- Each model's axes, once they have been worked out.
+local axes_of = setmetatable({}, { __mode = "k" })
+
+---@param subject any
+---@return table
+local function parts_of(subject)
+  if results.is(subject) then
+    return { model = subject.model, result = subject, values = subject.values, policy = subject.policy }
+  end
+  local kind = core.view_kind(subject)
+  if kind ~= "values" and kind ~= "policy" then
+    check.fail("expected a result, values or a policy, not %s (model:values and model:policy make them)",
+      check.quote(subject))
+  end
+  return { model = core.view_model(subject), [kind] = subject }
+end
+
+---@param self bellman.Layout
+local function add_axes(self)
+  local states, actions = core.model_sets(self.model)
+  local names = models.names[self.model] or {}
+  local known = axes_of[self.model] or { axis.of_states(states, caption.name(names.state or "state")) }
+  known[3] = known[3] or actions and axis.whole(actions, caption.name(names.action or "action"))
+  axes_of[self.model] = known
+  self.states, self.axes, self.strays, self.actions = states, known[1], known[2], known[3]
+  self.headings = compass.headings(self.actions)
+end
+
+---@param self bellman.Layout
+---@param field any
+---@return bellman.PictureAxis
+local function named_axis(self, field)
+  local names = {}
+  for _, candidate in ipairs(self.axes) do
+    if candidate.field == field then return candidate end
+    names[#names + 1] = candidate.field and tostring(candidate.field)
+  end
+  return check.unknown(field, names, "field of the states") --[[@as any]]
+end
+
+--- The free axis that suits best: the one that the actions move along, then by name, then the longest.
+---@param self bellman.Layout
+---@param taken table<bellman.PictureAxis, any>
+---@param moved bellman.PictureAxis?
+---@param names table<string, boolean>
+---@param others table<string, boolean> names that suit the other direction
+---@return bellman.PictureAxis?
+local function best_axis(self, taken, moved, names, others)
+  local best, highest = nil, -math.huge
+  for _, candidate in ipairs(self.axes) do
+    local name = candidate.name:lower()
+    local rank = candidate == moved and 3 or names[name] and 2 or others[name] and 0 or 1
+    local score = candidate.count == 1 and rank < 2 and 0 or rank * 2 ^ 32 + candidate.count
+    if not taken[candidate] and score > highest then best, highest = candidate, score end
+  end
+  return best
+end
+
+---@param self bellman.Layout
+---@param options bellman.LayoutOptions
+---@param held table<bellman.PictureAxis, integer>
+local function choose_axes(self, options, held)
+  local across = compass.axis_of(self, "across")
+  local upward, rising = compass.axis_of(self, "up")
+  local x, y = options.x and named_axis(self, options.x), options.y and named_axis(self, options.y)
+  if x and x == y then check.fail("x and y must be different fields") end
+  if held[x] or held[y] then check.fail("a field that is x or y cannot be in `where` too") end
+  local taken = setmetatable({ [y or 0] = true }, { __index = held })
+  x = x or best_axis(self, taken, across, ACROSS, DOWN) or check.fail("no field is left to draw along x")
+  taken[x] = true
+  if y == nil then y = best_axis(self, taken, upward, DOWN, ACROSS) end
+  self.x, self.y = x, y or nil
+  if not y then return end
+  self.downward = y == upward and not rising or y ~= upward and y.name:lower() == "row"
+  self.is_map = y == upward or DOWN[y.name:lower()] or y.count > MOST_LINES or x.count <= 2 * y.count
+end
+
+---@param self bellman.Layout
+---@param where any
+---@return table<bellman.PictureAxis, integer>
+local function read_where(self, where)
+  if type(where) ~= "table" then
+    check.fail("`where` must give values by field, as in { floor = 2 }, not %s", check.quote(where))
+  end
+  local held = {}
+  for field, label in pairs(where) do
+    local named = named_axis(self, field)
+    held[named] = named:find(label) or check.fail("no state has %s = %s", named.name, check.quote(label))
+  end
+  return held
+end
+
+--- Fields that the user left open are held as in the first start state, or else the middle state.
+---@param self bellman.Layout
+---@param held table<bellman.PictureAxis, integer>
+local function fix_others(self, held)
+  self.fixed = {}
+  local start = #self.axes > 1 and self.model:starts()[1]
+  local usual = start and core.position(self.states, start[1])
+  if not usual or self.x:place_of(usual) < 0 then usual = #self.states // 2 + 1 end
+  for _, other in ipairs(self.axes) do
+    if other ~= self.x and other ~= self.y then
+      self.fixed[#self.fixed + 1] = { other, held[other] or other:place_of(usual) }
+    end
+  end
+end
+
+---@param subject any a result, values or a policy
+---@param options bellman.LayoutOptions
+---@return bellman.Layout
+function layout.new(subject, options)
+  local self = setmetatable(parts_of(subject), Layout)
+  add_axes(self)
+  local held = read_where(self, options.where or {})
+  choose_axes(self, options, held)
+  fix_others(self, held)
+  return self
+end
+
+Layout.decisions, Layout.choices = decisions.columns, decisions.at
+
+--- A request to the native reducers, for the states that are shown.
+---@param cuts bellman.Cut[]
+---@param with_policy boolean?
+---@return table
+function Layout:request(cuts, with_policy)
+  local request = table.move(cuts, 1, #cuts, 1, { model = self.model, values = self.values })
+  for _, held in ipairs(self.fixed) do request[#request + 1] = held[1]:only(held[2]) end
+  if with_policy then request.action, request.rival = self:decisions().action, self:decisions().rival end
+  return request
+end
+
+---@class bellman.Map
+---@field [integer] bellman.Tile
+---@field columns integer a tile's index is its column plus this times its row
+---@field rows integer
+---@field x_step integer how many places a tile spans
+---@field y_step integer
+---@field low number of the tiles' means
+---@field high number
+---@field partly_infinite boolean? whether any tile has both finite and infinite values
+
+--- The states as at most so many tiles.
+---@param columns integer
+---@param rows integer
+---@param with_policy boolean?
+---@return bellman.Map
+function Layout:map(columns, rows, with_policy)
+  local across, along = self.x:cut(columns), self.y:cut(rows)
+  local map = core.tiles(self:request({ across, along }, with_policy)) --[[@as bellman.Map]]
+  if #map == 0 then check.fail("there is no state with %s", self:slice()) end
+  map.x_step, map.y_step = across.step, along.step
+  map.columns, map.rows = across.high // across.step + 1, along.high // along.step + 1
+  map.low, map.high = math.huge, -math.huge
+  for _, tile in ipairs(map) do
+    map.partly_infinite = map.partly_infinite or tile.mean and tile.most - tile.least == math.huge
+    map.low, map.high = math.min(map.low, tile.mean or math.huge), math.max(map.high, tile.mean or -math.huge)
+  end
+  return map
+end
+
+--- A tile's mean to about three digits of the spread, or fewer where the bound supports no more.
+---@param map bellman.Map
+---@param x number
+---@return string
+function Layout:value_text(map, x)
+  if x - x ~= 0 then return digits.plain(x) end
+  local spread = map.high > map.low and map.high - map.low or math.abs(map.high)
+  local margin = math.max(2 * 10 ^ (math.log(spread / 3000, 10) // 1),
+    self.result and self.result.error_bound or 0)
+  return digits.within(x, x - margin, x + margin)
+end
+
+--- For each line of states along x, its name if there are several, and the cut that selects it.
+---@return { name: string?, cut: bellman.Cut? }[]
+function Layout:lines()
+  local lines, y = { {} }, self.y
+  for place = 0, y and y.count - 1 or -1 do
+    lines[place + 1] = { name = y.name .. " " .. caption.brief(y:label(place)), cut = y:only(place) }
+  end
+  return lines
+end
+
+--- The fields that are held fixed, as text.
+---@return string
+function Layout:slice()
+  local parts = {}
+  for i, held in ipairs(self.fixed) do
+    parts[i] = held[1].name .. " " .. caption.brief(held[1]:label(held[2]))
+  end
+  return table.concat(parts, ", ")
+end
+
+--- What a reader must know of the states that are not shown, or not singly.
+---@param map bellman.Map?
+---@param shown string? what a tile shows of its states
+---@return string[]
+function Layout:notes(map, shown)
+  local notes = {}
+  if self.result and self.result.horizon then notes[1] = ("Steps left: %d."):format(self.result.horizon) end
+  if select(2, decisions.seeks_ties(self.result)) then notes[#notes + 1] = "Ties are not shown." end
+  if #self.fixed > 0 then notes[#notes + 1] = ("Only the states with %s."):format(self:slice()) end
+  if self.strays > 0 then
+    notes[#notes + 1] = ("States of another form, left out: %d."):format(self.strays)
+  end
+  if map and map.x_step * map.y_step > 1 then
+    notes[#notes + 1] = ("Each cell shows the %s of %d by %d states."):format(shown, map.x_step, map.y_step)
+  end
+  if map and map.partly_infinite and shown == "mean" then
+    notes[#notes + 1] = "A mean leaves out infinite values."
+  end
+  return notes
+end
+
+--- What the values are.
+---@return string
+function Layout:quantity()
+  local run = self.result and self.result._run or {}
+  if run.stops and run.stops.is_reach then return "probability" end
+  if run.measure then return caption.name(run.measure) end
+  if self.result and self.result.criterion then return "gain" end
+  return self.model.objective == "min" and "cost" or "value"
+end
+
+return layout

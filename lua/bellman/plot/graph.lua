@@ -1,0 +1,188 @@
+--- A model's states and moves, drawn by Graphviz. Of a large model, the part around one state.
+local caption = require "bellman.caption"
+local check = require "bellman.check"
+local core = require "bellman.core"
+local expect = require "bellman.expect"
+local models = require "bellman.model"
+local program = require "bellman.plot.program"
+local results = require "bellman.result"
+
+---@class bellman.Excerpt
+---@field model bellman.Model
+---@field policy bellman.Policy?
+---@field states bellman.Set
+---@field most_moves integer actions of a state, and outcomes of an action, to show
+---@field shown integer[] the states' positions
+---@field names table<integer, string> of the states shown, by position
+---@field cut boolean? whether any action is left out
+
+local MOST_WHOLE, MOST_WHOLE_MOVES, USUAL_STATES, MOST_STATES, MOST_MOVES = 25, 120, 8, 100, 4
+local LONGEST_NAME, ELSEWHERE = 60, "other states"
+local STYLE = "-Gfontname=sans -Nfontname=sans -Efontname=sans -Gfontsize=12 -Nfontsize=12 -Efontsize=10 "
+  .. "-Nstyle=filled -Nfillcolor='#E3F1FA' -Gpad=0.2"
+
+--- A function that gives each label a short name that it has given no other.
+---@return fun(label: any): string
+local function namer()
+  local taken = { [ELSEWHERE] = true }
+  return function(label)
+    local name = caption.name(label, LONGEST_NAME)
+    while taken[name] do name = name .. "'" end
+    taken[name] = true
+    return name
+  end
+end
+
+--- The actions to draw from a state that is not terminal. A reward process has one, which is `true`.
+---@param excerpt bellman.Excerpt
+---@param state any
+---@return any[]
+local function actions_of(excerpt, state)
+  if excerpt.model.is_process then return { true } end
+  local actions = excerpt.policy and { excerpt.policy[state] } or excerpt.model:actions(state)
+  if getmetatable(actions[1]) == core.view_metatables.mix then
+    local mix = actions[1]
+    for i, entry in ipairs(mix) do actions[i] = entry[1] end
+  end
+  excerpt.cut = excerpt.cut or #actions > excerpt.most_moves
+  return table.move(actions, 1, math.min(#actions, excerpt.most_moves), 1, {})
+end
+
+--- An action's next states, likeliest first, each with its position, probability and weighted reward.
+---@param excerpt bellman.Excerpt
+---@param state any
+---@param action any
+---@return { position: integer, probability: number, paid: number }[]
+local function moves_of(excerpt, state, action)
+  local model, moves, by_position = excerpt.model, {}, {}
+  for _, outcome in ipairs(model.is_process and model:outcomes(state) or model:outcomes(state, action)) do
+    local position = core.position(excerpt.states, outcome.next) --[[@as integer]]
+    local move = by_position[position] or { position = position, probability = 0, paid = 0 }
+    if not by_position[position] then moves[#moves + 1], by_position[position] = move, move end
+    move.probability = move.probability + outcome.probability
+    move.paid = move.paid + outcome.probability * outcome.reward
+  end
+  table.sort(moves, function(a, b)
+    return a.probability > b.probability or a.probability == b.probability and a.position < b.position
+  end)
+  return moves
+end
+
+--- Shows the states that are fewest moves from one, or all of them if there is room.
+---@param excerpt bellman.Excerpt
+---@param first integer
+---@param most integer
+local function choose_states(excerpt, first, most)
+  local shown, name = excerpt.shown, namer()
+  local function add(position)
+    if excerpt.names[position] or #shown == most then return end
+    shown[#shown + 1], excerpt.names[position] = position, name(excerpt.states[position])
+  end
+  for position = 1, #excerpt.states <= most and #excerpt.states or 0 do add(position) end
+  add(first)
+  for _, position in ipairs(shown) do
+    local state = excerpt.states[position]
+    for _, action in ipairs(excerpt.model:is_terminal(state) and {} or actions_of(excerpt, state)) do
+      for rank, move in ipairs(moves_of(excerpt, state, action)) do
+        if rank <= excerpt.most_moves then add(move.position) end
+      end
+    end
+  end
+end
+
+--- Adds the rows of one action. What leads out of the excerpt becomes one row.
+---@param rows any[][]
+---@param excerpt bellman.Excerpt
+---@param position integer
+---@param action any
+---@param action_name string
+local function add_rows(rows, excerpt, position, action, action_name)
+  local rest = { probability = 0, paid = 0 }
+  local function add(target, move)
+    local row = { excerpt.names[position], target, move.probability, move.paid / move.probability }
+    if not excerpt.model.is_process then table.insert(row, 2, action_name) end
+    rows[#rows + 1] = row
+  end
+  for rank, move in ipairs(moves_of(excerpt, excerpt.states[position], action)) do
+    if excerpt.names[move.position] and rank <= excerpt.most_moves then
+      add(excerpt.names[move.position], move)
+    else
+      rest.probability, rest.paid = rest.probability + move.probability, rest.paid + move.paid
+    end
+  end
+  if rest.probability > 0 then
+    add(ELSEWHERE, rest)
+    excerpt.names[0] = ELSEWHERE
+  end
+end
+
+--- The excerpt as a model of its own.
+---@param excerpt bellman.Excerpt
+---@param start integer?
+---@return bellman.Model
+local function model_of(excerpt, start)
+  local rows, names, terminal, worth = {}, {}, {}, { [ELSEWHERE] = 0 }
+  local zeros = excerpt.model.terminal_count > 0 and excerpt.model:values(0) --[[@as bellman.Values]]
+  for i, position in ipairs(excerpt.shown) do
+    local state, name = excerpt.states[position], namer()
+    names[i] = excerpt.names[position]
+    if excerpt.model:is_terminal(state) then
+      terminal[#terminal + 1], worth[names[i]] = names[i], zeros[state]
+    end
+    for _, action in ipairs(worth[names[i]] and {} or actions_of(excerpt, state)) do
+      add_rows(rows, excerpt, position, action, name(action))
+    end
+  end
+  names[#names + 1], terminal[#terminal + 1] = excerpt.names[0], excerpt.names[0]
+  return models[excerpt.model.is_process and "mrp" or "mdp"] {
+    discount = 1, states = names, start = excerpt.names[start], terminal = terminal,
+    terminal_value = function(name) return worth[name] end,
+    transitions = rows,
+  }
+end
+
+--- The caption, in which there is nothing of the user's.
+---@param excerpt bellman.Excerpt
+---@return string
+local function notes_of(excerpt)
+  local notes = { ("In brackets: the %s."):format(excerpt.model.objective == "min" and "cost" or "reward") }
+  if #excerpt.shown < #excerpt.states then
+    notes[#notes + 1] = ("%d of %d states are shown."):format(#excerpt.shown, #excerpt.states)
+  end
+  if excerpt.policy then notes[#notes + 1] = "Only the actions of the policy are drawn." end
+  if excerpt.cut then notes[#notes + 1] = ("At most %d actions leave a state."):format(excerpt.most_moves) end
+  return table.concat(notes, " ")
+end
+
+---@param subject any
+---@return bellman.Model
+---@return bellman.Policy?
+local function read_subject(subject)
+  if results.is(subject) then return subject.model, subject.policy end
+  if core.view_kind(subject) == "policy" then return core.view_model(subject), subject end
+  if core.is_model(subject) then return subject end
+  return check.fail("expected a model, a result or a policy, not %s", check.quote(subject))
+end
+
+---@param subject any
+---@param options { around: any, states: integer? }
+---@param format "svg"|"png"
+---@return string image
+return function(subject, options, format)
+  local model, policy = read_subject(subject)
+  local states, start = core.model_sets(model), model:starts()[1]
+  local moves = policy and model.transition_count * #states / math.max(model.pair_count, 1)
+    or model.transition_count
+  local small = #states <= MOST_WHOLE and moves <= MOST_WHOLE_MOVES
+  local most = options.states and expect.whole(options.states, "states", 1, MOST_STATES)
+    or small and options.around == nil and #states or USUAL_STATES
+  start = start and core.position(states, start[1])
+  local first = options.around == nil and (start or 1) or core.position(states, options.around)
+    or check.fail("unknown state %s", check.quote(options.around))
+  local excerpt = { model = model, policy = policy, states = states, shown = {}, names = {} }
+  excerpt.most_moves = small and MOST_WHOLE_MOVES or MOST_MOVES
+  choose_states(excerpt, first, most)
+  local source <close> = program.scratch_file()
+  core.save_model(source.path, model_of(excerpt, start), "dot")
+  return program.read("dot", ("-T%s %s -Glabel='%s'"):format(format, STYLE, notes_of(excerpt)), source.path)
+end

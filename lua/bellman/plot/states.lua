@@ -1,0 +1,30 @@
+--- Values and policies, as curves or as a map, whichever suits the states.
+local check = require "bellman.check"
+local digits = require "bellman.digits"
+local layouts = require "bellman.layout"
+local line = require "bellman.plot.line"
+local maps = require "bellman.plot.map"
+
+---@param part "values"|"policy"
+---@return fun(subject: any, picture: bellman.Figure)
+local function drawing(part)
+  return function(subject, picture)
+    local layout = layouts.new(subject, picture.options)
+    if not layout[part] then
+      check.fail("there %s to plot here", part == "values" and "are no values" or "is no policy")
+    end
+    local as_map = layout.is_map or layout.y and part == "policy" and not layout.actions.numbers
+    if as_map then
+      picture.notes = maps[part](picture, layout)
+    else
+      picture.notes = layout:notes()
+      line[part](picture, layout)
+    end
+    if layout.result and not layout.result.converged then
+      table.insert(picture.notes, ("Not converged: values may be off by %s."):format(
+        digits.at_most(layout.result.error_bound)))
+    end
+  end
+end
+
+return { values = drawing "values", policy = drawing "policy" }
