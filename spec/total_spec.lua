@@ -215,6 +215,31 @@ describe("a chain that takes an age to end", function()
     methods.assert_answer(corridor:solve(), { 0.3, [200] = 0.3 }, 1e-15, "corridor")
   end)
 
+  it("is bounded on a large slippery lake, where safe pockets hold a policy for ages", function()
+    local size, holes = 50, {}
+    math.randomseed(2)
+    for s = 1, size * size - 2 do holes[s] = math.random() < 0.15 end
+    local function inside(x) return math.max(0, math.min(size - 1, x)) end
+    local lake = bellman.mdp {
+      discount = 1,
+      states = bellman.range(0, size * size - 1),
+      actions = 4,
+      terminal = function(s) return holes[s] or s == size * size - 1 end,
+      transition = function(s, a, to)
+        for turn = -1, 1 do
+          local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
+          to(inside(s // size + step[1]) * size + inside(s % size + step[2]), turn == 0 and 0.8 or 0.1)
+        end
+      end,
+    }
+    local goal = { size * size - 1 }
+    local best = lake:reach { target = goal }
+    assert.is_true(best.converged and best.values[0] > 0.1 and best.values[0] < 0.9)
+    assert.is_true(bellman.distance(best, lake:induce(best):reach { target = goal }) <= 2e-6)
+    local bounded = lake:reach { target = goal, steps = 3000 }
+    for s, value in pairs(bounded.values) do assert.is_true(value <= select(2, best:bounds(s)) + 1e-15) end
+  end)
+
   it("has its expected length proved to twelve digits", function()
     local size = 20000
     local walk = bellman.mrp {

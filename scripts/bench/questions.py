@@ -70,7 +70,7 @@ def warehouse(rng, scale):
 
 def lake(rng, scale):
     """One huge end component that is free: a slippery grid, with holes in the third nearest the goal."""
-    length = side(400, scale)
+    length = side(150, scale)
     moves = slippery_moves(neighbours(every(length, length)))
     stops = (rng.random(len(moves)) < 0.15) & (np.arange(len(moves)) > len(moves) * 2 // 3)
     stops[[-2, -1 - length, -1]] = False, False, True

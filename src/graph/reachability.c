@@ -10,14 +10,15 @@ static int32_t list_marked(const bool *marked, int32_t states, int32_t *list) {
   return count;
 }
 
-int32_t likeliest_way(const Transitions *t, const bool *usable, const bool *nearer, int32_t state) {
+int32_t likeliest_way(const Transitions *t, const bool *usable, const int32_t *rank,
+                      int32_t state) {
   int64_t first = t->first_pair[state], end = t->first_pair[state + 1], best = first;
   double most = 0;
   for (int64_t pair = first; end - first > 1 && pair < end; pair++) {
     Extent row = !usable || usable[pair] ? entries_of_pair(t, pair) : (Extent){0, 0};
     double chance = 0;
     for (int64_t k = row.first; k < row.end; k++)
-      chance += nearer[t->rows.successor[k]] * t->rows.probability[k];
+      chance += (rank[t->rows.successor[k]] < rank[state]) * t->rows.probability[k];
     best = chance > most ? pair : best;
     most = chance > most ? chance : most;
   }
@@ -41,16 +42,19 @@ static int32_t spread(const Arrivals *arrivals, const bool *usable, bool *reache
 
 bool attract(const Arrivals *arrivals, const bool *usable, bool *reached, int32_t *choice) {
   const Transitions *t = arrivals->transitions;
-  int32_t *queue = memory_array(t->states, sizeof(int32_t));
+  int32_t *queue = memory_array(2LL * t->states, sizeof(int32_t));
   if (!queue)
     return false;
-  int32_t given = list_marked(reached, t->states, queue);
+  int32_t given = list_marked(reached, t->states, queue), *rank = queue + t->states;
   int32_t count = spread(arrivals, usable, reached, queue, given);
-  for (int32_t i = given; choice && i < count; i++)
-    reached[queue[i]] = false;
-  for (int32_t i = given; choice && i < count; i++) {
-    choice[queue[i]] = likeliest_way(t, usable, reached, queue[i]);
-    reached[queue[i]] = true;
+  if (choice && count > given) {
+    for (int32_t s = 0; s < t->states; s++)
+      rank[s] = INT32_MAX;
+    for (int32_t i = 0; i < count; i++)
+      rank[queue[i]] = i;
+    for (int32_t s = 0; s < t->states; s++)
+      if (reached[s] && rank[s] >= given)
+        choice[s] = likeliest_way(t, usable, rank, s);
   }
   memory_free(queue);
   return true;

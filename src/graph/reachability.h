@@ -19,9 +19,9 @@ bool force(const Arrivals *arrivals, bool *usable, bool *reached);
 bool spread_loss(const Arrivals *arrivals, const EndComponents *loops, const bool *goal,
                  bool *usable, bool *lost);
 
-/* The state's action that is likeliest to enter `nearer`. Any that may would arrive in the end, but
- * perhaps after an age. NULL allows every pair. */
-int32_t likeliest_way(const Transitions *t, const bool *usable, const bool *nearer, int32_t state);
+/* The state's action that is likeliest to lead to a lower `rank`. Any that may would arrive in the
+ * end, but perhaps after an age. NULL allows every pair. */
+int32_t likeliest_way(const Transitions *t, const bool *usable, const int32_t *rank, int32_t state);
 
 /* Gives the actions of `ending`, a policy that surely ends, to the states from which `choice`
  * cannot end. It then ends too. `row_of` is room for an entry a state. */

@@ -1,11 +1,16 @@
 #include "linear/elimination.h"
 
+#include <klu.h>
+
 /* Roundings that an operation on a row has beside one an entry. */
 enum { ROW_ROUNDINGS = 4, LEAST_BUDGET = 100000 };
 
 Elimination elimination_open(Pool *pool, int32_t states) {
   return (Elimination){.first = pool_zeros(pool, states + 1LL, sizeof(int64_t)),
+                       .rank = pool_array(pool, states, sizeof(int32_t)),
+                       .x = pool_array(pool, states, sizeof(double)),
                        .dense = pool_zeros(pool, states, sizeof(double)),
+                       .earlier = pool_array(pool, states, sizeof(int32_t)),
                        .later = pool_array(pool, states, sizeof(int32_t))};
 }
 
@@ -14,44 +19,71 @@ void elimination_close(Elimination *room) {
   memory_free(room->probability);
 }
 
-/* Adds a multiple of some entries to the row of state i, and lists the later states that it gains.
- */
-static inline void add_entries(Elimination *room, int32_t i, double factor,
-                               const int32_t *successor, const double *probability, int64_t count) {
-  double *dense = room->dense;
-  int32_t later_count = room->later_count;
-  for (int64_t k = 0; k < count; k++) {
-    int32_t j = successor[k];
-    double before = dense[j];
-    dense[j] = before + factor * probability[k];
-    if (before == 0 && j > i && dense[j] > 0)
-      room->later[later_count++] = j;
+static inline void push_earlier(Elimination *room, int32_t j) {
+  int32_t *heap = room->earlier, at = room->earlier_count++;
+  for (; at > 0 && heap[(at - 1) / 2] > j; at = (at - 1) / 2)
+    heap[at] = heap[(at - 1) / 2];
+  heap[at] = j;
+}
+
+static inline int32_t pop_earliest(Elimination *room) {
+  int32_t *heap = room->earlier, count = --room->earlier_count;
+  int32_t earliest = heap[0], last = heap[count], at = 0;
+  for (int64_t child = 1; child < count; child = 2LL * at + 1) {
+    child += heap[child + 1] < heap[child];
+    if (heap[child] >= last)
+      break;
+    heap[at] = heap[child];
+    at = (int32_t)child;
   }
-  room->later_count = later_count;
-  room->work += (double)(count + ROW_ROUNDINGS);
+  heap[at] = last;
+  return earliest;
+}
+
+/* Adds to the row of state i. */
+static inline void add_entry(Elimination *room, int32_t i, int32_t j, double probability) {
+  double before = room->dense[j];
+  room->dense[j] = before + probability;
+  if (before != 0 || probability == 0)
+    return;
+  if (j > i)
+    room->later[room->later_count++] = j;
+  else if (j < i)
+    push_earlier(room, j);
+}
+
+/* A step to a state before `solved` pays its value and ends. Gives the right side. */
+static double load_row(Elimination *room, const Absorption *chain, int32_t state, int32_t solved) {
+  const Rows *rows = &chain->t->rows;
+  int64_t pair = chain->t->first_pair[state] + chain->choice[state], row = pair_row(chain->t, pair);
+  double b = chain->b[pair];
+  room->later_count = 0;
+  for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
+    int32_t j = room->rank[rows->successor[k]];
+    b += j < solved ? rows->probability[k] * room->x[j] : 0;
+    add_entry(room, room->rank[state], j < solved ? chain->t->states - 1 : j, rows->probability[k]);
+  }
+  room->work += (double)(row_width(rows, row) + ROW_ROUNDINGS);
+  return b;
 }
 
 /* Replaces each step to an earlier state by where that state leads. Gives the new right side. */
-static double reduce_row(Elimination *room, const Rows *rows, int64_t row, int32_t i, double b,
-                         const double *x) {
-  int32_t lowest = i;
-  for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++)
-    lowest = rows->successor[k] < lowest ? rows->successor[k] : lowest;
-  room->later_count = 0;
-  add_entries(room, i, 1, rows->successor + rows->first[row], rows->probability + rows->first[row],
-              row_width(rows, row));
-  for (int32_t j = lowest; j < i; j++) {
-    double factor = room->dense[j];
-    if (factor == 0)
-      continue;
-    int64_t first = room->first[j];
-    room->dense[j] = 0;
-    b += factor * x[j];
-    add_entries(room, i, factor, room->successor + first, room->probability + first,
-                room->first[j + 1] - first);
+static double reduce_row(Elimination *room, int32_t i, double b) {
+  Elimination at = *room;
+  int64_t work = ROW_ROUNDINGS;
+  while (at.earlier_count > 0) {
+    int32_t j = pop_earliest(&at);
+    double factor = at.dense[j];
+    at.dense[j] = 0;
+    b += factor * at.x[j];
+    for (int64_t k = at.first[j], end = at.first[j + 1]; k < end; k++)
+      add_entry(&at, i, at.successor[k], factor * at.probability[k]);
+    work += at.first[j + 1] - at.first[j] + ROW_ROUNDINGS;
   }
-  room->dense[i] = 0;
-  room->work += (i - lowest) / 2.0 + room->later_count + ROW_ROUNDINGS;
+  at.dense[i] = 0;
+  room->earlier_count = 0;
+  room->later_count = at.later_count;
+  room->work += (double)(work + at.later_count);
   return b;
 }
 
@@ -74,22 +106,70 @@ static double store_row(Elimination *room, int32_t i) {
   return fits ? pivot : 0;
 }
 
-/* Rows seldom grow cheaper, so it gives up once it is well ahead of its share of the budget. */
-bool eliminate_states(Elimination *room, const Transitions *t, const int32_t *choice,
-                      const double *b, double budget, double *x) {
-  int32_t size = t->states - 1;
-  room->work = 0;
-  for (int32_t i = 0; i < size; i++) {
-    int64_t pair = t->first_pair[i] + choice[i];
-    double side = reduce_row(room, &t->rows, pair_row(t, pair), i, b[pair], x);
+/* Solves the ranks from `first` up to `end`, which lead to no later state but the terminal. In the
+ * states' own order rows seldom grow cheaper, so it gives up once it is well ahead of its budget.
+ */
+static bool solve_block(Elimination *room, const Absorption *chain, const int *order, int32_t first,
+                        int32_t end) {
+  room->first[first] = 0;
+  for (int32_t i = first; i < end; i++) {
+    double side = reduce_row(room, i, load_row(room, chain, order ? order[i] : i, first));
     double pivot = store_row(room, i);
-    if (pivot == 0 || room->work > LEAST_BUDGET + budget * (0.02 + (double)i / size))
+    if (pivot == 0 ||
+        room->work > LEAST_BUDGET + chain->budget * (order ? 1 : 0.02 + (double)i / end))
       return false;
-    x[i] = side / pivot;
+    room->x[i] = side / pivot;
   }
-  x[size] = 0;
-  for (int32_t i = size - 1; i >= 0; i--)
+  for (int32_t i = end - 1; i >= first; i--)
     for (int64_t k = room->first[i]; k < room->first[i + 1]; k++)
-      x[i] += room->probability[k] * x[room->successor[k]];
+      room->x[i] += room->probability[k] * room->x[room->successor[k]];
   return true;
+}
+
+/* KLU's analysis puts each component after those it leads to, and orders it by minimum degree. */
+static klu_symbolic *analyse(const Absorption *chain, klu_common *common) {
+  const Transitions *t = chain->t;
+  int size = t->states - 1, count = 0;
+  if (t->pair_entries > INT32_MAX - size)
+    return NULL;
+  Pool pool = {0};
+  int *first = pool_zeros(&pool, size + 1LL, sizeof(int));
+  int *index = pool_array(&pool, t->pair_entries + size, sizeof(int));
+  for (int s = 0; !pool.failed && s < size; s++) {
+    int64_t row = pair_row(t, t->first_pair[s] + chain->choice[s]);
+    index[count++] = s;
+    for (int64_t k = t->rows.first[row]; k < t->rows.first[row + 1]; k++)
+      if (t->rows.successor[k] < size)
+        index[count++] = t->rows.successor[k];
+    first[s + 1] = count;
+  }
+  klu_symbolic *symbolic = pool.failed ? NULL : klu_analyze(size, first, index, common);
+  pool_release(&pool);
+  return symbolic;
+}
+
+/* KLU's estimate counts additions too, and takes every step to have a step back. */
+static bool solve_reordered(Elimination *room, const Absorption *chain) {
+  klu_common common;
+  klu_defaults(&common);
+  klu_symbolic *symbolic = analyse(chain, &common);
+  bool solved = symbolic && symbolic->est_flops < 8 * chain->budget;
+  for (int32_t i = 0; solved && i < symbolic->n; i++)
+    room->rank[symbolic->Q[i]] = i;
+  for (int block = 0; solved && block < symbolic->nblocks; block++)
+    solved = solve_block(room, chain, symbolic->Q, symbolic->R[block], symbolic->R[block + 1]);
+  klu_free_symbolic(&symbolic, &common);
+  return solved;
+}
+
+bool eliminate_states(Elimination *room, const Absorption *chain, double *x) {
+  int32_t size = chain->t->states - 1;
+  for (int32_t s = 0; s <= size; s++)
+    room->rank[s] = s;
+  room->work = room->x[size] = 0;
+  bool solved =
+      chain->reorders ? solve_reordered(room, chain) : solve_block(room, chain, NULL, 0, size);
+  for (int32_t s = 0; solved && s <= size; s++)
+    x[s] = room->x[room->rank[s]];
+  return solved;
 }

@@ -228,6 +228,10 @@ Status linear_solve(Linear *linear, const int32_t *choice, double *values, const
   return solve_on_chain(linear, choice, values, task, error);
 }
 
+bool linear_is_slow(const Linear *linear) {
+  return linear->sweeps_are_slow;
+}
+
 const int32_t *linear_quick_backup(const Linear *linear, const double *values, double *next) {
   if (!linear->chain.is_sliced)
     return NULL;

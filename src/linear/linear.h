@@ -46,6 +46,9 @@ void linear_close(Linear *linear);
 Status linear_solve(Linear *linear, const int32_t *choice, double *values, const LinearTask *task,
                     Error *error);
 
+/* Whether sweeps have been given up for solving by components. */
+bool linear_is_slow(const Linear *linear);
+
 /* If the latest policy is laid out for quick sweeps, writes its backup of `values` to `next` and
  * gives that policy. Otherwise it gives NULL. */
 const int32_t *linear_quick_backup(const Linear *linear, const double *values, double *next);

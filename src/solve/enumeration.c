@@ -4,12 +4,17 @@
 #include "solve/run.h"
 #include "solve/solve.h"
 
+/* A state that was made terminal keeps its pairs, but they are all alike. */
+static int32_t option_count(const Transitions *t, int32_t state) {
+  return is_terminal(t, state) ? 1 : pair_count(t, state);
+}
+
 Status check_enumerable(const Transitions *t, Error *error) {
   double count = 1;
   double digits = 0;
   for (int32_t s = 0; s < t->states; s++) {
-    count *= pair_count(t, s);
-    digits += log10(pair_count(t, s));
+    count *= option_count(t, s);
+    digits += log10(option_count(t, s));
   }
   const char *advice = "use policy_iteration, which finds the same answer";
   if (count <= ENUMERATION_LIMIT)
@@ -24,7 +29,7 @@ Status check_enumerable(const Transitions *t, Error *error) {
 /* The last state that has a later action to move on to, or -1. */
 static int32_t next_to_turn(const Run *run) {
   int32_t s = run->transitions->states - 1;
-  while (s >= 0 && run->choice[s] + 1 == pair_count(run->transitions, s))
+  while (s >= 0 && run->choice[s] + 1 == option_count(run->transitions, s))
     s--;
   return s;
 }

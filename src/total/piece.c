@@ -8,9 +8,11 @@
 #include "total/memo.h"
 
 enum {
-  ELIMINATION_COST = 40, /* the most sweeps of one policy that it may cost */
-  SWEEPS_AFTER_ELIMINATION = 2,
-  SWEEPS_AFTER_ITERATION = 8,
+  BANDED_COST = 40, /* the most sweeps of one policy that an elimination may cost */
+  SPARSE_COST = 10000,
+  SWEEPS_IF_CHEAP = 2, /* between two evaluations */
+  SWEEPS_IF_COSTLY = 8,
+  ENDING_PASSES = 8,
   FUTILE_ROUND = 25, /* a round with no progress and no new action counts as so many */
 };
 
@@ -86,7 +88,7 @@ void piece_load(Piece *piece, const Transitions *from, const int32_t *place) {
   t->rows.count = t->first_pair[t->states] = t->pairs;
   piece->choice[piece->size] = 0;
   piece->rounds = 0;
-  piece->is_dense = false;
+  piece->evaluation = BY_BANDED_ELIMINATION;
   linear_close(piece->linear);
   piece->linear = NULL;
 }
@@ -153,12 +155,33 @@ static Swept sweep(Piece *piece, Goal goal, bool backwards) {
   return swept;
 }
 
+/* A quick test, which may say no in error: a few passes find a way out for every state. */
+static bool plainly_ends(const Piece *piece) {
+  const Rows *rows = &piece->t.rows;
+  bool *ends = memset(piece->scratch, false, (size_t)piece->size);
+  int32_t left = piece->size;
+  ends[piece->size] = true;
+  for (int pass = 0; pass < ENDING_PASSES && left > 0; pass++) {
+    for (int32_t step = 0; step < piece->size; step++) {
+      int32_t i = pass % 2 ? piece->size - 1 - step : step;
+      int64_t pair = piece->t.first_pair[i] + piece->choice[i];
+      if (ends[i])
+        continue;
+      for (int64_t k = rows->first[pair]; k < rows->first[pair + 1]; k++)
+        ends[i] |= ends[rows->successor[k]];
+      left -= ends[i];
+    }
+  }
+  return left == 0;
+}
+
 /* States that the policy has cut off from the way out go back to their former actions. */
 static void keep_ending(Piece *piece) {
   size_t bytes = (size_t)piece->size * sizeof(int32_t);
   if (memcmp(piece->choice, piece->ending, bytes) == 0)
     return;
-  make_ending(&piece->t, piece->ending, &piece->components, piece->row_of, piece->choice);
+  if (!plainly_ends(piece))
+    make_ending(&piece->t, piece->ending, &piece->components, piece->row_of, piece->choice);
   memcpy(piece->ending, piece->choice, bytes);
 }
 
@@ -199,25 +222,49 @@ static Status evaluate_iteratively(Piece *piece, Goal goal, double gain, Error *
   return STATUS_OK;
 }
 
-static Status evaluate_policy(Piece *piece, Goal goal, double gain, Error *error) {
+static bool eliminate(Piece *piece) {
   const Transitions *t = &piece->t;
-  double budget = ELIMINATION_COST * t->states * (1 + (double)t->pair_entries / (double)t->pairs);
-  piece->is_dense = piece->is_dense || !eliminate_states(&piece->elimination, t, piece->choice,
-                                                         piece->reward, budget, piece->scratch);
-  if (piece->is_dense)
-    return evaluate_iteratively(piece, goal, gain, error);
+  bool reorders = piece->evaluation == BY_SPARSE_ELIMINATION;
+  double sweep = t->states * (1 + (double)t->pair_entries / (double)t->pairs);
+  Absorption chain = {t, piece->choice, piece->reward,
+                      (reorders ? SPARSE_COST : BANDED_COST) * sweep, reorders};
+  return eliminate_states(&piece->elimination, &chain, piece->scratch);
+}
+
+static bool is_exact(const Piece *piece) {
+  return piece->evaluation == BY_BANDED_ELIMINATION || piece->evaluation == BY_SPARSE_ELIMINATION;
+}
+
+static Status evaluate_policy(Piece *piece, Goal goal, bool is_changing, Error *error) {
+  if (is_exact(piece) && !eliminate(piece))
+    piece->evaluation++;
+  if (!is_exact(piece))
+    return evaluate_iteratively(
+        piece, goal, is_changing && piece->evaluation == BY_ITERATION ? ROUGH : FINE, error);
   if (isfinite(best_kernel()->span(piece->scratch, NULL, piece->size).low))
     memcpy(piece->values, piece->scratch, (size_t)piece->size * sizeof(double));
   return STATUS_OK;
 }
 
+static bool evaluation_is_costly(const Piece *piece) {
+  return piece->evaluation > BY_ITERATION || (piece->linear && linear_is_slow(piece->linear));
+}
+
+/* Where policies are slow to end, a small residual hides a large error, and improvement seizes on
+ * the errors. That shows as a round with little progress. */
+static void escalate(Piece *piece, int64_t idle) {
+  if (piece->evaluation == BY_ITERATION && idle > 0 && evaluation_is_costly(piece))
+    piece->evaluation = BY_SPARSE_ELIMINATION;
+}
+
 /* Sweeps go on while they change actions or gain quickly; the longer a stall, the more of them. */
 static Swept improve(Piece *piece, const Need *need, double size, int64_t idle) {
-  int64_t most = (piece->is_dense ? SWEEPS_AFTER_ITERATION : SWEEPS_AFTER_ELIMINATION) + idle / 4;
+  bool costly = evaluation_is_costly(piece);
+  int64_t most = (costly ? SWEEPS_IF_COSTLY : SWEEPS_IF_CHEAP) + idle / 4;
   Swept all = {INFINITY, size, 0};
   for (int64_t k = 0;; k++) {
-    Swept swept = sweep(piece, residual_goal(need, all.size), k % 2);
-    bool quick = piece->is_dense && swept.excess < all.excess / 2;
+    Swept swept = sweep(piece, residual_goal(need, all.size), k % 4 == 1);
+    bool quick = costly && swept.excess < all.excess / 2;
     bool useful = k + 1 < most && (swept.changed > 0 || idle > 0);
     all = (Swept){swept.excess, swept.size, all.changed + swept.changed};
     if (all.excess <= 1 || isinf(all.excess) || !(quick || useful) || host_interrupted(piece->host))
@@ -232,14 +279,17 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
   memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));
   for (int64_t idle = 0; idle <= need->patience;) {
     Goal goal = residual_goal(need, swept.size);
-    TRY(evaluate_policy(piece, goal, swept.changed > 0 ? ROUGH : FINE, error));
+    TRY(evaluate_policy(piece, goal, swept.changed > 0, error));
     swept = improve(piece, need, swept.size, idle);
     keep_ending(piece);
     piece->rounds++;
     TRY(piece->memo ? memo_note(piece->memo, piece, error) : STATUS_OK);
     idle = swept.excess < 0.9 * least ? 0 : idle + (swept.changed > 0 ? 1 : FUTILE_ROUND);
     least = smaller(least, swept.excess);
-    if (swept.excess <= 1 || isinf(swept.excess) || host_interrupted(piece->host) ||
+    escalate(piece, idle);
+    bool runs_away = need->ceiling > 0 && swept.changed > 0 &&
+                     best_kernel()->span(piece->values, NULL, piece->size).high > need->ceiling;
+    if (swept.excess <= 1 || isinf(swept.excess) || runs_away || host_interrupted(piece->host) ||
         (need->most_rounds > 0 && piece->rounds >= need->most_rounds))
       break;
   }

@@ -8,20 +8,28 @@
 #include "linear/linear.h"
 #include "solve/bound.h"
 
+/* Each way of evaluating a policy gives way to the next. */
+typedef enum {
+  BY_BANDED_ELIMINATION,
+  BY_ITERATION,
+  BY_SPARSE_ELIMINATION,
+  BY_CLOSE_ITERATION,
+} Evaluation;
+
 /* The same room serves each component in turn. It must not move. */
 typedef struct {
   const Host *host;
   int32_t size;
   int32_t *members; /* the node of each state, those nearest to a way out first */
-  Transitions t;    /* with a row a pair, and a node's pairs in their order */
-  double *away;     /* pairs; the chance of leaving the state, by which the row was divided */
-  double *reward;   /* pairs; -∞ for one that is not to be taken */
+  Transitions t;  /* with a row a pair, and a node's pairs in their order; a way out ends its row */
+  double *away;   /* pairs; the chance of leaving the state, by which the row was divided */
+  double *reward; /* pairs; -∞ for one that is not to be taken */
   double *values, *base;
   int32_t *choice; /* a policy that ends */
   int64_t rounds;
   struct Memo *memo; /* told of each round; NULL unless the rewards are the model's own */
 
-  bool is_dense;   /* elimination has been found too costly */
+  Evaluation evaluation;
   int32_t *ending; /* the latest policy known to end */
   int32_t *row_of;
   double *residual; /* pairs */
@@ -39,6 +47,7 @@ typedef struct {
   double part;
   int64_t most_rounds; /* 0 for no limit */
   int64_t patience;    /* in rounds without progress */
+  double ceiling; /* a value that actions keep raising is given up above this, unless it is 0 */
 } Need;
 
 /* Room for components up to these sizes. The caller tests the pool. */

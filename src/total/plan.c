@@ -149,7 +149,7 @@ static Status refuse_among(Planner *p, const bool *set, const char *reason) {
   size_t length = 0;
   int32_t count = 0;
   for (int32_t s = 0; !has_failed(p) && s < p->t->states; s++)
-    if (set[s] && p->plan->fixed[s] != INFINITY && count++ < STATES_NAMED)
+    if (set[s] && p->plan->fixed[s] != INFINITY && count++ < STATES_NAMED && p->question->states)
       length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "",
                                  labels_text(p->question->states, s).text);
   if (count == 0)
@@ -190,7 +190,7 @@ static Status plan_loops(Planner *p) {
 }
 
 static Status plan_total(Planner *p) {
-  p->plan->idles = true;
+  p->plan->idles = p->question->asked == ASK_TOTAL;
   for (int32_t s = 0; s < p->t->states; s++)
     if (is_terminal(p->t, s))
       fix(p, s, p->plan->reward[p->t->first_pair[s]]);
@@ -200,6 +200,7 @@ static Status plan_total(Planner *p) {
 static Status answer(Planner *p) {
   switch (p->question->asked) {
   case ASK_TOTAL:
+  case ASK_CEILING:
     return plan_total(p);
   case ASK_LEAST_COST:
     drop_lost(p, p->question->target);

@@ -7,7 +7,9 @@
 typedef struct {
   Ledger ledger;
   Piece piece;
-  int32_t *place; /* nodes; as piece_load takes it */
+  const int32_t *nodes; /* the piece's members in ascending order, which suits the cache */
+  int32_t *place;       /* nodes; as piece_load takes it */
+  int32_t depth;        /* the most steps from a member to a way out */
   Goal goal;
   double size; /* of the greatest value so far */
   int64_t most_rounds;
@@ -15,7 +17,7 @@ typedef struct {
   Advantage *advantages; /* by the piece's pairs */
   PreciseValues best;    /* by the piece's states: the best that has been proved, and its policy */
   int32_t *best_choice;
-  double *ceiling; /* nodes */
+  bool lacks_upper; /* some radii hold for the policy alone, so that only lower bounds are proved */
 } Prover;
 
 /* For a node that is a component by itself. */

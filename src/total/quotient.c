@@ -10,29 +10,37 @@ static bool is_kept(const Plan *plan, int64_t pair) {
   return plan->usable[pair] && !(plan->free.count > 0 && plan->free.inside[pair]);
 }
 
-static bool changes_nothing(const Plan *plan) {
+static bool keeps_every_open_pair(const Plan *plan) {
   const Transitions *t = plan->transitions;
-  for (int32_t s = 0; s < t->states; s++) {
-    if (!is_open(plan, s) && !(is_terminal(t, s) && isfinite(plan->fixed[s])))
-      return false;
+  for (int32_t s = 0; s < t->states; s++)
     for (int64_t pair = t->first_pair[s]; is_open(plan, s) && pair < t->first_pair[s + 1]; pair++)
       if (!is_kept(plan, pair))
         return false;
-  }
   return true;
 }
 
-static bool borrow_transitions(Quotient *q) {
+/* The fixed states only become terminal. No open state leads to an infinite one, which is given 0.
+ */
+static bool borrow_rows(Quotient *q) {
   const Plan *plan = q->plan;
   const Transitions *t = plan->transitions;
   double *reward = pool_zeros(&q->pool, t->pairs, sizeof(double));
-  if (reward && plan->reward)
+  bool *fixed = pool_array(&q->pool, t->states, sizeof(bool)), freezes = false;
+  if (q->pool.failed)
+    return false;
+  if (plan->reward)
     memcpy(reward, plan->reward, (size_t)t->pairs * sizeof(double));
-  for (int32_t s = 0; reward && s < t->states; s++)
-    if (!is_open(plan, s))
-      reward[t->first_pair[s]] = plan->fixed[s];
+  for (int32_t s = 0; s < t->states; s++) {
+    fixed[s] = !is_open(plan, s);
+    freezes |= fixed[s] && !is_terminal(t, s);
+    for (int64_t pair = t->first_pair[s]; fixed[s] && pair < t->first_pair[s + 1]; pair++)
+      reward[pair] = isinf(plan->fixed[s]) ? 0 : plan->fixed[s];
+  }
   q->problem = (Problem){t, reward, 1};
-  return reward != NULL;
+  if (freezes && !derive_frozen(&q->problem, fixed, &q->derived))
+    return false;
+  q->problem.transitions = freezes ? &q->derived.transitions : t;
+  return true;
 }
 
 typedef struct {
@@ -145,17 +153,17 @@ static bool fill(Maker *m, int64_t entries) {
 
 bool make_quotient(const Plan *plan, Quotient *quotient) {
   quotient->plan = plan;
-  if (changes_nothing(plan))
-    return borrow_transitions(quotient);
+  if (keeps_every_open_pair(plan))
+    return borrow_rows(quotient);
   int32_t states = plan->transitions->states;
-  Maker m = {quotient, plan, &quotient->transitions, .rest = -1};
+  Maker m = {quotient, plan, &quotient->derived.transitions, .rest = -1};
   quotient->node = pool_array(&quotient->pool, states, sizeof(int32_t));
   m.head = pool_array(&m.pool, states, sizeof(int32_t));
   m.next = pool_array(&m.pool, states, sizeof(int32_t));
   int32_t *last_after = pool_zeros(&m.pool, plan->free.count, sizeof(int32_t));
   bool made = quotient->node && !m.pool.failed;
   int64_t entries = made ? number_nodes(&m, last_after) : 0;
-  if ((plan->idles && plan->free.count > 0) || m.t->states == 0)
+  if (plan->idles && plan->free.count > 0)
     m.rest = m.t->states++;
   made = made && fill(&m, entries);
   pool_release(&m.pool);
@@ -164,6 +172,7 @@ bool make_quotient(const Plan *plan, Quotient *quotient) {
 
 void quotient_release(Quotient *quotient) {
   pool_release(&quotient->pool);
+  derived_release(&quotient->derived);
   *quotient = (Quotient){0};
 }
 

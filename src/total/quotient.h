@@ -1,14 +1,15 @@
 /* The problem that a plan leaves. Its states are called nodes: an open state, a whole free loop, or
- * a terminal for a state with a finite fixed value. Infinite states are left out. */
+ * a terminal for a state with a finite fixed value. No open node leads to an infinite state. */
 #pragma once
 
+#include "solve/restrict.h"
 #include "total/plan.h"
 
 /* Start from {0}. It must not move. */
 typedef struct {
   const Plan *plan;
   Problem problem; /* with a discount of 1; a row's successors are distinct, but in no order */
-  Transitions transitions;
+  Derived derived;
   int32_t *node;   /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
   int32_t *origin; /* pairs; the plan's pair, or -1 for idling and in a terminal */
   int roundings;   /* that merging successors has put into a probability */

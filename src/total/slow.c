@@ -32,8 +32,8 @@ static bool total_part(Prover *prover, Part part, double *total) {
     }
     piece->reward[own] = sum / piece->away[own];
   }
-  return eliminate_states(&piece->elimination, &piece->t, piece->choice, piece->reward, MOST_WORK,
-                          total);
+  Absorption chain = {&piece->t, piece->choice, piece->reward, MOST_WORK, true};
+  return eliminate_states(&piece->elimination, &chain, total);
 }
 
 /* The piece's rows and rewards are each within a few roundings an entry of the model's. */
@@ -78,9 +78,8 @@ static bool is_no_better(const Ledger *ledger, int32_t node, int64_t pair) {
          is_copy(ledger, pair, ledger->t->first_pair[node] + ledger->choice[node]);
 }
 
-/* Sets the piece's choice to the likeliest improvement on the ledger's policy, and gives whether
- * there can be any. A policy is optimal if no action improves on its exact values. */
-static bool may_improve(Prover *prover) {
+/* A policy is optimal if no action improves on its exact values. */
+bool may_improve(Prover *prover) {
   const Ledger *ledger = &prover->ledger;
   bool any = false;
   for (int32_t i = 0; i < prover->piece.size; i++) {
@@ -112,67 +111,4 @@ bool enclose_by_trial(Prover *prover) {
       prover->ledger.choice[piece->members[i]] = piece->choice[i];
   }
   return false;
-}
-
-/* A step that gains nothing cannot rise above its successors, so flat regions stay exactly flat. */
-static bool raise_for(Prover *prover, int32_t node, int64_t pair, double away) {
-  const Ledger *ledger = &prover->ledger;
-  double *ceiling = prover->ceiling;
-  double reward = ledger->reward[pair] + reward_noise(ledger, pair);
-  Advantage found = advantage_of(ledger, ceiling, NULL, node, pair, reward);
-  if (away == 0 || found.value + found.error <= 0)
-    return false;
-  Extent row = entries_of_pair(ledger->t, pair);
-  double highest = reward > 0 ? INFINITY : ceiling[node];
-  for (int64_t k = row.first; k < row.end; k++)
-    highest = larger(highest, ceiling[ledger->t->rows.successor[k]]);
-  double raised = nextafter(ceiling[node] + (found.value + found.error) / away, INFINITY);
-  ceiling[node] = smaller(raised, highest);
-  return true;
-}
-
-static bool raise_all(Prover *prover) {
-  const Piece *piece = &prover->piece;
-  bool raised = false;
-  for (int32_t i = 0; i < piece->size; i++) {
-    int32_t node = piece->members[i];
-    for (int32_t position = 0; position < pair_count(&piece->t, i); position++)
-      raised |= raise_for(prover, node, prover->ledger.t->first_pair[node] + position,
-                          piece->away[piece->t.first_pair[i] + position]);
-  }
-  return raised;
-}
-
-static void start_ceiling(Prover *prover) {
-  const Transitions *t = prover->ledger.t;
-  for (int32_t i = 0; i < prover->piece.size; i++) {
-    int32_t node = prover->piece.members[i];
-    prover->ceiling[node] = ledger_bounds(&prover->ledger, node).high;
-    for (int64_t pair = t->first_pair[node]; pair < t->first_pair[node + 1]; pair++) {
-      Extent row = entries_of_pair(t, pair);
-      for (const int32_t *next = t->rows.successor + row.first; row.first++ < row.end; next++)
-        prover->ceiling[*next] = ledger_bounds(&prover->ledger, *next).high;
-    }
-  }
-}
-
-/* Raises the upper bounds until no backup would. They are then above the optimal values. */
-static bool find_ceiling(Prover *prover) {
-  const Piece *piece = &prover->piece;
-  PreciseValues *values = &prover->ledger.values;
-  int64_t sweeps = (int64_t)smaller(1e6, 1000 + MOST_WORK / (double)piece->t.pair_entries);
-  start_ceiling(prover);
-  while (raise_all(prover))
-    if (sweeps-- == 0 || host_interrupted(piece->host))
-      return false;
-  for (int32_t i = 0; i < piece->size; i++) {
-    int32_t node = piece->members[i];
-    double rise = (prover->ceiling[node] - values->high[node]) + fabs(values->low[node]);
-    values->radius[node] = larger(values->radius[node], rise * (1 + 4 * UNIT_ROUNDOFF));
-  }
-  return true;
-}
-
-bool enclose_optimum(Prover *prover) {
-  return !may_improve(prover) || find_ceiling(prover);
 }

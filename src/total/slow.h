@@ -1,5 +1,5 @@
-/* Proofs for components that take so many steps to leave, under the best policy or under one that
- * ties with it, that no weights in doubles can fall by a residual a step. */
+/* Proofs for components that take so many steps to leave that no weights in doubles can fall by a
+ * residual a step. */
 #pragma once
 
 #include "total/proof.h"
@@ -11,5 +11,6 @@ bool enclose_policy(Prover *prover);
 /* The same for a policy near it that can be proved optimal, if it finds one. */
 bool enclose_by_trial(Prover *prover);
 
-/* Widens radii that hold for the ledger's policy until they hold for the optimum, if it can. */
-bool enclose_optimum(Prover *prover);
+/* Whether radii that hold for the ledger's policy leave room for a better action. Sets the piece's
+ * choice to the likeliest improvement. */
+bool may_improve(Prover *prover);

@@ -6,8 +6,11 @@
 
 enum { CORRECTIONS = 6, PLAIN_CORRECTIONS = 2, PATIENCE = 300 };
 
-/* The steps that a component is taken to last, until its weights have said. */
-static const double USUAL_STEPS = 3e3;
+/* The steps that a component is taken to last, until its weights have said: as many as a random
+ * walk would take, and some more. */
+static double likely_steps(const Prover *prover) {
+  return 3e3 + 16.0 * prover->depth * prover->depth;
+}
 
 typedef struct {
   Prover *prover;
@@ -31,8 +34,8 @@ static Status correct(Ladder *ladder, bool *settled, Error *error) {
     piece->choice[i] = ledger->choice[piece->members[i]];
     piece->values[i] = 0;
   }
-  Need need = {prover->goal, prover->size, ladder->part, prover->most_rounds,
-               PATIENCE + piece->size};
+  Need need = {prover->goal,        prover->size,           ladder->part,
+               prover->most_rounds, PATIENCE + piece->size, 0};
   piece->memo = prover->memo;
   if (piece->memo && piece->rounds == 0)
     memo_recall(piece->memo, piece);
@@ -67,9 +70,8 @@ static void restore(Prover *prover, bool is_proved) {
   }
 }
 
-/* Gives the width of radii that have been proved, and keeps them if they are the best so far. */
-static double assess(Ladder *ladder) {
-  Prover *prover = ladder->prover;
+/* The greatest radius, as a part of what the goal allows. */
+static double radius_width(const Prover *prover) {
   const PreciseValues *values = &prover->ledger.values;
   Goal goal = goal_at_scale(prover->goal, prover->size);
   double width = 0;
@@ -77,8 +79,18 @@ static double assess(Ladder *ladder) {
     int32_t node = prover->piece.members[i];
     width = larger(width, values->radius[node] / goal_allows(goal, fabs(values->high[node])));
   }
-  width = smaller(width, DBL_MAX);
-  ladder->is_enough = width <= ladder->share || width <= inherited_part(prover) + ladder->share;
+  return smaller(width, DBL_MAX);
+}
+
+static bool is_enough(const Ladder *ladder, double width) {
+  return width <= ladder->share || width <= inherited_part(ladder->prover) + ladder->share;
+}
+
+/* Gives the width of radii that have been proved, and keeps them if they are the best so far. */
+static double assess(Ladder *ladder) {
+  Prover *prover = ladder->prover;
+  double width = radius_width(prover);
+  ladder->is_enough = is_enough(ladder, width);
   if (width < ladder->width && !ladder->is_enough)
     keep(prover);
   ladder->width = smaller(ladder->width, width);
@@ -104,10 +116,10 @@ static Status climb(Ladder *ladder, bool *stopped, Error *error) {
     prover->ledger.precise |= k >= PLAIN_CORRECTIONS;
     TRY(correct(ladder, &settled, error));
     *stopped = must_stop(prover, settled);
-    if (k == 0) {
+    if (k == 0)
       note_size(prover);
+    if (k == 0 || (settled && k == 1 && isinf(ladder->width)))
       keep(prover);
-    }
     int64_t rounds = prover->piece.rounds;
     measure_advantages(prover);
     TRY(prove_by_weights(prover, false, settled ? 1 : INFINITY, &proved, error));
@@ -120,31 +132,36 @@ static Status climb(Ladder *ladder, bool *stopped, Error *error) {
   return STATUS_OK;
 }
 
-static Status try_slow_proofs(Ladder *ladder, Error *error) {
+/* Radii for the policy alone need a further proof, so at first they stand only if they are enough.
+ */
+static Status try_slow_proofs(Ladder *ladder, bool tries_others, Error *error) {
   Prover *prover = ladder->prover;
   bool proved = false;
   restore(prover, false);
-  measure_advantages(prover);
-  TRY(prove_by_weights(prover, true, 1, &proved, error));
-  if (proved && enclose_optimum(prover))
-    assess(ladder);
-  if (!ladder->is_enough && enclose_by_trial(prover))
+  if (tries_others && enclose_by_trial(prover))
     assess(ladder);
   if (ladder->is_enough)
     return STATUS_OK;
   restore(prover, false);
-  if (enclose_policy(prover) && enclose_optimum(prover))
+  measure_advantages(prover);
+  TRY(prove_by_weights(prover, true, 1, &proved, error));
+  if (!(proved && is_enough(ladder, radius_width(prover))) && !enclose_policy(prover))
+    return STATUS_OK;
+  if (!may_improve(prover))
     assess(ladder);
+  else if (is_enough(ladder, radius_width(prover)) ||
+           (tries_others && radius_width(prover) < ladder->width / 4))
+    ladder->is_enough = prover->lacks_upper = true;
   return STATUS_OK;
 }
 
 Status solve_together(Prover *prover, double share, Error *error) {
-  Ladder ladder = {prover, share, share / USUAL_STEPS, INFINITY, false};
+  Ladder ladder = {prover, share, share / likely_steps(prover), INFINITY, false};
   bool stopped = false, precise = prover->ledger.precise;
   TRY(climb(&ladder, &stopped, error));
   int64_t rounds = prover->piece.rounds;
   if (!ladder.is_enough && !stopped)
-    TRY(try_slow_proofs(&ladder, error));
+    TRY(try_slow_proofs(&ladder, precise, error));
   if (!ladder.is_enough)
     restore(prover, ladder.width < INFINITY);
   prover->piece.rounds = rounds;

@@ -5,7 +5,7 @@
 #include "total/memo.h"
 #include "total/proof.h"
 
-enum { OUTSIDE = -1, WAITING = -2 };
+enum { OUTSIDE = -1, WAITING = -2, SHALLOW = 6 };
 
 typedef struct {
   const Assignment *assignment;
@@ -13,7 +13,6 @@ typedef struct {
   Prover prover;
   Components components;
   Arrivals arrivals;
-  bool *reached;  /* nodes; solved, or placed in the present piece */
   double grouped; /* the nodes in components of several */
   int64_t rounds;
   Pool pool;
@@ -68,7 +67,7 @@ static void open_prover(Solver *solver, int32_t states, int64_t pairs, int64_t e
                                  pool_array(pool, states, sizeof(double)),
                                  pool_array(pool, states, sizeof(double))};
   prover->best_choice = pool_array(pool, states, sizeof(int32_t));
-  prover->ceiling = pool_array(pool, solver->t->states, sizeof(double));
+  sort_components(&solver->components);
   prover->place =
       memset(solver->components.mark, OUTSIDE, (size_t)solver->t->states * sizeof(int32_t));
   solver->arrivals = quotient->node ? find_arrivals(solver->t, pool) : quotient->plan->arrivals;
@@ -93,7 +92,6 @@ static void make_room(Solver *solver) {
       most[k] = sizes[k] > most[k] ? sizes[k] : most[k];
     solver->grouped += (double)sizes[0];
   }
-  solver->reached = pool_zeros(&solver->pool, t->states, sizeof(bool));
   if (most[0] > 0)
     open_prover(solver, (int32_t)most[0], most[1], most[2]);
 }
@@ -114,23 +112,40 @@ static void enlist(Prover *prover, int32_t node) {
   prover->piece.members[prover->piece.size++] = node;
 }
 
-/* Orders the nodes by their distance from a way out, and starts each with an action towards it. */
-static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
+/* Lists the nodes by their distance from a way out, and gives the greatest. */
+static int32_t search_outward(Solver *solver, const int32_t *nodes, int32_t count) {
   Prover *prover = &solver->prover;
   const Predecessors *before = &solver->arrivals.lists;
+  int32_t depth = 0;
   prover->piece.size = 0;
   for (int32_t i = 0; i < count; i++)
     prover->place[nodes[i]] = WAITING;
   for (int32_t i = 0; i < count; i++)
     if (has_way_out(solver, nodes[i]))
       enlist(prover, nodes[i]);
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0, layer_end = 0; prover->piece.size < count; i++) {
     int32_t node = prover->piece.members[i];
-    prover->ledger.choice[node] = likeliest_way(solver->t, NULL, solver->reached, node);
-    solver->reached[node] = true;
+    depth += i == layer_end;
+    layer_end = i == layer_end ? prover->piece.size : layer_end;
     for (int64_t k = before->first[node]; k < before->first[node + 1]; k++)
       if (prover->place[before->state_of[before->pair[k]]] == WAITING)
         enlist(prover, before->state_of[before->pair[k]]);
+  }
+  return depth;
+}
+
+/* Starts each node with an action towards a way out. Where none is far from one, the model's own
+ * order is as good for sweeps, and better for the cache. */
+static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
+  Prover *prover = &solver->prover;
+  prover->depth = search_outward(solver, nodes, count);
+  prover->nodes = nodes;
+  for (int32_t i = 0; i < count; i++)
+    prover->ledger.choice[nodes[i]] = likeliest_way(solver->t, NULL, prover->place, nodes[i]);
+  if (prover->depth <= SHALLOW) {
+    prover->piece.size = 0;
+    for (int32_t i = 0; i < count; i++)
+      enlist(prover, nodes[i]);
   }
 }
 
@@ -159,7 +174,6 @@ static Status solve_node(Solver *solver, int32_t node, Error *error) {
     ledger->values.high[node] = ledger->reward[solver->t->first_pair[node]];
   else
     solve_alone(ledger, node);
-  solver->reached[node] = true;
   solver->prover.size = larger(solver->prover.size, fabs(ledger->values.high[node]));
   return isfinite(ledger->values.high[node]) ? STATUS_OK : fail_overflow(error);
 }
@@ -185,10 +199,11 @@ static Status solve_in_order(Solver *solver, bool precise, Solution *solution, E
 }
 
 Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
-                           Error *error) {
+                           bool *lacks_upper, Error *error) {
   Solver solver = {assignment, assignment->quotient->problem.transitions, .rounds = 1,
                    .prover = {.goal = assignment->goal, .most_rounds = assignment->most_rounds}};
   Status status = solve_in_order(&solver, precise, solution, error);
+  *lacks_upper = solver.prover.lacks_upper;
   piece_close(&solver.prover.piece);
   pool_release(&solver.pool);
   return status;

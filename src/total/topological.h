@@ -16,6 +16,6 @@ typedef struct {
 
 /* Gives `solution`, by node, with all its arrays. Its bounds hold even if they miss the goal, or
  * if the host said stop. Its iterations are the most that a component took. `precise` takes extra
- * care over rounding. */
+ * care over rounding. Where it sets `lacks_upper`, the upper bounds are not proved. */
 Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
-                           Error *error);
+                           bool *lacks_upper, Error *error);

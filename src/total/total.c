@@ -5,6 +5,7 @@
 #include "solve/restrict.h"
 #include "solve/watch.h"
 #include "total/named.h"
+#include "total/plateau.h"
 #include "total/topological.h"
 
 /* A second pass asks this much more of each component, since errors that are small beside their own
@@ -13,6 +14,9 @@ static const double SECOND_PASS = 1e-6;
 
 /* The bounds that a named method is held to leave it the rest of the goal. */
 static const double FOR_THE_PROOF = 1.0 / 16;
+
+/* States are level if their values differ by this part of the goal. */
+static const double LEVEL = 1e-5;
 
 typedef struct {
   Question question;
@@ -90,19 +94,38 @@ static Status reduce(Job *job) {
   return STATUS_OK;
 }
 
+static Status supply_upper(Job *job, const Assignment *assignment, Solution *found) {
+  if (job->question.asked == ASK_CEILING)
+    return fail(job->error, "no upper bound can be proved");
+  Goal goal = goal_for(job->goal, found, job->backend),
+       asked = goal_for(assignment->goal, found, job->backend);
+  Goal level = {.absolute = LEVEL * asked.absolute,
+                .relative = larger(LEVEL * asked.relative, TIE_MARGIN)};
+  SolveOptions options = {.tolerance = goal.absolute / 4,
+                          .relative_tolerance = goal.relative / 4,
+                          .host = job->watch.host};
+  Status status =
+      bound_by_plateaus(&job->quotient, assignment->roundings, level, &options, found, job->error);
+  return status == STATUS_INTERRUPTED && !job->watch.interrupted ? STATUS_OK : status;
+}
+
 /* Keeps the pass's solution if it is the first or the better. Each entry of a mixed row is off by
  * the sum of the row that it came from as well. */
 static Status pass(Job *job, double part, bool precise, double *excess) {
   const Derived *chain = &job->chain;
   Assignment assignment = {&job->quotient,
                            chain->mixed > 0 ? job->question.noise : NULL,
-                           chain->mixed > 0 ? chain->mixed + 3 * chain->transitions.widest + 2 : 0,
+                           chain->mixed > 0 ? chain->mixed + 3 * chain->transitions.widest + 2
+                                            : job->question.roundings,
                            {job->goal.absolute * part, job->goal.relative * part, job->goal.scaled},
                            is_named(job->options) ? 0 : job->options->max_iterations,
                            &job->watch.host,
                            job->options->keeper};
   Solution found = {0};
-  Status status = solve_topologically(&assignment, precise, &found, job->error);
+  bool lacks_upper = false;
+  Status status = solve_topologically(&assignment, precise, &found, &lacks_upper, job->error);
+  if (status == STATUS_OK && lacks_upper)
+    status = supply_upper(job, &assignment, &found);
   double own = status == STATUS_OK ? goal_excess(job->goal, &found, job->backend) : INFINITY;
   if (status == STATUS_OK && (!job->by_node.values || own < *excess)) {
     solution_release(&job->by_node);
@@ -125,13 +148,14 @@ static Status prove(Job *job) {
   double part = is_named(job->options) ? FOR_THE_PROOF : 1, excess = INFINITY;
   Solution *found = &job->by_node;
   TRY(pass(job, part, false, &excess));
-  if (excess > 1 && limit_reached(job) == ENDING_CONVERGED)
+  bool insists = job->question.asked != ASK_CEILING;
+  if (insists && excess > 1 && limit_reached(job) == ENDING_CONVERGED)
     TRY(pass(job, part * SECOND_PASS, true, &excess));
   solution_set_intervals(found, job->backend);
   found->ending = excess > 1 ? limit_reached(job) : ENDING_CONVERGED;
   if (job->watch.interrupted)
     return fail_interrupted(job->error);
-  if (excess <= 1 || found->ending != ENDING_CONVERGED || counts_sweeps(job->options))
+  if (excess <= 1 || found->ending != ENDING_CONVERGED || counts_sweeps(job->options) || !insists)
     return STATUS_OK;
   if (isfinite(found->error_bound))
     return fail_unprovable(job->options, found, excess, job->error);

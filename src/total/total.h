@@ -14,16 +14,18 @@ typedef enum {
   ASK_LEAST_REACH,
   ASK_MOST_COST,  /* +∞ where some policy may miss the target */
   ASK_LEAST_COST, /* -∞ where every policy may; the rewards are the negated costs */
+  ASK_CEILING,    /* the best total among policies that end, with the bounds that one pass gives */
 } Asked;
 
 typedef struct {
   Asked asked;
   Problem problem;      /* its discount is not read */
   Policy policy;        /* the one to evaluate, or {0} */
-  const bool *target;   /* states; NULL for ASK_TOTAL */
+  const bool *target;   /* states; NULL for a total */
   const bool *avoid;    /* states, or NULL; one that is in the target too counts as reached */
   const double *noise;  /* pairs, or NULL; a reward this near to 0 has its sign from rounding */
-  const Labels *states; /* for messages */
+  const Labels *states; /* for messages; NULL for ASK_CEILING */
+  int roundings;        /* by which a probability may be off */
 } Question;
 
 /* As `solve` and `evaluate` do. The solution has `lower` and `upper`, and may have infinite values.

@@ -4,15 +4,22 @@
 
 enum { TRIES = 3, PATIENCE = 60 };
 
+/* Weights above this part of the greatest value, and above the goal, are not worth finishing. */
+static const double USELESS = 1e-3;
+
+static void measure_range(void *context, int64_t first, int64_t last) {
+  const Prover *prover = context;
+  const Ledger ledger = prover->ledger;
+  for (const int32_t *node = prover->nodes + first; node < prover->nodes + last; node++) {
+    Advantage *found = prover->advantages + prover->piece.t.first_pair[prover->place[*node]];
+    for (int64_t pair = ledger.t->first_pair[*node]; pair < ledger.t->first_pair[*node + 1]; pair++)
+      *found++ = advantage(&ledger, *node, pair);
+  }
+}
+
 void measure_advantages(Prover *prover) {
   const Piece *piece = &prover->piece;
-  const Ledger ledger = prover->ledger;
-  Advantage *found = prover->advantages;
-  for (int32_t i = 0; i < piece->size; i++) {
-    int32_t node = piece->members[i];
-    for (int64_t pair = ledger.t->first_pair[node]; pair < ledger.t->first_pair[node + 1]; pair++)
-      *found++ = advantage(&ledger, node, pair);
-  }
+  for_ranges(piece->host, piece->size, piece->t.pair_entries, measure_range, prover);
 }
 
 static double allowed_at(const Prover *prover, int32_t node) {
@@ -24,7 +31,7 @@ double inherited_part(const Prover *prover) {
   const Ledger *ledger = &prover->ledger;
   double part = 0;
   for (int32_t i = 0; i < prover->piece.size; i++) {
-    int32_t node = prover->piece.members[i];
+    int32_t node = prover->nodes[i];
     Extent row = entries_of_pair(ledger->t, ledger->t->first_pair[node] + ledger->choice[node]);
     for (int64_t k = row.first; k < row.end; k++) {
       int32_t next = ledger->t->rows.successor[k];
@@ -36,7 +43,7 @@ double inherited_part(const Prover *prover) {
 }
 
 /* By how much w must fall over a step of this action, or -∞ if it need not. */
-static double demand(const Prover *prover, int32_t i, int32_t position, bool policy_only) {
+static inline double demand(const Prover *prover, int32_t i, int32_t position, bool policy_only) {
   const Piece *piece = &prover->piece;
   int64_t pair = piece->t.first_pair[i] + position;
   Advantage found = prover->advantages[pair];
@@ -45,21 +52,25 @@ static double demand(const Prover *prover, int32_t i, int32_t position, bool pol
   return policy_only || piece->away[pair] == 0 ? -INFINITY : found.value + found.error;
 }
 
+static bool may_leave(const Piece *piece, int64_t pair) {
+  return piece->t.rows.successor[piece->t.rows.first[pair + 1] - 1] == piece->size;
+}
+
 /* Makes the rewards of the demands and of the radii outside, where those inside are 0. Gives the
  * greatest demand, as a part of what the goal allows. */
 static double set_demands(Prover *prover, bool policy_only) {
   Piece *piece = &prover->piece;
   const Ledger *ledger = &prover->ledger;
   double part = 0;
-  for (int32_t i = 0; i < piece->size; i++) {
-    int32_t node = piece->members[i];
+  for (int32_t place = 0; place < piece->size; place++) {
+    int32_t node = prover->nodes[place], i = prover->place[node];
     double greatest = 0;
     for (int32_t position = 0; position < pair_count(&piece->t, i); position++) {
       int64_t own = piece->t.first_pair[i] + position;
       Extent row = entries_of_pair(ledger->t, ledger->t->first_pair[node] + position);
       double sum = demand(prover, i, position, policy_only), away = piece->away[own];
       greatest = sum > 0 ? larger(greatest, sum / away) : greatest;
-      for (int64_t k = row.first; k < row.end && sum > -INFINITY; k++)
+      for (int64_t k = row.first; k < row.end && sum > -INFINITY && may_leave(piece, own); k++)
         sum += ledger->t->rows.probability[k] * ledger->values.radius[ledger->t->rows.successor[k]];
       piece->reward[own] = sum / away;
     }
@@ -82,22 +93,35 @@ static void start_weights(Prover *prover, double margin) {
   }
 }
 
-/* The check on which the bound rests. It reads the model's own rows. */
-static bool weights_hold(const Prover *prover, bool policy_only) {
+typedef struct {
+  const Prover *prover;
+  bool policy_only;
+} Check;
+
+/* The check on which the bound rests. It reads the model's own rows. Gives 1 for a failure. */
+static Span check_range(void *context, int64_t first, int64_t last) {
+  const Check *check = context;
+  const Prover *prover = check->prover;
   const Ledger ledger = prover->ledger;
-  for (int32_t i = 0; i < prover->piece.size; i++) {
-    int32_t node = prover->piece.members[i];
-    for (int32_t position = 0; position < pair_count(ledger.t, node); position++) {
-      double needed = demand(prover, i, position, policy_only);
+  for (const int32_t *node = prover->nodes + first; node < prover->nodes + last; node++) {
+    for (int32_t position = 0; position < pair_count(ledger.t, *node); position++) {
+      double needed = demand(prover, prover->place[*node], position, check->policy_only);
       if (needed == -INFINITY)
         continue;
-      Advantage rise = advantage_of(&ledger, ledger.values.radius, NULL, node,
-                                    ledger.t->first_pair[node] + position, 0);
+      Advantage rise = advantage_of(&ledger, ledger.values.radius, NULL, *node,
+                                    ledger.t->first_pair[*node] + position, 0);
       if (!(needed + (rise.value + rise.error) <= 0))
-        return false;
+        return (Span){1, 1};
     }
   }
-  return true;
+  return (Span){0, 0};
+}
+
+static bool weights_hold(const Prover *prover, bool policy_only) {
+  const Piece *piece = &prover->piece;
+  return span_over_ranges(piece->host, piece->size, piece->t.pair_entries, check_range,
+                          &(Check){prover, policy_only})
+             .high == 0;
 }
 
 static void set_radii(Prover *prover, const double *weights) {
@@ -114,6 +138,7 @@ Status prove_by_weights(Prover *prover, bool policy_only, double most, bool *pro
   margin = larger(margin, rounding * inherited_part(prover));
   start_weights(prover, margin);
   Need need = {goal_at_scale(prover->goal, prover->size), 0, margin / 2, .patience = PATIENCE};
+  need.ceiling = isfinite(most) ? larger(USELESS * prover->size, prover->goal.absolute) : 0;
   bool settled = isfinite(margin);
   *proved = false;
   for (int k = 0; k < TRIES && settled && !*proved; k++) {

@@ -43,13 +43,22 @@ def add_row(bench, table, recipe):
     question = recipe(np.random.default_rng(1), bench.scale)
     path = bench.problems / f"{recipe.__name__}.npz"
     problem.write(question.problem, path)
-    asked = {"path": path, "call": question.call, "objective": question.objective, "targets": question.targets}
+    asked = {
+        "path": path,
+        "call": question.call,
+        "objective": question.objective,
+        "targets": question.targets,
+    }
     _, reference = bench.engine.once("ask.lua", asked | {"relative_tolerance": REFERENCE_TOLERANCE})
     if not satisfies_equations(question, reference):
         raise Fault("the values do not satisfy the equations")
     is_right = partial(agree, reference=reference, tolerance=problem.TOLERANCE)
-    ours = Timing(bench.engine.measure("ask.lua", is_right, relative_tolerance=problem.TOLERANCE, **asked)["seconds"])
-    race = StormRace(partial(checker.job_for, question, checker.build(question)), is_right, "topological", None)
+    ours = Timing(
+        bench.engine.measure("ask.lua", is_right, relative_tolerance=problem.TOLERANCE, **asked)["seconds"]
+    )
+    race = StormRace(
+        partial(checker.job_for, question, checker.build(question)), is_right, "topological", None
+    )
     best = race.fastest(checker.settings(question.problem), max(LEAST_LIMIT, PATIENCE * ours.seconds))
     ratio = best.timing / ours
     what, size = f"{question.objective} {question.call}", f"{question.problem.matrix.nnz:,}"
