@@ -93,6 +93,12 @@ describe("plots", function()
     end
   end)
 
+  it("draw flat what differs only by error", function()
+    local result = bellman.load("queue"):with { discount = 1 }:solve { criterion = "average" }
+    local low, high = script_of("values", result):match "yrange %[(.-):(.-)%]"
+    assert.is_true(high - low > 0.1)
+  end)
+
   it("show convergence by the bound, which ends within the tolerance", function()
     shows(plot.convergence { textbook = game }, "textbook", "iteration", "bound on the error")
     local trace = bellman.load("queue"):solve { trace = true }.trace
@@ -135,7 +141,7 @@ describe("plots", function()
     shows(plot.graph(game.model), "L", "R", "hold (5)", "push (-2)")
     assert.is_nil(pictures.texts(plot.graph(game))["push (-2)"])
     local svg = plot.graph(bellman.load("forest", { ages = 100000 }), nil, { around = 500, states = 3 })
-    shows(svg, "500", "501", "1", "other states", "In brackets: the reward. 3 of 100000 states are shown.")
+    shows(svg, "500", "501", "1", "other states", "3 of 100000 states are shown.")
   end)
 
   it("include the README's, which its script draws", function()

@@ -73,14 +73,14 @@ end
 
 --- The cut that shares all places among at most so many tiles.
 ---@param most integer
----@return bellman.Cut
+---@return bellman.TileCut
 function Axis:cut(most)
   return { place = self.place, low = 0, high = self.count - 1, step = (self.count - 1) // most + 1 }
 end
 
 --- The cut that keeps one place.
 ---@param place integer
----@return bellman.Cut
+---@return bellman.TileCut
 function Axis:only(place)
   return { place = self.place, low = place, high = place, step = 1 }
 end

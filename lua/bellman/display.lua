@@ -187,7 +187,7 @@ local function ties(result, state)
   local chosen, others = result.policy[state], {}
   if chosen == nil or getmetatable(chosen) == core.view_metatables.mix then return nil end
   for _, action in ipairs(result:best_actions(state)) do
-    if core.quote(action) ~= core.quote(chosen) then others[#others + 1] = action end
+    if type(action) ~= type(chosen) or name(action) ~= name(chosen) then others[#others + 1] = action end
   end
   return others[1] ~= nil and "or " .. inline(#others, function(i) return name(others[i]) end, MOST_OUTCOMES)
     or nil

@@ -160,7 +160,7 @@ end
 Layout.decisions, Layout.choices = decisions.columns, decisions.at
 
 --- A request to the native reducers, for the states that are shown.
----@param cuts bellman.Cut[]
+---@param cuts bellman.TileCut[]
 ---@param with_policy boolean?
 ---@return table
 function Layout:request(cuts, with_policy)
@@ -168,6 +168,12 @@ function Layout:request(cuts, with_policy)
   for _, held in ipairs(self.fixed) do request[#request + 1] = held[1]:only(held[2]) end
   if with_policy then request.action, request.rival = self:decisions().action, self:decisions().rival end
   return request
+end
+
+--- The most that equal values may differ by in a result that converged.
+---@return number
+function Layout:noise()
+  return self.result and self.result.converged and 2 * self.result.error_bound or 0
 end
 
 ---@class bellman.Map
@@ -196,6 +202,7 @@ function Layout:map(columns, rows, with_policy)
     map.partly_infinite = map.partly_infinite or tile.mean and tile.most - tile.least == math.huge
     map.low, map.high = math.min(map.low, tile.mean or math.huge), math.max(map.high, tile.mean or -math.huge)
   end
+  if map.high > map.low and map.high - map.low <= self:noise() then map.high = map.low end
   return map
 end
 
@@ -205,17 +212,18 @@ end
 ---@return string
 function Layout:value_text(map, x)
   if x - x ~= 0 then return digits.plain(x) end
-  local spread = map.high > map.low and map.high - map.low or math.abs(map.high)
+  local spread = map.high > map.low and map.high - map.low or x ~= 0 and math.abs(x) or 1
   local margin = math.max(2 * 10 ^ (math.log(spread / 3000, 10) // 1),
     self.result and self.result.error_bound or 0)
   return digits.within(x, x - margin, x + margin)
 end
 
 --- For each line of states along x, its name if there are several, and the cut that selects it.
----@return { name: string?, cut: bellman.Cut? }[]
+---@return { name: string?, cut: bellman.TileCut? }[]
 function Layout:lines()
   local lines, y = { {} }, self.y
-  for place = 0, y and y.count - 1 or -1 do
+  if not y then return lines end
+  for place = 0, y.count - 1 do
     lines[place + 1] = { name = y.name .. " " .. caption.brief(y:label(place)), cut = y:only(place) }
   end
   return lines

@@ -166,7 +166,7 @@ local function body(result, options, missing)
   local trace = options.trace or result.trace
   if trace and #trace > 1 then section("Convergence", picture(missing, "convergence", trace)) end
   section("To reproduce it", listing("command", options.command or own_command()),
-    element("p", ("Bellman %s found this in %.3g seconds."):format(bellman.version, result.seconds)))
+    element("p", ("Bellman %s found this in %.2f ms."):format(bellman.version, 1000 * result.seconds)))
   return table.concat(parts, "\n")
 end
 

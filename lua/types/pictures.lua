@@ -17,7 +17,7 @@
 ---@field mixes boolean
 
 ---Keeps the states whose place is from `low` to `high`, and puts `step` places in a tile.
----@alias bellman.Cut { place: string, low: integer, high: integer, step: integer }
+---@alias bellman.TileCut { place: string, low: integer, high: integer, step: integer }
 
 ---@class bellman.Tile
 ---@field index integer from 0, with the first cut changing fastest

@@ -95,7 +95,7 @@ static void push_axis(lua_State *L, int set, int32_t *place, int32_t items) {
 
 static const Labels *check_labels(lua_State *L) {
   const Labels *labels = to_labels(L, 1);
-  luaL_argexpected(L, labels && labels_count(labels) > 0, 1, "a set that is not empty");
+  insist(L, labels && labels_count(labels) > 0, "no labels");
   lua_settop(L, 1);
   return labels;
 }

@@ -4,6 +4,12 @@
 
 #include "binding/view.h"
 
+/* Refuses a request that Bellman's own Lua code would never make. */
+static inline void insist(lua_State *L, bool holds, const char *fault) {
+  if (!holds)
+    raise_error(L, "bad request for a picture: %s", fault);
+}
+
 /* Sets a field of the table at `table` to a copy of the array. */
 static inline void set_column(lua_State *L, int table, const char *name, const void *array,
                               int64_t count, size_t size) {

@@ -113,10 +113,10 @@ static void decide(Decisions *d, const View *policy, int32_t state) {
 
 static const View *check_policy(lua_State *L, int index, const Model *model) {
   const View *policy = test_view(L, index);
-  luaL_argexpected(L,
-                   is_policy(policy) && model->names->actions &&
-                       view_model(L, index)->transitions == model->transitions,
-                   index, "the model's policy");
+  insist(L,
+         is_policy(policy) && model->names->actions &&
+             view_model(L, index)->transitions == model->transitions,
+         "not a policy of the model");
   return policy;
 }
 
@@ -128,8 +128,8 @@ static int decisions(lua_State *L) {
   const View *policy = check_policy(L, 4, d.model);
   int32_t states = d.model->transitions->states, actions = labels_count(d.model->names->actions);
   d.place = get_indices(L, 5, "place", actions, actions);
-  luaL_argcheck(L, d.place, 5, "no axis");
-  luaL_argcheck(L, !d.after || check_model(L, 2)->transitions->states == states, 3, "other states");
+  insist(L, d.place, "no axis");
+  insist(L, !d.after || check_model(L, 2)->transitions->states == states, "other states");
   for (int i = 0; i < 2; i++)
     d.stop[i] = optional_values(L, 6 + i, states);
   d.action = push_array(L, states, sizeof *d.action);
@@ -154,7 +154,7 @@ static int action_probability(lua_State *L) {
   const View *policy = check_policy(L, 2, model);
   const Transitions *t = model->transitions;
   int32_t action = find_label(L, model->names->actions, 3);
-  luaL_argcheck(L, action >= 0, 3, "unknown action");
+  insist(L, action >= 0, "unknown action");
   double *probability = push_view(L, 1, VIEW_VALUES)->number;
   for (int32_t state = 0; state < t->states; state++) {
     int32_t position = is_terminal(t, state) ? -1 : model_position(model, state, action);

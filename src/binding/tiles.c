@@ -26,7 +26,7 @@ static void apply_cut(lua_State *L, Tiling *tiling, int32_t *tile_of) {
       REQUEST, "bad cut");
   int64_t stride = tiling->tiles;
   tiling->tiles *= (high - low) / step + 1;
-  luaL_argcheck(L, tiling->tiles < INT32_MAX, REQUEST, "too many tiles");
+  insist(L, tiling->tiles < INT32_MAX, "too many tiles");
   for (int64_t s = 0; s < tiling->states; s++) {
     bool shown = tile_of[s] >= 0 && place[s] >= low && place[s] <= high;
     tile_of[s] =
@@ -60,7 +60,7 @@ static Tiling read_request(lua_State *L) {
   tiling.actions = model->names->actions ? labels_count(model->names->actions) : 0;
   tiling.action = get_indices(L, REQUEST, "action", tiling.states, tiling.actions);
   tiling.rival = get_indices(L, REQUEST, "rival", tiling.states, tiling.actions);
-  luaL_argcheck(L, !tiling.action == !tiling.rival, REQUEST, "actions go with rivals");
+  insist(L, !tiling.action == !tiling.rival, "actions go with rivals");
   lua_getfield(L, REQUEST, "values");
   tiling.value = optional_values(L, lua_gettop(L), tiling.states);
   int32_t *tile_of = push_zeros(L, tiling.states);
@@ -194,7 +194,7 @@ static Line read_line(lua_State *L) {
   line.place = get_indices(L, REQUEST, "place", tiling->states, line.position ? places : INT32_MAX);
   line.amount = get_column(L, REQUEST, "amounts", &tiling->actions, sizeof *line.amount);
   line.signature = get_column(L, REQUEST, "signature", &tiling->states, sizeof *line.signature);
-  luaL_argcheck(L, tiling->action && line.place && line.signature, REQUEST, "no policy");
+  insist(L, tiling->action && line.place && line.signature, "no policy");
   return line;
 }
 

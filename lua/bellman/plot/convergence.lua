@@ -43,7 +43,7 @@ function convergence.draw(given, picture)
   for k, run in ipairs(runs) do
     list[k] = { name = run.name, x = {}, y = {} }
     for i, round in ipairs(run.rounds) do
-      list[k].x[i], list[k].y[i] = round.iteration, round[field] or 0 / 0
+      list[k].x[i], list[k].y[i] = round.iteration, round[field] or (0 / 0)
       positive = positive or list[k].y[i] > 0
     end
   end

@@ -150,12 +150,14 @@ function curves.fit(picture, axis, span, logarithmic)
   local low, high = span[1] + 0.0, span[2] + 0.0
   if low > high then low, high = 1.0, 1.0 end
   if logarithmic then
-    local room = math.max((high / low) ^ 0.04, high < 10 * low and 3 or 1)
+    local room = math.max((high / low) ^ 0.04, high < 10 * low and 10 or 1)
     picture:set("logscale %s", axis)
+    picture:set('format %s "%%.6g"', axis)
     return picture:set("%srange [%s:%s]", axis, low / room, high * room)
   end
   local size = math.max(math.abs(low), math.abs(high))
-  local room = high - low > 1e-9 * size and (high / 25 - low / 25) or size > 0 and size / 10 or 1
+  local noise = math.max(1e-9 * size, axis == "y" and picture.noise or 0)
+  local room = high - low > noise and (high / 25 - low / 25) or size > 0 and size / 10 or 1
   picture:set("%srange [%s:%s]", axis, low - room, high + room)
   local places = math.ceil(math.log(math.max(size / room, 1), 10)) + 1
   picture:set('format %s "%%.%sg"', axis, math.max(places, size < 1e9 and 9 or 3))
@@ -197,7 +199,8 @@ function curves.draw(picture, list, log_y, explained)
   picture:draw("NaN")
   curves.fit(picture, "x", extent.x, log_x)
   curves.fit(picture, "y", extent.y, log_y)
-  if extent.whole and not log_x and extent.x[2] - extent.x[1] < 8 and extent.x[2] < 1e9 then
+  local span = extent.x[2] - extent.x[1]
+  if extent.whole and not log_x and span >= 0 and span < 8 and math.abs(extent.x[2]) < 100 then
     picture:set("xtics 1")
   end
   if extent.gaps and (log_x or log_y or not explained) then

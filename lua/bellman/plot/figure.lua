@@ -7,6 +7,7 @@ local program = require "bellman.plot.program"
 ---@field options bellman.PlotOptions
 ---@field width integer pixels, unless the options say otherwise
 ---@field height integer
+---@field noise number? a spread of y so small that it may be all error, and is drawn flat
 ---@field lines string[]
 ---@field layers string[]
 ---@field notes string[] what a reader must know, shown under the picture

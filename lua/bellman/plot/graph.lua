@@ -11,13 +11,15 @@ local results = require "bellman.result"
 ---@field model bellman.Model
 ---@field policy bellman.Policy?
 ---@field states bellman.Set
----@field most_moves integer actions of a state, and outcomes of an action, to show
+---@field most_moves integer actions of a state, to show, and outcomes of an action to follow
 ---@field shown integer[] the states' positions
 ---@field names table<integer, string> of the states shown, by position
 ---@field cut boolean? whether any action is left out
 
-local MOST_WHOLE, MOST_WHOLE_MOVES, USUAL_STATES, MOST_STATES, MOST_MOVES = 25, 120, 8, 100, 4
-local LONGEST_NAME, ELSEWHERE = 60, "other states"
+local MOST_WHOLE, MOST_WHOLE_MOVES, MOST_STATES, MOST_MOVES = 25, 120, 100, 4
+--- An excerpt has states enough for about so many moves, within limits.
+local USUAL_MOVES, FEWEST_USUAL, MOST_USUAL = 24, 3, 8
+local LONGEST_NAME, LONGEST_LINE, LONGEST_ROW, ELSEWHERE = 60, 12, 100, "other states"
 local STYLE = "-Gfontname=sans -Nfontname=sans -Efontname=sans -Gfontsize=12 -Nfontsize=12 -Efontsize=10 "
   .. "-Nstyle=filled -Nfillcolor='#E3F1FA' -Gpad=0.2"
 
@@ -27,6 +29,7 @@ local function namer()
   local taken = { [ELSEWHERE] = true }
   return function(label)
     local name = caption.name(label, LONGEST_NAME)
+    if type(label) == "table" and #name > LONGEST_LINE then name = name:gsub(", ", ",\n") end
     while taken[name] do name = name .. "'" end
     taken[name] = true
     return name
@@ -103,8 +106,8 @@ local function add_rows(rows, excerpt, position, action, action_name)
     if not excerpt.model.is_process then table.insert(row, 2, action_name) end
     rows[#rows + 1] = row
   end
-  for rank, move in ipairs(moves_of(excerpt, excerpt.states[position], action)) do
-    if excerpt.names[move.position] and rank <= excerpt.most_moves then
+  for _, move in ipairs(moves_of(excerpt, excerpt.states[position], action)) do
+    if excerpt.names[move.position] then
       add(excerpt.names[move.position], move)
     else
       rest.probability, rest.paid = rest.probability + move.probability, rest.paid + move.paid
@@ -141,6 +144,19 @@ local function model_of(excerpt, start)
   }
 end
 
+--- Long names make a graph that runs from left to right too wide to read, so it then runs downwards.
+---@param excerpt bellman.Excerpt
+---@param start integer?
+---@return string
+local function graphviz_text(excerpt, start)
+  local scratch <close> = program.scratch_file()
+  core.save_model(scratch.path, model_of(excerpt, start), "dot")
+  local file <close> = assert(io.open(scratch.path, "rb"))
+  local text, length = file:read "a", 0
+  for _, position in ipairs(excerpt.shown) do length = length + #excerpt.names[position] + 10 end
+  return length > LONGEST_ROW and text:gsub("rankdir=LR", "rankdir=TB", 1) or text
+end
+
 --- The caption, in which there is nothing of the user's.
 ---@param excerpt bellman.Excerpt
 ---@return string
@@ -151,7 +167,7 @@ local function notes_of(excerpt)
   end
   if excerpt.policy then notes[#notes + 1] = "Only the actions of the policy are drawn." end
   if excerpt.cut then notes[#notes + 1] = ("At most %d actions leave a state."):format(excerpt.most_moves) end
-  return table.concat(notes, " ")
+  return table.concat(notes, "\\n")
 end
 
 ---@param subject any
@@ -170,19 +186,19 @@ end
 ---@return string image
 return function(subject, options, format)
   local model, policy = read_subject(subject)
-  local states, start = core.model_sets(model), model:starts()[1]
+  local states, opening = core.model_sets(model), model:starts()[1]
   local moves = policy and model.transition_count * #states / math.max(model.pair_count, 1)
     or model.transition_count
   local small = #states <= MOST_WHOLE and moves <= MOST_WHOLE_MOVES
   local most = options.states and expect.whole(options.states, "states", 1, MOST_STATES)
-    or small and options.around == nil and #states or USUAL_STATES
-  start = start and core.position(states, start[1])
+    or small and options.around == nil and #states
+    or math.max(FEWEST_USUAL, math.min(MOST_USUAL, math.floor(USUAL_MOVES * #states / math.max(moves, 1))))
+  local start = opening and core.position(states, opening[1])
   local first = options.around == nil and (start or 1) or core.position(states, options.around)
     or check.fail("unknown state %s", check.quote(options.around))
   local excerpt = { model = model, policy = policy, states = states, shown = {}, names = {} }
   excerpt.most_moves = small and MOST_WHOLE_MOVES or MOST_MOVES
   choose_states(excerpt, first, most)
-  local source <close> = program.scratch_file()
-  core.save_model(source.path, model_of(excerpt, start), "dot")
-  return program.read("dot", ("-T%s %s -Glabel='%s'"):format(format, STYLE, notes_of(excerpt)), source.path)
+  local source = graphviz_text(excerpt, start)
+  return program.run("dot", ("-T%s %s -Glabel='%s'"):format(format, STYLE, notes_of(excerpt)), source)
 end

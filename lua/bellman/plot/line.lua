@@ -10,7 +10,7 @@ local MOST_TILES, MOST_LEVELS, MOST_TICKS, MOST_MIXED = 500, 120, 24, 8
 
 --- The middle of the places that a tile spans.
 ---@param axis bellman.PictureAxis
----@param cut bellman.Cut
+---@param cut bellman.TileCut
 ---@param index integer
 ---@return number
 local function middle(axis, cut, index)
@@ -46,7 +46,7 @@ end
 
 ---@param layout bellman.Layout
 ---@param values bellman.Values
----@param selection { name: string?, cut: bellman.Cut? }
+---@param selection { name: string?, cut: bellman.TileCut? }
 ---@return bellman.Curve
 ---@return bellman.Tile[]
 local function curve_of(layout, values, selection)
@@ -100,7 +100,9 @@ function line.values(picture, layout)
     list[k] = curve
   end
   picture:label("Values", layout.x.name, layout:quantity())
+  picture.noise = layout:noise()
   curves.draw(picture, list, nil, true)
+  picture:set("xtics autofreq")
   curves.fit(picture, "x", { layout.x:coordinate(0), layout.x:coordinate(layout.x.count - 1) })
   mark_infinite(picture, infinite)
   if limits then table.insert(picture.notes, "The band shows the proved limits.") end
@@ -126,7 +128,7 @@ end
 --- A point for each action that occurs among the states of a tile.
 ---@param layout bellman.Layout
 ---@param column string each state's action, or its rival
----@param cut bellman.Cut? selects a line
+---@param cut bellman.TileCut? selects a line
 ---@return number[][]
 local function occurrences(layout, column, cut)
   local across, upward, points = layout.x:cut(MOST_TILES), layout.actions:cut(MOST_LEVELS), {}
@@ -141,7 +143,7 @@ end
 
 --- Of few states every rival is drawn, and of many the first of each.
 ---@param layout bellman.Layout
----@param cut bellman.Cut?
+---@param cut bellman.TileCut?
 ---@return number[][]
 local function rivals(layout, cut)
   if layout.x.count > MOST_TILES then return occurrences(layout, layout:decisions().rival, cut) end
@@ -149,8 +151,8 @@ local function rivals(layout, cut)
   for _, tile in ipairs(core.tiles(layout:request({ layout.x:cut(MOST_TILES), cut }, true))) do
     local actions = tile.rival and layout:choices(tile.state) or {}
     for i = 2, #actions, #actions // MOST_LEVELS + 1 do
-      points[#points + 1] = { layout.x:coordinate(tile.index),
-        layout.actions:coordinate(layout.actions:find(actions[i])) }
+      local place = layout.actions:find(actions[i]) --[[@as integer]]
+      points[#points + 1] = { layout.x:coordinate(tile.index), layout.actions:coordinate(place) }
     end
   end
   return points

@@ -66,7 +66,7 @@ local function add_to_key(picture, color, name)
   picture:draw("keyentry with boxes fs solid 1 lc " .. figure.color(color), name)
 end
 
---- Shows what the ramp's colours mean. Any key then goes below.
+--- Shows what the ramp's colours mean. Any key then goes above.
 ---@param picture bellman.Figure
 ---@param low number
 ---@param high number
@@ -78,7 +78,7 @@ local function add_scale(picture, low, high, name)
   if low == 0 and high == 0 then room = 1 end
   picture:set("palette defined (%s)", table.concat(stops, ", "))
   picture:set("cbrange [%s:%s]", low - room, high + room)
-  picture:set("key below horizontal")
+  picture:set("key tmargin right horizontal")
   picture:label_colors(name)
   picture:add({ { 0, 0, low } }, "using 1:2:3 with points ps 0 palette")
 end

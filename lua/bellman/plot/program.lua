@@ -21,33 +21,24 @@ function program.missing(name)
     :format(name, PACKAGES[name], PACKAGES[name])
 end
 
---- Gives what a program writes when it reads a scratch file.
----@param name "gnuplot"|"dot"
----@param flags string
----@param path string
----@return string
-function program.read(name, flags, path)
-  local messages <close> = program.scratch_file()
-  local pipe = assert(io.popen(("%s %s %s 2>%s </dev/null"):format(name, flags, path, messages.path)))
-  local output = pipe:read "a"
-  local succeeded, _, status = pipe:close()
-  if succeeded then return output end
-  local said <close> = assert(io.open(messages.path, "rb"))
-  return check.fail("%s", status == NOT_FOUND and program.missing(name)
-    or ("%s failed: %s"):format(name, said:read("a"):match "([^\n]-)%s*$"))
-end
-
---- The same for a text.
+--- Gives what a program writes when it reads `input`.
 ---@param name "gnuplot"|"dot"
 ---@param flags string
 ---@param input string
 ---@return string
 function program.run(name, flags, input)
   local source <close> = program.scratch_file()
+  local messages <close> = program.scratch_file()
   local file = assert(io.open(source.path, "wb"))
   assert(file:write(input))
   assert(file:close())
-  return program.read(name, flags, source.path)
+  local pipe = assert(io.popen(("%s %s %s 2>%s </dev/null"):format(name, flags, source.path, messages.path)))
+  local output = pipe:read "a"
+  local succeeded, _, status = pipe:close()
+  if succeeded then return output end
+  local said <close> = assert(io.open(messages.path, "rb"))
+  return check.fail("%s", status == NOT_FOUND and program.missing(name)
+    or ("%s failed: %s"):format(name, said:read("a"):match "([^\n]-)%s*$"))
 end
 
 return program

@@ -113,7 +113,7 @@ function sweep.draw(rows, picture)
   if filled == 0 then check.fail("the column `%s` is empty; name another as the option y", y_name) end
   local list = {}
   for k, group in ipairs(groups_of(rows, grouping(rows, options, x_name), x)) do
-    list[k] = { name = group.name, x = {}, y = {}, apart = x_ticks ~= nil }
+    list[k] = { name = group.name, x = {}, y = {}, apart = (x_ticks or y_ticks) ~= nil }
     for i, row in ipairs(group) do list[k].x[i], list[k].y[i] = x[row], y[row] end
   end
   picture:label("", x_name, y_name)

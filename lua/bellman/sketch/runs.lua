@@ -68,7 +68,7 @@ local function values_text(layout, run)
 end
 
 ---@param layout bellman.Layout
----@param cut bellman.Cut?
+---@param cut bellman.TileCut?
 ---@param most integer
 ---@return bellman.Stretch[]?
 local function find_runs(layout, cut, most)
@@ -101,7 +101,7 @@ return function(layout)
       local span = state_name(layout, run.first)
         .. (run.last == run.first and "" or ".." .. state_name(layout, run.last))
       local rule, tied = rule_text(layout, run)
-      any_tie = any_tie or tied
+      any_tie = any_tie or tied == true
       rows[#rows + 1] = {
         ("%s%s %s: %s"):format(line.name and line.name .. ", " or "", layout.x.name, span, rule),
         values_text(layout, run),
