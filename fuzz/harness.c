@@ -20,6 +20,14 @@ const char *fuzz_file(int slot, const uint8_t *data, size_t size) {
   return paths[slot];
 }
 
+static bool has_read_enough(void *blocks) {
+  return ++*(int *)blocks > 12;
+}
+
+Host fuzz_host(int *blocks) {
+  return (Host){.interrupted = has_read_enough, .context = blocks, .threads = 1};
+}
+
 static void verify_row(const Transitions *t, int64_t row) {
   const Rows *rows = &t->rows;
   double sum = 0;

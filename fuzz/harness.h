@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/host.h"
 #include "model/model.h"
 
 /* Each target defines this, for libFuzzer to call. It gives 0. */
@@ -13,6 +14,9 @@ enum { FUZZ_FILES = 4 };
 
 /* The path of a file in memory that holds these bytes, until that slot is used again. */
 const char *fuzz_file(int slot, const uint8_t *data, size_t size);
+
+/* Packed data can grow a millionfold, so this host stops the reading after a few blocks. */
+Host fuzz_host(int *blocks);
 
 /* Aborts unless a reader gave either a message or a model that keeps the promises of model.h, and
  * frees the model. */

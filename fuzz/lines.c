@@ -5,14 +5,9 @@
 
 #include "harness.h"
 
-/* Packed data can grow a millionfold, so reading stops after so many blocks. */
-static bool has_read_enough(void *blocks) {
-  return ++*(int *)blocks > 8;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   int blocks = 0;
-  Host host = {has_read_enough, &blocks, 1, NULL};
+  Host host = fuzz_host(&blocks);
   Lines lines;
   Error error;
   Status status = lines_open(fuzz_file(0, data, size), &host, &lines, &error);

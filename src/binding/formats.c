@@ -131,37 +131,37 @@ static Status read_share(const PetscOptions *file, FileShare *share, Error *erro
                      : store_read_share(file->transitions, &file->host, share, error);
 }
 
-static Status append_share(const PetscOptions *file, FileShare *whole, int number, Error *error) {
-  FileShare share = {.number = number, .count = whole->count};
+/* The first share makes the builder of the whole. */
+static Status append_share(const PetscOptions *file, FileShare *share, Builder **whole,
+                           Error *error) {
+  TRY(read_share(file, share, error));
+  TRY(builder_seal(share->builder, NULL, error));
+  if (!*whole &&
+      !(*whole = builder_new((BuilderOptions){.states = share->states, .actions = share->actions})))
+    return fail_no_memory(error);
   bool exact = true;
-  Status status = read_share(file, &share, error);
-  if (status == STATUS_OK)
-    status = builder_seal(share.builder, NULL, error);
-  if (status == STATUS_OK)
-    status = builder_append(whole->builder, share.builder, false, &exact, error);
-  share_release(&share);
-  return exact ? status : fail(error, "it changed while it was read");
-}
-
-static Status join_shares(const PetscOptions *file, FileShare *whole, Model **model, Error *error) {
-  TRY(read_share(file, whole, error));
-  TRY(builder_seal(whole->builder, NULL, error));
-  for (int number = 1; number < whole->count; number++)
-    TRY(append_share(file, whole, number, error));
-  TRY(builder_finish(whole->builder, model, error));
-  (*model)->discount = whole->discount;
-  (*model)->minimise = whole->minimise;
-  return STATUS_OK;
+  TRY(builder_append(*whole, share->builder, false, &exact, error));
+  return exact ? STATUS_OK : fail(error, "it changed while it was read");
 }
 
 static int core_read_in_shares(lua_State *L) {
   PetscOptions file = petsc_options(L);
-  FileShare whole = {.count = (int)integer_setting(L, OPTIONS, "shares")};
-  luaL_argcheck(L, whole.count > 0, OPTIONS, "no shares");
+  int count = (int)integer_setting(L, OPTIONS, "shares");
+  luaL_argcheck(L, count > 0, OPTIONS, "no shares");
   Model **model = push_model(L);
+  Builder *whole = NULL;
+  FileShare share = {0};
   Error error;
-  Status status = join_shares(&file, &whole, model, &error);
-  share_release(&whole);
+  Status status = STATUS_OK;
+  for (int number = 0; number < count && status == STATUS_OK; number++) {
+    share_release(&share);
+    share = (FileShare){.number = number, .count = count};
+    status = append_share(&file, &share, &whole, &error);
+  }
+  if (status == STATUS_OK)
+    status = share_finish(&share, whole, model, &error);
+  share_release(&share);
+  builder_free(whole);
   return give_loaded(L, status, model, &error);
 }
 

@@ -246,10 +246,8 @@ Status petsc_read(const PetscOptions *options, Model **model, Error *error) {
   FileShare whole = {.count = 1};
   *model = NULL;
   Status status = petsc_read_share(options, &whole, error);
-  if (status == STATUS_OK && (status = builder_finish(whole.builder, model, error)) == STATUS_OK) {
-    (*model)->discount = whole.discount;
-    (*model)->minimise = whole.minimise;
-  }
+  if (status == STATUS_OK)
+    status = share_finish(&whole, whole.builder, model, error);
   share_release(&whole);
   return status;
 }

@@ -11,6 +11,13 @@ Status share_begin(FileShare *share, bool normalize, Error *error) {
   return share->builder ? STATUS_OK : fail_no_memory(error);
 }
 
+Status share_finish(const FileShare *share, Builder *whole, Model **model, Error *error) {
+  TRY(builder_finish(whole, model, error));
+  (*model)->discount = share->discount;
+  (*model)->minimise = share->minimise;
+  return STATUS_OK;
+}
+
 void share_release(FileShare *share) {
   builder_free(share->builder);
   labels_release(share->states);

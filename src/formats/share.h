@@ -17,4 +17,7 @@ typedef struct {
 /* For readers, once they have set the labels: sets the range, and makes the builder. */
 Status share_begin(FileShare *share, bool normalize, Error *error);
 
+/* Finishes a builder that has all of the states, and gives its model the share's settings. */
+Status share_finish(const FileShare *share, Builder *whole, Model **model, Error *error);
+
 void share_release(FileShare *share);

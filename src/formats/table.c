@@ -1,6 +1,8 @@
 /* The ids of a table, and their numbering. */
 #include "formats/table.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 
 bool table_id(Table *table, Key key, int32_t *id) {
@@ -86,6 +88,41 @@ static Labels *number_in_order(Numbering *n, bool *as_given) {
   return labels;
 }
 
+int table_compare_ids(const void *a, const void *b) {
+  return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+/* Lists each whole number once, in no order. Gives how many there are, or -1. */
+static int32_t gather(const Numbering *n, Labels *seen, int32_t **ids) {
+  int64_t capacity = 0;
+  for (int64_t entry = 0; entry < n->table->entries.count; entry++)
+    for (int field = 0; field < n->field_count; field++) {
+      int32_t id = *id_at(n, entry, field);
+      if (id < 0)
+        continue;
+      int32_t label = add_label(n, seen, id);
+      if (label < 0 || !memory_reserve(ids, &capacity, (int64_t)label + 1, sizeof **ids))
+        return -1;
+      (*ids)[label] = id;
+    }
+  return labels_count(seen);
+}
+
+/* Gives the labels of whole numbers that are far apart. */
+static Labels *number_by_sorting(const Numbering *n) {
+  Labels *seen = labels_new(), *labels = labels_new();
+  int32_t *ids = NULL, count = seen && labels ? gather(n, seen, &ids) : -1, added = 0;
+  if (ids && count > 0)
+    qsort(ids, (size_t)count, sizeof *ids, table_compare_ids);
+  while (ids && added < count && add_label(n, labels, ids[added]) >= 0)
+    added++;
+  labels_release(seen);
+  memory_free(ids);
+  if (added != count)
+    labels_release(labels);
+  return added == count ? labels : NULL;
+}
+
 static bool renumber(const Numbering *n, Labels *labels) {
   for (int field = 0; field < n->field_count; field++)
     for (int64_t entry = 0; entry < n->table->entries.count; entry++) {
@@ -109,7 +146,9 @@ static bool number_ids(Numbering n, Labels **labels) {
   n.of_whole = dense ? memory_zeros(span, sizeof(int32_t)) : NULL;
   n.of_name = memory_zeros(n.has_names ? labels_count(n.table->names) : 0, sizeof(int32_t));
   if (n.of_name && (n.of_whole || !dense))
-    *labels = dense && !n.has_names ? number_in_order(&n, &as_given) : labels_new();
+    *labels = n.has_names ? labels_new()
+              : dense     ? number_in_order(&n, &as_given)
+                          : number_by_sorting(&n);
   bool done = *labels && (as_given || renumber(&n, *labels));
   memory_free(n.of_whole);
   memory_free(n.of_name);

@@ -29,6 +29,9 @@ bool table_id(Table *table, Key key, int32_t *id);
 /* The label of an id, in the buffer or the table. */
 Key table_key(const Table *table, int32_t id, KeyBuffer *buffer);
 
+/* Orders ids or indices that are not negative, for qsort. */
+int table_compare_ids(const void *a, const void *b);
+
 /* Says that the episode ends with the last entry. False when memory runs out. */
 bool table_end_episode(Table *table);
 

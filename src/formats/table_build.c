@@ -125,10 +125,6 @@ static Status add_pair(Building *b, int32_t state, int32_t action, int *added, E
   return at_line(entries_add_pair(entries, action, b->builder, &b->draft, error), first, error);
 }
 
-static int compare_actions(const void *a, const void *b) {
-  return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 static Status add_state(Building *b, int32_t state, Error *error) {
   Entries *entries = &b->table->entries;
   const Labels *terminal = b->options->terminal;
@@ -140,7 +136,7 @@ static Status add_state(Building *b, int32_t state, Error *error) {
   if (entries->action_count == 0)
     return add_rowless(b, state, error);
   if (b->options->sort_actions)
-    qsort(entries->actions, (size_t)entries->action_count, sizeof(int32_t), compare_actions);
+    qsort(entries->actions, (size_t)entries->action_count, sizeof(int32_t), table_compare_ids);
   int added = 0;
   for (int32_t k = 0; k < entries->action_count; k++)
     TRY(add_pair(b, state, entries->actions[k], &added, error));

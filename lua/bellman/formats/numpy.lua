@@ -13,7 +13,7 @@ local STORE_PARAMETERS = { "discount", "objective", "start" }
 local NAMES = {
   transitions = { "p", "q", "t", "transitions", "transition", "tx_mat", "arr_0", "" },
   rewards = { "r", "rewards", "reward", "r_mat", "arr_1" },
-  costs = { "c", "costs", "cost" },
+  costs = { "costs", "cost" },
   discount = { "beta", "discount", "gamma" },
   start = { "d_0" },
 }

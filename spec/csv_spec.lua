@@ -1,0 +1,197 @@
+local bellman = require "bellman"
+local folder = require "spec.support.folder"
+local models = require "spec.support.models"
+
+local put, remove = folder.new()
+teardown(remove)
+
+local function load(text, params, rewards)
+  local path = put({ ["model.csv"] = text, ["rewards.csv"] = rewards }, "model.csv")
+  local given = { discount = 0.5, rewards = rewards and path:gsub("model%.csv$", "rewards.csv") }
+  for name, value in pairs(params or {}) do given[name] = value end
+  return (bellman.load(path, given))
+end
+
+local function dump(description)
+  description.discount = 0.5
+  return models.dump(bellman.mdp(description))
+end
+
+local function rejects(text, params, ...)
+  models.refuses(function() load(text, params) end, "model.csv", ...)
+end
+
+local HEAD = "state,action,next,probability,reward\n"
+local CLEAN = HEAD .. "low,buy,café,0.25,-1200.5\nlow,buy,low,0.75,3\ncafé,wait,low,1,0\n"
+
+describe("a table of transitions", function()
+  local expected = dump { transitions = {
+    { "low", "buy", "café", 0.25, -1200.5 }, { "low", "buy", "low", 0.75, 3 },
+      { "café", "wait", "low", 1, 0 },
+  } }
+
+  for name, text in pairs {
+    ["as it is"] = CLEAN,
+    ["with a byte-order mark, CRLF and no last line end"] = "\xEF\xBB\xBF"
+      .. CLEAN:sub(1, -2):gsub("\n", "\r\n"),
+    ["with CR alone"] = CLEAN:gsub("\n", "\r"),
+    ["with tabs"] = CLEAN:gsub(",", "\t"),
+    ["with runs of spaces"] = CLEAN:gsub(",", "   "),
+    ["with semicolons and decimal commas"] = CLEAN:gsub(",", ";"):gsub("%.", ","),
+    ["all in quotes, and padded"] = CLEAN:gsub("[^,\n]+", ' "%0 " '),
+    ["under a title, with empty rows and remarks"] = '"Shop", v2\nsep=,\n\n'
+      .. CLEAN:gsub("\n", "\n,,,,\n# a, b\n"),
+    ["with other headings in another order, and more columns"] =
+      '"",Reward (€),TO,Note,Prob.,From State,Action\n'
+      .. '1,"-$1,200.50",café,"two\nlines",25%,low,buy\n2,3,low,,3/4,low,buy\n3,0,low,,1e0,café,wait\n',
+    ["with an accountant's numbers"] = "s;a;s';p;r\nlow;buy;café;25,0 %;(1.200,50 €)\nlow;buy;low;,75;+3\n"
+      .. "café;wait;low;1;0\n",
+    ["as counts"] = "state,action,next,count,reward\nlow,buy,café,2,-1200.5\nlow,buy,low,6,3\nlow,idle,x,0,\n"
+      .. "café,wait,low,9,0\n",
+    ["compressed"] = folder.filter("gzip", CLEAN),
+  } do
+    it("reads " .. name, function() assert.equal(expected, models.dump(load(text))) end)
+  end
+
+  it("reads another encoding when told it", function()
+    local latin = CLEAN:gsub("é", "\xE9")
+    rejects(latin, {}, "line 2", "`encoding`")
+    assert.equal(expected, models.dump(load(latin, { encoding = "windows-1252" })))
+    assert.equal(expected, models.dump(load("\xFF\xFE" .. latin:gsub(".", "%0\0"), { encoding = "utf-16" })))
+  end)
+
+  it("reads rows and characters that straddle its buffers", function()
+    local model = load("state,action,next,reward\n" .. ('"é\r\né",a,"é\r\né",1\r\n'):rep(70000))
+    assert.same({ { "é\r\né", 1, 1 } }, models.outcomes(model, "é\r\né", "a"))
+    rejects(HEAD .. ("a,b,a,0,0\n"):rep(90000) .. "a,b,a,x,0\n", {}, "line 90002, column 4")
+  end)
+
+  it("takes columns by heading or position, with no headings too", function()
+    local body = CLEAN:sub(#HEAD + 1)
+    local columns = { state = "Von", action = 2, next = "nach", probability = "W", reward = "Ertrag" }
+    rejects("Von,Tat,Nach,W,Ertrag\n" .. body, {}, '"Von", "Tat"', "columns = {")
+    assert.equal(expected, models.dump(load("Von,Tat,Nach,W,Ertrag\n" .. body, { columns = columns })))
+    columns = { state = 1, action = 2, next = 3, probability = 4, reward = 5 }
+    assert.equal(expected, models.dump(load(body, { columns = columns })))
+    assert.equal(expected, models.dump(load("v,w,x,y,z\n" .. body, { columns = columns })))
+  end)
+
+  it("is found by its content under any name", function()
+    assert.equal(expected, models.dump(bellman.load(put({ ["m.txt"] = CLEAN }, "m.txt"), { discount = 0.5 })))
+  end)
+
+  it("keeps the file's own numbers and codes", function()
+    assert.same({ 1, 5, 100000 }, load(HEAD .. "5,1,1.0,1,0\n1,1,1e+05,1,0\n100000,1,5,1,0\n"):states())
+    assert.same({ "007", 7, "inf", -1 },
+      load(HEAD .. "007,a,7,1,0\n7,a,inf,1,0\ninf,a,-1,1,0\n-1,a,7,1,0\n"):states())
+  end)
+
+  it("minimises a cost", function()
+    local text = "state,action,next,probability,Cost (EUR)\na,x,a,1,1\na,y,a,1,2\n"
+    assert.equal("x", load(text):solve().policy.a)
+    assert.equal("y", load(text, { objective = "max" }):solve().policy.a)
+    assert.equal("min", load(text:gsub("Cost", "unit cost"),
+      { columns = { reward = "unit cost" } }).objective)
+  end)
+
+  it("counts a log, in which nothing follows the end of an episode", function()
+    local model = load("episode,obs,action,reward,next_obs,done\n" .. ("1,0,0,1,0,False\n"):rep(3)
+      .. "1,0,0,9,0,True\n")
+    assert.same({ 0, "end" }, model:states())
+    assert.near(3 / (1 - 0.5 * 0.75), model:solve().values[0], 1e-6)
+  end)
+
+  it("makes a reward process of a table with no actions", function()
+    local chain = bellman.load(put({ ["m.csv"] = "from,to,p\na,b,1\nb,a,1\n" }, "m.csv"))
+    assert.same({ true, 1 }, { chain.is_process, chain.discount })
+  end)
+
+  it("reads measures", function()
+    local model = load("state,action,next,probability,reward,Lost,measure:kept\na,x,a,1,1,2,3\n",
+      { measures = { "lost" } })
+    assert.same({ lost = 2, kept = 3 }, model:outcomes("a", "x")[1].measures)
+  end)
+
+  it("has terminal states only where that is said, or is CRAAM's custom", function()
+    local text = HEAD .. "a,x,b,1,2\n"
+    rejects(text, {}, "line 2", 'terminal = { "b" }')
+    assert.is_true(load(text, { terminal = { "b" } }):is_terminal "b")
+    assert.is_true(load(text, { terminal = true }):is_terminal "b")
+    assert.equal(2 + 0.5 * 8, load(text .. "b,,,,8\n"):solve().values.a)
+    assert.is_true(load("idstatefrom,idaction,idstateto,probability,reward\n1,1,2,1,2\n"):is_terminal(2))
+    rejects(text, { terminal = { "a", "b" } }, "pays a reward")
+    rejects(text, { terminal = { "c" } }, 'unknown state "c"')
+  end)
+
+  it("settles 1,234 by the file's other numbers, or else asks", function()
+    local function reward(rows, params)
+      return load("state;action;next;probability;reward\n" .. rows, params):outcomes("a", "x")[1].reward
+    end
+    assert.equal(1234, reward "a;x;a;1;1.234\na;y;a;1;0,5\n")
+    assert.equal(1.234, reward "a;x;a;1;1.234\na;y;a;1;0.5\n")
+    assert.equal(1234, reward "a;y;a;1;0.5\na;x;a;1;1,234\n")
+    assert.equal(1.234, reward("a;x;a;1;1,234\n", { decimal = "," }))
+    assert.equal(1.234, load(HEAD .. "a,x,a,1,1.234\n"):outcomes("a", "x")[1].reward)
+    for _, cell in ipairs { "1,234", "1.234" } do
+      models.refuses(function() reward("a;x;a;1;" .. cell) end, "line 2, column 5", cell, "`decimal`")
+    end
+  end)
+
+  it("asks where it could be two models", function()
+    rejects("state,action,next,probability,reward,cost\na,x,a,1,1,2\n", {}, "both a reward and a cost")
+    rejects("state,from,next,probability,reward\na,x,a,1,1\n", {}, 'both "state" and "from"')
+    rejects("state,action,next,weight,reward\na,x,a,1,1\n", {}, 'probability = "weight"')
+    rejects("state,action,next,probability,gain\na,x,a,1,1\n", {}, 'reward = "gain"')
+    rejects("state,move,next,probability,reward\na,x,a,1,1\n", {}, 'action = "move"')
+    rejects("state,action,next,probability\na,x,a,1\n", {}, "`rewards`")
+    local outcomes = "idoutcome," .. HEAD .. "0,a,x,a,1,1\n1,a,x,a,1,2\n"
+    rejects(outcomes, {}, "several models", "outcome = 0")
+    rejects(outcomes, { outcome = 2 }, "no row has the outcome 2")
+    assert.same({ { "a", 1, 2 } }, models.outcomes(load(outcomes, { outcome = 1 }), "a", "x"))
+    models.refuses(folder.loading(put({ ["m.csv"] = CLEAN }, "m.csv")), "give a discount")
+  end)
+
+  it("names the line and column of a fault", function()
+    rejects(HEAD .. "a,x,a,03-Jan,1\n", {}, "line 2, column 4", '"03-Jan" is not a number')
+    rejects(HEAD .. "a,x,a,-0.5,1\n", {}, "line 2, column 4", "negative")
+    rejects(HEAD .. "\na,x,a,1\n", {}, "line 3, column 5", "empty")
+    rejects(HEAD .. "a,x,a,1,nan\n", {}, "line 2, column 5")
+    rejects(HEAD .. "a,x,a,1,inf\n", {}, "line 2", "inf")
+    rejects(HEAD .. "a,x,a,0,5,1\n", {}, "line 2, column 6", "needs quotes")
+    rejects(HEAD .. "a,,a,1,1\n", {}, "line 2, column 2", "action is missing")
+    rejects(HEAD .. 'a,"x,a,1,1\n', {}, "line 2, column 2", "quote")
+    rejects(HEAD .. "a,x,a,1,1\na,y,a,0.9,1\n", {}, 'line 3: state "a", action "y"', "0.9")
+    rejects(HEAD, {}, "no transitions")
+    rejects("", {}, "empty")
+  end)
+
+  it("refuses what is past its limits", function()
+    rejects(HEAD .. ("a"):rep(1 << 20), {}, "line 2", "limit")
+    rejects(HEAD .. ("a"):rep(20000) .. ",x,a,1,1", {}, "line 2, column 1", "limit")
+    rejects(HEAD .. (","):rep(5000), {}, "line 2", "limit")
+  end)
+end)
+
+describe("a pair of tables", function()
+  it("reads MDPSolver's by position", function()
+    local model = load("i,j,k,l\n0,0,1,1\n0,1,0,1\n1,0,0,1\n", { layout = "mdpsolver" },
+      "x,y,z\n0,1,4\n1,0,-1\n")
+    assert.equal(dump { states = bellman.range(0, 1), actions = bellman.range(0, 1),
+      transitions = { { 0, 0, 1, 1, 0 }, { 0, 1, 0, 1, 4 }, { 1, 0, 0, 1, -1 } } }, models.dump(model))
+  end)
+
+  it("reads markovDP's, where NA is everything and the last row holds", function()
+    local model = load('action,start.state,end.state,probability\nNA,NA,"s(1,2)",1\ngo,"s(1,2)",NA,0\n'
+      .. 'go,"s(1,2)",b,1\nstay,b,b,0\n', {},
+        "action,start.state,end.state,value\nNA,NA,NA,1\nNA,NA,b,5\nstay,b,NA,-Inf\n")
+    assert.same({ { "b", 1, 5 } }, models.outcomes(model, "s(1,2)", "go"))
+    assert.same({ { "s(1,2)", 1, 1 } }, models.outcomes(model, "s(1,2)", "stay"))
+    assert.same({ "go" }, model:actions "b")
+  end)
+
+  it("refuses a reward that is given twice, or for what is not there", function()
+    local text, head = "state,action,next,probability\na,x,a,1\n", "state,action,reward\n"
+    models.refuses(function() load(text, {}, head .. "a,x,1\na,x,2\n") end, "rewards.csv: line 3", "line 2")
+    models.refuses(function() load(text, {}, head .. "b,x,1\n") end, "rewards.csv: line 2", 'no state "b"')
+  end)
+end)
