@@ -80,6 +80,7 @@ describe("a budget on a random model has the linear programme's optimum and pric
     ["with a discount"] = { discount = 0.9 },
     ["with a discount near 1 and an end"] = { discount = 0.999, leak = 0.01 },
     ["for total reward"] = { discount = 1, leak = 0.1 },
+    ["for average reward"] = { discount = 1, restart = 0.1, criterion = "average" },
   } do
     it(name, function()
       for seed = 1, 20 do check_against_programme(seed, case) end

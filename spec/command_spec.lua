@@ -32,6 +32,20 @@ describe("the command", function()
     return directory .. "/mine.lua"
   end
 
+  it("solves under each criterion", function()
+    local shop, budget = bellman.load("inventory", { capacity = 9 }), { measure = "lost", at_most = 1 }
+    local for_ever = shop:with { discount = 1 }
+    assert_prints(shop:solve { temperature = 1 }, "solve inventory --set capacity=9 --temperature 1")
+    assert_prints(for_ever:solve { criterion = "average" }, "solve inventory --set capacity=9 --average")
+    assert_prints(for_ever:solve { criterion = "average", constraint = budget },
+      "solve inventory --set capacity=9 --average --budget lost=1")
+    assert_refuses(1, "the budget cannot be met", "solve inventory --budget lost=-1")
+    assert_refuses(2, "--budget needs measure=limit", "solve inventory --budget lost")
+    assert_refuses(2, "--budget cannot go with --reach", "solve inventory --budget lost=1 --reach lost")
+    assert_refuses(2, "temperature must be", "solve inventory --temperature 0")
+    assert_refuses(2, "--average cannot go with --discount", "solve inventory --average --discount 0.9")
+  end)
+
   it("shows its version", function()
     assert_prints("bellman " .. bellman.version, "--version")
   end)

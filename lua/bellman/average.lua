@@ -17,7 +17,7 @@ function average.check(run, read)
   if run.horizon then check.fail("a finite-horizon result has no long-run average; give its `policy`") end
   options.refuse(read, OF_ONE_RUN,
     "%s cannot go with the average criterion, which may solve each part of a model on its own")
-  options.refuse(read, { "temperature", "constraint" }, "a %s cannot go with the average criterion; "
+  options.refuse(read, { "temperature" }, "a %s cannot go with the average criterion; "
     .. "a discount near 1 comes close to it")
   if read.method == "enumeration" then
     check.fail("enumeration cannot go with the average criterion; model:policies() lists them to evaluate")

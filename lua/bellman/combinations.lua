@@ -13,6 +13,20 @@ local NOT_WITH_BUDGET = {
   { "relative_tolerance", "which is about one value, that from the start; give a tolerance" },
 }
 
+local OF_SOLVE = { "criterion", "temperature", "constraint" }
+
+--- Refuses the options that make another problem of a solve, in a question that is not one.
+---@param given any the user's options, not yet checked
+---@param question string
+function combinations.check_question(given, question)
+  for _, name in ipairs(type(given) == "table" and OF_SOLVE or {}) do
+    if given[name] ~= nil then
+      check.fail("a %s cannot go with %s, which is a criterion of its own; make the target terminal and "
+        .. "use solve", name, question)
+    end
+  end
+end
+
 --- The faults that show without a model.
 ---@param read bellman.SolveOptions
 function combinations.check_options(read)

@@ -7,6 +7,8 @@ local results = require "bellman.result"
 
 local running = {}
 
+local SOLVE_ONLY = { "constraint" }
+
 --- The function that is told of each round, if the options want one.
 ---@param run bellman.Run
 ---@param trace bellman.Round[]?
@@ -82,6 +84,10 @@ end
 ---@return bellman.Result
 function running.evaluate(model, policy, given)
   local started = core.clock()
+  if type(given) == "table" then
+    options.refuse(given, SOLVE_ONLY, "a %s cannot go with evaluation, which has nothing to choose; "
+      .. "the option `measure` gives what a policy spends")
+  end
   local read = options.read(given, options.evaluate.names)
   options.settle(read, options.evaluate, (read.horizon or horizon.plan_of(policy)) ~= nil)
   local run = horizon.following(model, policy, read)

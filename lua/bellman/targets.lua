@@ -1,6 +1,7 @@
 --- Questions about reaching a set of states: how likely it is, and what it costs.
 local core = require "bellman.core"
 local check = require "bellman.check"
+local combinations = require "bellman.combinations"
 local horizon = require "bellman.horizon"
 local options = require "bellman.options"
 local running = require "bellman.running"
@@ -97,6 +98,7 @@ end
 ---@return bellman.Result
 function targets.reach(model, given)
   local started = core.clock()
+  combinations.check_question(given, "reach")
   local read = options.read(given, REACH)
   if not read.tolerance then read.relative_tolerance = read.relative_tolerance or DEFAULT_RELATIVE_TOLERANCE end
   local asked = model:with { discount = 1, objective = read.objective or "max", weights = {} }
@@ -112,6 +114,7 @@ end
 ---@return bellman.Result
 function targets.cost_to(model, given)
   local started = core.clock()
+  combinations.check_question(given, "cost_to")
   local read = options.read(given, COST_TO)
   local weights = read.measure and { [read.measure] = 1 }
   local asked = model:with { discount = 1, objective = read.objective or "min", weights = weights }

@@ -53,7 +53,7 @@ function Search:try(price, earlier)
   local priced = account:total(account:charged(price), nil, account:start_from(earlier.priced))
   if not is_finite(priced.value) then
     check.fail("a constraint needs a finite value from the start, but %s it is infinite; "
-      .. "use a discount below 1 or a horizon",
+      .. "use a discount below 1, a horizon or the average criterion",
       price == 0 and "without the budget" or ("at a price of %.3g for %s"):format(price, account.measure))
   end
   local candidate = { price = price, priced = priced, policies = account.policies(priced) }

@@ -93,8 +93,16 @@ function arguments.options(given, names)
   return options.read(picked, names)
 end
 
+local function budget(text)
+  local measure, written = text:match "^%s*(.-)%s*<?=([^=]*)$"
+  local limit = tonumber(written or "")
+  return limit and { measure = measure, at_most = limit },
+    ("--budget needs measure=limit, as in lost=5, not '%s'"):format(text)
+end
+
 local SOLVE_OPTIONS = {
-  "method", "tolerance", "horizon", "temperature", "threads", "time_limit", "max_iterations",
+  "method", "tolerance", "horizon", "criterion", "temperature", "constraint", "threads", "time_limit",
+  "max_iterations",
 }
 
 ---@param parser table
@@ -103,6 +111,8 @@ function arguments.declare_solve(parser)
   arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
   arguments.number(parser, "--horizon N", "End after this many steps.")
   arguments.number(parser, "--temperature T", "Solve the soft problem, whose policy is stochastic.")
+  parser:option("--budget", "Keep the expected total of a measure within a limit.")
+    :argname("MEASURE=LIMIT"):convert(budget)
   arguments.number(parser, "--threads N", "Use at most this many threads.")
   arguments.number(parser, "--time-limit SECONDS", "Stop solving after this long.")
   arguments.number(parser, "--max-iterations N", "Stop solving after this many rounds.")
@@ -111,6 +121,7 @@ end
 ---@param given table as parsed after declare_solve
 ---@return bellman.SolveOptions
 function arguments.solve_options(given)
+  given.constraint = given.budget
   local settled = arguments.options(given, SOLVE_OPTIONS)
   options.settle(settled, options.solve, settled.horizon ~= nil)
   return settled

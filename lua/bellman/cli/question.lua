@@ -25,7 +25,7 @@ local function check_usage(given)
     if given[option] and not given.reach then check.fail("--%s goes with --reach", option) end
   end
   if given.reach and given.reward then check.fail "--reach is a probability, and so takes no --reward" end
-  for _, option in ipairs { "discount", "horizon", "temperature", "checkpoint" } do
+  for _, option in ipairs { "average", "budget", "discount", "horizon", "temperature", "checkpoint" } do
     if given[option] and (given.reach or given.cost_to) then
       check.fail("--%s cannot go with %s", option, given.reach and "--reach" or "--cost-to")
     end

@@ -10,6 +10,7 @@ local function declare(parser)
   arguments.declare_model(parser)
   question.declare(parser)
   arguments.declare_solve(parser)
+  parser:flag("--average", "Find the best long-run average, leaving out the model's discount.")
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
   parser:option("--output", "Also save each state's action and value, as .csv or .json."):argname "FILE"
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
@@ -32,7 +33,17 @@ local function write_page(result, given, words, rounds)
   for _, message in ipairs(missing) do report.say("the report lacks a picture: " .. message) end
 end
 
+---The average criterion has no discount, so it stands for one of 1.
+local function take_average(given)
+  if given.horizon or (given.discount or 1) ~= 1 then
+    require("bellman.check").fail("--average cannot go with --%s: it is about the undiscounted long run",
+      given.horizon and "horizon" or "discount")
+  end
+  given.criterion, given.discount = "average", 1
+end
+
 local function prepare(given, words)
+  if given.average then take_average(given) end
   local build, options = arguments.model(given), arguments.solve_options(given)
   options.checkpoint = given.checkpoint
   local answer = question.prepare(given, options)
