@@ -35,7 +35,7 @@ end
 function browser.open(directory)
   shell.write(directory .. "/probe.html", PROBE)
   local outcome = shell.run(table.concat({
-    "cd", shell.quote(directory), "&& env -u LD_PRELOAD HOME=$PWD timeout 60 chromium --headless",
+    "cd", shell.quote(directory), "&& HOME=$PWD timeout 60 chromium --headless",
     "--no-sandbox --disable-gpu --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND'",
     "--allow-file-access-from-files --user-data-dir=profile --dump-dom probe.html",
   }, " "))
