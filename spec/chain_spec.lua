@@ -21,9 +21,9 @@ local function shuffled(size)
     states = bellman.range(0, size - 1),
     start = 0,
     transition = function(s, to)
-      local moving = s % 2 == 1 and 0.5 or 1
-      for _, factor in ipairs { 1, 3, 1021, 7919 } do to((s * factor + 1 + factor // 3) % size, moving / 4) end
-      to(s, 1 - moving)
+      local going = s % 2 == 1 and 0.5 or 1
+      for _, factor in ipairs { 1, 3, 1021, 7919 } do to((s * factor + 1 + factor // 3) % size, going / 4) end
+      to(s, 1 - going)
     end,
   }
 end

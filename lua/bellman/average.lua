@@ -44,7 +44,11 @@ end
 local function weigh_action(result, state, action)
   local model = result.model
   local low, high, reward, q, size, count = 0, 0, 0, 0, 0, 0
-  for _, outcome in ipairs(model:outcomes(state, action)) do
+  local outcomes, duration = model:outcomes(state, action), 1.0
+  if model.time == "continuous" then
+    outcomes, duration = require("bellman.continuous").until_jump(model, state, action)
+  end
+  for _, outcome in ipairs(outcomes) do
     local p, least, most = outcome.probability, result:bounds(outcome.next)
     local bias = result.bias[outcome.next]
     low, high, count = low + p * least, high + p * most, count + 1
@@ -52,8 +56,8 @@ local function weigh_action(result, state, action)
     size = size + p * (math.abs(outcome.reward) + math.abs(bias))
   end
   local rounding = (4 * count + 12) * 2 ^ -53
-  local gain = result.values[state] / (model.clock_rate or 1)
-  local margin = result.bias_error_bound + result.error_bound + rounding * (size + math.abs(gain))
+  local gain = result.values[state] * duration
+  local margin = result.bias_error_bound + result.error_bound * duration + rounding * (size + math.abs(gain))
   local slack = rounding * math.max(-low, high)
   return { action = action, reward = reward, low = q - gain - margin, high = q - gain + margin, best = true },
     { low - slack, high + slack }

@@ -49,6 +49,9 @@ end
 local function check_temperature(run)
   local model = run.model
   if model.is_process then check.fail("a reward process has no actions, and so takes no temperature") end
+  if model.time == "continuous" then
+    check.fail("a temperature cannot go with continuous time, which has no steps for entropy to be earned in")
+  end
   if run.measure then
     check.fail("a temperature cannot go with a measure: entropy adds to the reward alone")
   end

@@ -7,6 +7,8 @@ local describe = {}
 
 ---@class bellman.Plan
 ---@field discount number?
+---@field continuous boolean?
+---@field discount_rate number?
 ---@field minimise boolean?
 ---@field normalize boolean?
 ---@field is_process boolean?
@@ -29,7 +31,7 @@ local describe = {}
 
 local SHARED_FIELDS = {
   "discount", "objective", "states", "start", "terminal", "terminal_value", "reward", "measures",
-  "normalize", "max_states", "parallel", "chance", "names",
+  "normalize", "max_states", "parallel", "chance", "names", "time", "discount_rate",
 }
 
 ---@param forms string[] the fields that can give the transitions
@@ -76,8 +78,12 @@ end
 
 --- The part of a plan that both a new model and model:with take.
 ---@param given table
+---@param time string? "continuous" where the model is
 ---@return bellman.Plan
-function describe.settings(given)
+function describe.settings(given, time)
+  if time == "continuous" or given.discount_rate ~= nil then
+    require("bellman.continuous").check_discount(given, time)
+  end
   local discount, objective = given.discount, given.objective
   if discount ~= nil and not (type(discount) == "number" and discount >= 0 and discount <= 1) then
     check.fail("`discount` must be a number from 0 to 1, not %s", check.quote(discount))
@@ -87,6 +93,7 @@ function describe.settings(given)
   end
   return {
     discount = discount,
+    discount_rate = given.discount_rate,
     minimise = objective and objective == "min",
     start = given.start,
     reward = describe.amount(given, "reward"),
@@ -178,16 +185,25 @@ local function read_form(plan, given, form)
   end
 end
 
+---@param plan bellman.Plan
+---@param what string
+function describe.need_discount(plan, what)
+  check.fail("%s needs a %s", what, plan.continuous and "`discount_rate`, by the unit of time (0 for none)"
+    or "`discount`, from 0 to 1 (1 for none)")
+end
+
 ---@param given any
 ---@param is_process boolean
 ---@return bellman.Plan
 function describe.plan(given, is_process)
   local kind = is_process and MRP or MDP
   check.fields(given, kind.fields, "field")
-  local plan = describe.settings(given)
-  if not plan.discount and not is_process then
-    check.fail("a model needs a `discount`, from 0 to 1 (1 for none)")
+  if given.time ~= nil and given.time ~= "discrete" and given.time ~= "continuous" then
+    check.fail('`time` must be "discrete" or "continuous", not %s', check.quote(given.time))
   end
+  local plan = describe.settings(given, given.time)
+  plan.continuous = given.time == "continuous" and require("bellman.continuous").check_form(given)
+  if not (plan.discount or plan.discount_rate or is_process) then describe.need_discount(plan, "a model") end
   optional(given, "parallel", "boolean")
   plan.is_process = is_process
   plan.normalize = optional(given, "normalize", "boolean")

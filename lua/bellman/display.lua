@@ -270,7 +270,8 @@ function display.estimate(estimate)
   local mean, spread = estimate.mean, estimate.standard_error
   local low, high = digits.interval(estimate.low, estimate.high)
   local shown = spread < math.huge and digits.within(mean, mean - spread / 20, mean + spread / 20)
-  local cut = (" (%d cut off after %s)"):format(estimate.truncated, counted(estimate.steps, "step"))
+  local cut = (" (%d cut off %s)"):format(estimate.truncated,
+    estimate.steps and "after " .. counted(estimate.steps, "step") or "in the far future")
   return ("Mean return %s, standard error %.2g, over %s%s\n"):format(shown or digits.plain(mean), spread,
     counted(estimate.episodes, "episode"), estimate.truncated > 0 and cut or "")
     .. ("With %.10g%% confidence the value is from %s to %s"):format(100 * estimate.confidence, low, high)

@@ -11,7 +11,7 @@ local estimates = {}
 ---@field truncated integer how many episodes were cut off
 ---@field episodes integer
 ---@field confidence number
----@field steps integer the horizon, or where episodes were cut off
+---@field steps integer? the horizon, or where episodes were cut off, unless time decided that
 ---@field returns number[]? each episode's, in order
 ---@field quantiles table<number, number>? of the returns, by probability
 
@@ -20,6 +20,8 @@ local estimates = {}
 ---@field action any
 ---@field reward number
 ---@field next any
+---@field time number? in continuous time, when the step began
+---@field duration number? and how long it lasted
 
 local EPISODES, CONFIDENCE, MOST_RETURNS = 10000, 0.95, 100000000
 
@@ -31,7 +33,7 @@ local NEGLIGIBLE, UNDISCOUNTED_STEPS = 1e-9, 100000
 ---@param settings table checked options
 ---@param discount number
 function estimates.settle(settings, discount)
-  if settings.horizon and settings.max_steps then
+  if (settings.horizon or settings.duration) and settings.max_steps then
     check.fail("max_steps cannot go with a horizon: it says where to cut off episodes that have none")
   end
   settings.episodes = settings.episodes or EPISODES
@@ -63,7 +65,7 @@ local metatable = {
 ---@return bellman.Estimate
 function estimates.new(figures, settings)
   figures.episodes, figures.confidence = settings.episodes, settings.confidence
-  figures.steps = settings.steps
+  figures.steps = settings.steps < math.maxinteger and settings.steps or nil
   return setmetatable(figures, metatable)
 end
 

@@ -91,12 +91,14 @@ local function implied_set(level, where)
 end
 
 --- Appends the rows of one action's matrix. A row of zeros stays, so that its sum is reported.
----@param rows any[][]
+--- A generator's diagonal, which only balances the rates, is left out.
+---@param plan bellman.Plan
 ---@param matrix any
 ---@param states bellman.Axis
 ---@param where string
 ---@param action any nil in a reward process
-local function append_rows(rows, matrix, states, where, action)
+local function append_rows(plan, matrix, states, where, action)
+  local rows = plan.rows or {}
   local function append(state, successor, probability)
     rows[#rows + 1] = action == nil and { state, successor, probability }
       or { state, action, successor, probability }
@@ -107,7 +109,8 @@ local function append_rows(rows, matrix, states, where, action)
       local row_name = inside(where, states, from)
       local row, positions = by_position(matrix[from], states, row_name), {}
       for position, probability in pairs(row) do
-        if probability ~= 0 then positions[#positions + 1] = position end
+        local balances = plan.continuous and position == from and math.type(probability) and probability < 0
+        if probability ~= 0 and not balances then positions[#positions + 1] = position end
       end
       table.sort(positions)
       append(state, state, 0)
@@ -123,7 +126,7 @@ function matrices.read(plan, given)
   plan.rows, plan.from_matrices = {}, true
   if plan.is_process then
     plan.states = plan.states or implied_set(given, "matrix")
-    return append_rows(plan.rows, given, axis_of(plan.states, "state", true), "matrix")
+    return append_rows(plan, given, axis_of(plan.states, "state", true), "matrix")
   end
   if type(plan.actions) == "function" then
     check.fail("with `matrices`, `actions` names the matrices, so it cannot be a function")
@@ -134,7 +137,7 @@ function matrices.read(plan, given)
   plan.states = plan.states or implied_set(given[1], inside("matrices", actions, 1))
   local states = axis_of(plan.states, "state", true)
   for position, action in ipairs(actions.set) do
-    append_rows(plan.rows, given[position], states, inside("matrices", actions, position), action)
+    append_rows(plan, given[position], states, inside("matrices", actions, position), action)
   end
 end
 

@@ -66,7 +66,7 @@ end
 ---@return bellman.Model
 local function define(given, is_process)
   local plan, names = describe.plan(given, is_process), read_names(given.names)
-  local is_chain = not plan.discount
+  local is_chain = not (plan.discount or plan.discount_rate)
   plan.discount = plan.discount or 1
   local _ <close> = core.progress "building"
   local built = build(plan, given)
@@ -75,7 +75,7 @@ local function define(given, is_process)
     built = core.with({ add_reward = tables.reward, terminal_value = tables.terminal_value }, built)
   end
   if is_chain and built.has_rewards then
-    check.fail("a process with rewards needs a `discount`, from 0 to 1 (1 for none)")
+    describe.need_discount(plan, "a process with rewards")
   end
   if names then model.names[built] = names end
   return built
@@ -143,7 +143,9 @@ local function with_notes(changed, base, changes)
   return changed
 end
 
-local CHANGES = { "discount", "objective", "start", "reward", "add_reward", "weights", "terminal_value" }
+local CHANGES = {
+  "discount", "discount_rate", "objective", "start", "reward", "add_reward", "weights", "terminal_value",
+}
 
 --- A model with the same transitions, and other settings or rewards.
 ---@param changes table
@@ -151,7 +153,7 @@ local CHANGES = { "discount", "objective", "start", "reward", "add_reward", "wei
 function methods:with(changes)
   core.check_model(self)
   check.fields(changes, CHANGES, "field of model:with")
-  local plan = describe.settings(changes)
+  local plan = describe.settings(changes, self.time)
   plan.add_reward = describe.amount(changes, "add_reward")
   if changes.weights ~= nil then plan.weights = read_weights(changes.weights, self) end
   local changed = core.with(with_tables(plan, changes, self), self)

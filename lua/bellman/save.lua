@@ -35,6 +35,9 @@ function save.model(model, path, options)
   local format = save.model_format(path)
   if options ~= nil then check.fields(options, format == "npz" and { "parts" } or {}, "option") end
   local parts = options and options.parts and math.min(check.integer(options.parts, "parts", 1), MOST_PARTS)
+  if format == "csv" and model.time == "continuous" then
+    check.fail("a .csv table holds probabilities, not rates; save a model in continuous time as .npz")
+  end
   core.save_model(path, model, format, parts)
 end
 

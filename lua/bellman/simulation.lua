@@ -16,6 +16,14 @@ end
 local SIMULATE = names_with("episodes", "confidence", "threads", "returns", "quantiles")
 local EPISODE = names_with("episode")
 
+---@param model bellman.Model
+---@param given any
+---@param known string[]
+---@return table
+local function read(model, given, known)
+  return (model.time == "continuous" and require "bellman.continuous" or options).read(given, known)
+end
+
 --- Turns checked options into the native settings. A function is called at each step.
 ---@param model bellman.Model
 ---@param policy any
@@ -23,7 +31,8 @@ local EPISODE = names_with("episode")
 local function settle(model, policy, settings)
   local live = type(policy) == "function"
   local run = live and horizon.run(model, settings) or horizon.following(model, policy, settings)
-  if not run.horizon and model.discount == 1 and model.terminal_count == 0 and not settings.max_steps then
+  local ends = run.horizon or settings.duration or settings.max_steps
+  if not ends and model.discount == 1 and model.terminal_count == 0 then
     check.fail("with a discount of 1 and no terminal state an episode never ends: give a horizon")
   end
   settings.horizon, settings.final_values = run.horizon, run.final_values
@@ -31,6 +40,7 @@ local function settle(model, policy, settings)
   settings.choose = live and policy or nil
   settings.history = live and estimates.sees_history(policy)
   estimates.settle(settings, model.discount)
+  if model.time == "continuous" then require("bellman.continuous").settle(settings, model) end
 end
 
 ---@param model bellman.Model
@@ -38,7 +48,7 @@ end
 ---@param given bellman.SimulationOptions?
 ---@return bellman.Estimate
 function simulation.simulate(model, policy, given)
-  local settings = options.read(given, SIMULATE)
+  local settings = read(model, given, SIMULATE)
   settle(model, policy, settings)
   return estimates.new(core.simulate(settings), settings)
 end
@@ -54,7 +64,7 @@ local unseeded = 0
 ---@return number total
 ---@return boolean truncated
 function simulation.episode(model, policy, given)
-  local settings = options.read(given, EPISODE)
+  local settings = read(model, given, EPISODE)
   if not (settings.seed or settings.episode) then
     unseeded = unseeded + 1
     settings.episode = unseeded

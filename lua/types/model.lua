@@ -2,13 +2,16 @@
 
 ---@class bellman.Outcome
 ---@field next any
+---@field rate number? in continuous time
 ---@field probability number
 ---@field reward number
 ---@field measures table<string, number>?
 
 ---An immutable Markov decision process or reward process.
 ---@class bellman.Model
----@field discount number
+---@field discount number in continuous time, over one unit of time
+---@field discount_rate number? in continuous time
+---@field time "discrete"|"continuous"
 ---@field objective "max"|"min"
 ---@field state_count integer
 ---@field terminal_count integer
@@ -32,6 +35,7 @@ function Model:actions(state) end
 ---@param state any
 ---@param action any? left out in a reward process
 ---@return bellman.Outcome[]
+---@return number flow in continuous time, the reward by the unit of time
 function Model:outcomes(state, action) end
 
 ---@return { [1]: any, [2]: number }[] starts each start state with its probability

@@ -13,13 +13,13 @@ static int charged(lua_State *L) {
   const Payoff *cost = model_measure(model, luaL_checkstring(L, 2));
   luaL_argcheck(L, cost, 2, "no such measure");
   double price = luaL_checknumber(L, 3);
-  Problem problem = check_problem(L, 1);
   Model **slot = push_model(L);
   Model *copy = *slot = model_copy(model);
   Error error;
   raise_unless_ok(L, copy ? model_combine(copy, NULL, 0, &error) : fail_no_memory(&error), &error);
   double *reward = copy->reward->expected;
-  charge_rewards(problem.reward, cost->expected, price, model->transitions->pairs, reward);
+  turn_array(model, model->reward->expected, model->transitions->pairs, reward);
+  charge_rewards(reward, cost->expected, price, model->transitions->pairs, reward);
   turn_array(model, reward, model->transitions->pairs, reward);
   raise_unless_ok(L, model_check_payoff(copy, copy->reward, NULL, &error), &error);
   report_bytes(L, model_own_bytes(copy));

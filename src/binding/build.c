@@ -303,8 +303,8 @@ static Walk open_walk(lua_State *L, int32_t first_state) {
   open_labels(&walk);
   walk.asks_actions = b->actions && lua_isfunction(L, SLOT_ACTIONS);
   bool counted = plan_flag(L, "counted");
-  b->builder =
-      builder_new((BuilderOptions){b->states, b->actions, b->normalize || counted, first_state});
+  b->builder = builder_new(
+      (BuilderOptions){b->states, b->actions, b->normalize || counted, first_state, b->rates});
   need(&walk, b->builder != NULL);
   open_measures(&walk);
   if (walk.has_rows)

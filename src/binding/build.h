@@ -47,6 +47,7 @@ typedef struct {
   bool given[SLOT_BUILD]; /* which callbacks the plan has */
   int measure_count;
   bool normalize;
+  bool rates;
   bool receiving;     /* `to` may be called */
   bool exploring;     /* `to` adds the states that are new */
   int64_t max_states; /* while exploring */

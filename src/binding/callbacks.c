@@ -1,6 +1,7 @@
 /* A build's life, and the calls that it makes to a description's functions. */
 #include "base/memory.h"
 #include "binding/build.h"
+#include "model/rates.h"
 
 #define BUILD "bellman.build"
 
@@ -35,7 +36,10 @@ Build *begin_build(lua_State *L) {
   luaL_checktype(L, SLOT_PLAN, LUA_TTABLE);
   lua_settop(L, SLOT_SUBJECT);
   luaL_checkstack(L, SLOT_MEASURES + LUA_MINSTACK, NULL);
-  Build opened = {.state = -1, .action = -1, .normalize = plan_flag(L, "normalize")};
+  Build opened = {.state = -1,
+                  .action = -1,
+                  .normalize = plan_flag(L, "normalize"),
+                  .rates = plan_flag(L, "continuous")};
   for (int slot = SLOT_START; slot < SLOT_BUILD; slot++)
     opened.given[slot] = lua_getfield(L, SLOT_PLAN, FIELDS[slot]) != LUA_TNIL;
   Build *build = lua_newuserdatauv(L, sizeof *build, 0);
@@ -186,7 +190,9 @@ void apply_settings(lua_State *L, Build *build, Model *model) {
     model->discount = lua_tonumber(L, -1);
   if (lua_getfield(L, SLOT_PLAN, "minimise") != LUA_TNIL)
     model->minimise = lua_toboolean(L, -1);
-  lua_pop(L, 2);
+  if (lua_getfield(L, SLOT_PLAN, "discount_rate") != LUA_TNIL)
+    model_set_discount_rate(model, lua_tonumber(L, -1));
+  lua_pop(L, 3);
   if (build->given[SLOT_START]) {
     start_release(&model->start);
     model->start = build->start;

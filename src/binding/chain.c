@@ -79,7 +79,7 @@ static int list_classes(lua_State *L) {
 /* (process, in_full). Lua is called protected, so that the pool is released whatever happens. */
 static int classes(lua_State *L) {
   Listing listing = {.model = check_process(L), .listed = lua_toboolean(L, 2)};
-  Graph graph = graph_of_chain(listing.model->transitions);
+  Graph graph = graph_of_chain(check_problem(L, 1).transitions);
   lua_pushcfunction(L, list_classes);
   lua_pushlightuserdata(L, &listing);
   Pool pool = {0};
@@ -104,19 +104,28 @@ static Flow push_flow(lua_State *L, const Host *host, double **answer) {
   for (int32_t i = 0; i < model->start.count; i++)
     start[model->start.state[i]] = model->start.probability[i];
   *answer = push_view(L, 1, VIEW_VALUES)->number;
-  return (Flow){model->transitions, start, host};
+  return (Flow){check_problem(L, 1).transitions, start, host};
+}
+
+/* In continuous time it is the time spent, but for a terminal state, whose value is paid once. */
+static Status occupancy(lua_State *L, const Flow *chain, double *answer, Error *error) {
+  double time = check_model(L, 1)->continuous ? check_uniformised(L, 1)->step_time : 1;
+  TRY(expected_visits(chain, check_problem(L, 1).discount, answer, error));
+  for (int32_t s = 0; s < chain->chain->states; s++)
+    answer[s] *= is_terminal(chain->chain, s) ? 1 : time;
+  return STATUS_OK;
 }
 
 /* (process, question, amount) */
 static int flow(lua_State *L) {
-  enum { STATIONARY, ABSORPTION, OCCUPANCY, STEPS };
-  static const char *const QUESTIONS[] = {"stationary", "absorption", "occupancy", "steps", NULL};
+  enum { STATIONARY, ABSORPTION, OCCUPANCY, STEPS, TIME };
+  static const char *const QUESTIONS[] = {"stationary", "absorption", "occupancy",
+                                          "steps",      "time",       NULL};
   int question = luaL_checkoption(L, 2, NULL, QUESTIONS);
   lua_settop(L, 3);
   Host host = lua_host(L, 0);
   double *answer = NULL;
   Flow chain = push_flow(L, &host, &answer);
-  const Model *model = check_model(L, 1);
   Error error;
   Status status = STATUS_OK;
   if (question == STATIONARY)
@@ -124,7 +133,10 @@ static int flow(lua_State *L) {
   else if (question == ABSORPTION)
     status = absorption_distribution(&chain, answer, &error);
   else if (question == OCCUPANCY)
-    status = expected_visits(&chain, model->discount, answer, &error);
+    status = occupancy(L, &chain, answer, &error);
+  else if (question == TIME)
+    status = distribution_after_mean(&chain, luaL_checknumber(L, 3) * check_uniformised(L, 1)->rate,
+                                     answer, &error);
   else
     status = distribution_after(&chain, luaL_checkinteger(L, 3), answer, &error);
   raise_unless_ok(L, status, &error);

@@ -51,7 +51,7 @@ static void read_mix(Decisions *d, int32_t state, const double *weight) {
 static bool is_plainly_worse(Decisions *d, int64_t pair, double floor) {
   if (!d->onward)
     return false;
-  double *onward = &d->onward[pair_row(d->model->transitions, pair)];
+  double *onward = &d->onward[pair_row(d->problem.transitions, pair)];
   double reward = d->problem.reward[pair];
   if (isnan(*onward)) {
     Interval limits = solution_pair_bounds(&d->problem, d->after, pair);
@@ -88,6 +88,7 @@ static void prepare_ties(lua_State *L, Decisions *d) {
   for (int32_t state = 0; state < t->states; state++)
     most = pair_count(t, state) > most ? pair_count(t, state) : most;
   d->problem = check_problem(L, 3);
+  t = d->problem.transitions;
   d->limits = push_array(L, most, sizeof *d->limits);
   d->onward = t->rows.count < t->pairs / 2 ? push_array(L, t->rows.count, sizeof *d->onward) : NULL;
   for (int64_t row = 0; d->onward && row < t->rows.count; row++)

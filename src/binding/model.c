@@ -1,6 +1,7 @@
 /* The model as a Lua object: its fields, and the methods that show what it holds. */
 #include "binding/keys.h"
 #include "binding/revival.h"
+#include "model/rates.h"
 
 #define MODEL "bellman.model"
 
@@ -81,6 +82,10 @@ static void push_field(lua_State *L, const Model *model, const char *name) {
     lua_pushinteger(L, count);
   else if (strcmp(name, "discount") == 0)
     lua_pushnumber(L, model->discount);
+  else if (strcmp(name, "time") == 0)
+    lua_pushstring(L, model->continuous ? "continuous" : "discrete");
+  else if (strcmp(name, "discount_rate") == 0 && model->continuous)
+    lua_pushnumber(L, model->discount_rate);
   else if (strcmp(name, "objective") == 0)
     lua_pushstring(L, model->minimise ? "min" : "max");
   else if (strcmp(name, "is_process") == 0)
@@ -159,17 +164,21 @@ static void set_number(lua_State *L, const char *field, double number) {
   lua_setfield(L, -2, field);
 }
 
-static void push_outcome(lua_State *L, const Model *model, const Step *step, int64_t entry) {
+static void push_outcome(lua_State *L, const Model *model, const Step *step, int64_t entry,
+                         double sum) {
   lua_createtable(L, 0, 4);
   push_label(L, model->names->states, step->rows->successor[entry]);
   lua_setfield(L, -2, "next");
-  set_number(L, "probability", step->rows->probability[entry]);
-  set_number(L, "reward", step_pays(step, model->reward, entry));
+  double (*pays)(const Step *, const Payoff *, int64_t) = model->continuous ? step_lump : step_pays;
+  if (model->continuous)
+    set_number(L, "rate", step->rows->probability[entry]);
+  set_number(L, "probability", step->rows->probability[entry] / sum);
+  set_number(L, "reward", pays(step, model->reward, entry));
   if (model->measure_count == 0)
     return;
   lua_createtable(L, 0, model->measure_count);
   for (int32_t i = 0; i < model->measure_count; i++)
-    set_number(L, model->measures[i].name, step_pays(step, model->measures[i].payoff, entry));
+    set_number(L, model->measures[i].name, pays(step, model->measures[i].payoff, entry));
   lua_setfield(L, -2, "measures");
 }
 
@@ -177,12 +186,15 @@ static int model_outcomes(lua_State *L) {
   const Model *model = check_model(L, 1);
   lua_settop(L, 3);
   Step step = model_step(model, check_pair(L, model));
+  double sum = model->continuous ? step_rate(&step) : 1;
   lua_newtable(L);
-  for (int64_t entry = step.first; entry < step.end; entry++) {
-    push_outcome(L, model, &step, entry);
+  for (int64_t entry = step.first; sum > 0 && entry < step.end; entry++) {
+    push_outcome(L, model, &step, entry, sum);
     lua_rawseti(L, -2, entry - step.first + 1);
   }
-  return 1;
+  if (model->continuous)
+    lua_pushnumber(L, step_flow(&step, model->reward));
+  return 1 + model->continuous;
 }
 
 static int model_starts(lua_State *L) {

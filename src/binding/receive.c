@@ -119,7 +119,10 @@ __attribute__((cold, noinline)) static void reject_probability(lua_State *L, Bui
                                                                double probability) {
   Error error;
   int32_t next = check_successor(L, build, NEXT);
-  raise_unless_ok(L, fail_probability(&error, build_site(build), next, probability), &error);
+  bool is_rate = build->rates && build->state >= 0;
+  raise_unless_ok(
+      L, (is_rate ? fail_rate : fail_probability)(&error, build_site(build), next, probability),
+      &error);
 }
 
 int receive_outcome(lua_State *L) {

@@ -73,7 +73,8 @@ static void check_numbers(const Reader *reader, Site site, const Entry *entry) {
     fail_at(&error, site, "the count is %s, which is negative or not finite",
             number_text(entry->probability).text);
   else
-    fail_probability(&error, site, entry->next, entry->probability);
+    (reader->build->rates ? fail_rate : fail_probability)(&error, site, entry->next,
+                                                          entry->probability);
   reject(reader, error.message);
 }
 

@@ -26,8 +26,31 @@ static const double *negated_costs(lua_State *L, int index, const Model *model) 
   return reward;
 }
 
+/* Likewise for the uniformised models of those in continuous time. */
+static const char UNIFORMISED;
+
+const Uniformised *check_uniformised(lua_State *L, int index) {
+  index = lua_absindex(L, index);
+  const Model *model = check_model(L, index);
+  push_weak_table(L, &UNIFORMISED, "k");
+  lua_pushvalue(L, index);
+  lua_rawget(L, -2);
+  Uniformised *steps = lua_touserdata(L, -1);
+  if (!steps) {
+    lua_pushvalue(L, index);
+    steps = push_array(L, uniformised_bytes(model), 1);
+    Error error;
+    raise_unless_ok(L, uniformise(model, steps, &error), &error);
+    lua_rawset(L, -4);
+  }
+  lua_pop(L, 2);
+  return steps;
+}
+
 Problem check_problem(lua_State *L, int index) {
   const Model *model = check_model(L, index);
+  if (model->continuous)
+    return check_uniformised(L, index)->problem;
   const double *reward = model->reward->expected;
   if (model->minimise)
     reward = negated_costs(L, lua_absindex(L, index), model);

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "binding/view.h"
+#include "model/rates.h"
 #include "solve/problem.h"
 
 /* The problem of the model at `index`. It lasts as long as the model. */
 Problem check_problem(lua_State *L, int index);
+
+/* For a model in continuous time, whose problem is that of this. It lasts as long. */
+const Uniformised *check_uniformised(lua_State *L, int index);
 
 /* Turns a number either way, and never gives -0. */
 static inline double turn(const Model *model, double x) {

@@ -77,6 +77,12 @@ static int record_step(lua_State *L) {
   lua_setfield(L, -2, "reward");
   push_label(L, model->names->states, move->next);
   lua_setfield(L, -2, "next");
+  if (model->continuous) {
+    lua_pushnumber(L, move->time);
+    lua_setfield(L, -2, "time");
+    lua_pushnumber(L, move->duration);
+    lua_setfield(L, -2, "duration");
+  }
   lua_rawseti(L, HISTORY, move->number + 1);
   return 0;
 }
@@ -116,7 +122,8 @@ static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agen
       .policy_count = stages.policy_count,
       .start = stages.models[stages.model_count - 1]->start,
       .steps = steps,
-      .finite = flag_setting(L, SETTINGS, "horizon"),
+      .finite = flag_setting(L, SETTINGS, "horizon") || flag_setting(L, SETTINGS, "duration"),
+      .duration = number_setting(L, SETTINGS, "duration"),
       .seed = (uint64_t)integer_setting(L, SETTINGS, "seed"),
       .agent = {live ? choose : NULL, history ? observe : NULL, agent},
       .host = lua_host(L, (int)integer_setting(L, SETTINGS, "threads")),
@@ -143,6 +150,7 @@ static int run_simulation(lua_State *L) {
   double confidence = number_setting(L, SETTINGS, "confidence");
   if (flag_setting(L, SETTINGS, "returns"))
     simulation.returns = push_array(L, episodes, sizeof(double));
+  simulation.samples_lumps = simulation.returns != NULL;
   Estimate estimate;
   Error error;
   raise_failure(L, &agent, simulate(&simulation, episodes, confidence, &estimate, &error), &error);
@@ -156,6 +164,7 @@ static int run_episode(lua_State *L) {
   read_simulation(L, &simulation, &agent);
   int64_t number = integer_setting(L, SETTINGS, "episode");
   luaL_argcheck(L, number > 0, SETTINGS, "no episode");
+  simulation.samples_lumps = true;
   double total = 0;
   bool truncated = false;
   Error error;

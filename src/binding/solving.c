@@ -125,8 +125,21 @@ static int solve_model(lua_State *L, int model, Policy policy, const SolveOption
   return finish(L, listener, solutions, problem.transitions->states, status, &error);
 }
 
+/* In continuous time the gain is by the unit of time, and so are the rewards that it is found from.
+ */
+static Problem push_gain_problem(lua_State *L, int index) {
+  Problem problem = check_problem(L, index);
+  const Model *model = check_model(L, index);
+  if (model->continuous) {
+    double *reward = push_array(L, model->transitions->pairs, sizeof *reward);
+    turn_array(model, model->reward->expected, model->transitions->pairs, reward);
+    problem.reward = reward;
+  }
+  return problem;
+}
+
 static int solve_for_gain(lua_State *L, int model, Policy policy, const SolveOptions *options) {
-  Problem problem = check_problem(L, model);
+  Problem problem = push_gain_problem(L, model);
   Solutions *solutions = push_solutions(L, model, 1);
   Error error;
   Status status = solve_average(&(Restricted){&problem, policy}, options, solutions->slot, &error);
@@ -160,6 +173,9 @@ static const Problem *push_problems(lua_State *L, const Stages *stages) {
   Problem *problems = push_array(L, stages->model_count, sizeof *problems);
   for (int64_t i = 0; i < stages->model_count; i++) {
     push_stage_model(L, stages->models_index, i + 1);
+    if (check_model(L, -1)->continuous)
+      raise_error(L, "a model in continuous time has no steps to count; for a length of time, use "
+                     "distribution { time = t } or simulate { horizon = t }");
     problems[i] = check_problem(L, -1);
     lua_pop(L, 1);
   }

@@ -18,6 +18,9 @@ static int begin_episode(lua_State *L) {
   enum { STATE = EPISODE + 1 };
   const Model *model = check_model(L, MODEL);
   const Start *start = &model->start;
+  if (model->continuous)
+    raise_error(L,
+                "a model in continuous time has no steps to take; model:episode samples its jumps");
   if (lua_isnoneornil(L, STATE) && start->count == 0)
     raise_error(L, "the model has no start: give reset a state, or the simulator a `start`");
   int32_t state = lua_isnoneornil(L, STATE)

@@ -8,7 +8,9 @@
 #include "solve/restrict.h"
 
 /* A mean of rewards that cancel is right only to a few roundings of the rewards themselves. */
-static const double *push_noise(lua_State *L, const Model *model) {
+static const double *push_noise(lua_State *L, int index) {
+  const Model *model = check_model(L, index);
+  double time = model->continuous ? check_uniformised(L, index)->step_time : 1;
   if (!model->reward->by_outcome)
     return NULL;
   double *noise = push_array(L, model->transitions->pairs, sizeof *noise);
@@ -16,8 +18,9 @@ static const double *push_noise(lua_State *L, const Model *model) {
     Step step = model_step(model, pair);
     double size = 0;
     for (int64_t entry = step.first; step.by_outcome && entry < step.end; entry++)
-      size += step.rows->probability[entry] * fabs(step_pays(&step, model->reward, entry));
-    noise[pair] = ROW_SUM_SLACK(step.end - step.first) * size;
+      size += step.rows->probability[entry] *
+              fabs((model->continuous ? step_lump : step_pays)(&step, model->reward, entry));
+    noise[pair] = ROW_SUM_SLACK(step.end - step.first) * size * time;
   }
   return noise;
 }
@@ -41,7 +44,7 @@ Question push_question(lua_State *L, int index, int settings) {
   const Model *model = check_model(L, index);
   Question question = {ASK_TOTAL, check_problem(L, index), .states = model->names->states};
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  question.noise = push_noise(L, model);
+  question.noise = push_noise(L, index);
   if (!settings || lua_getfield(L, settings, "stops") != LUA_TTABLE)
     return question;
   int stops = lua_gettop(L);

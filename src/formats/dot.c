@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/cell.h"
+#include "model/rates.h"
 
 /* Within quotes Graphviz acts on backslashes and on entities. */
 static void write_name(FILE *file, const Labels *labels, int32_t label) {
@@ -50,7 +51,9 @@ static void write_pair(FILE *file, const Model *model, int32_t state, int32_t po
   long long pair = model->transitions->first_pair[state] + position;
   Step step = model_step(model, pair);
   const Labels *actions = model->names->actions;
-  bool forks = actions && step.end - step.first > 1;
+  if (model->continuous && step_rate(&step) == 0)
+    return;
+  bool forks = actions && (step.end - step.first > 1 || model->continuous);
   if (forks) {
     (void)fprintf(file, "  a%lld [shape=point];\n  s%d -> a%lld [arrowhead=none, label=\"", pair,
                   state, pair);
@@ -64,7 +67,7 @@ static void write_pair(FILE *file, const Model *model, int32_t state, int32_t po
       write_name(file, actions, model_action(model, state, position));
     else
       write_rounded(file, step.rows->probability[entry]);
-    write_payment(file, step_pays(&step, model->reward, entry));
+    write_payment(file, (model->continuous ? step_lump : step_pays)(&step, model->reward, entry));
     (void)fputs("\"];\n", file);
   }
 }

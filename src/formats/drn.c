@@ -36,6 +36,12 @@ static Status read_comment(Drn *d) {
   Scanner *s = d->s;
   Explicit *x = d->x;
   double value = 0;
+  if (scan_accept(s, "Bellman discount rate:")) {
+    TRY(scan_number(s, "a discount rate", "", &x->discount_rate));
+    return x->discount_rate >= 0 && isfinite(x->discount_rate)
+               ? STATUS_OK
+               : fail_scan(s, "a discount rate is finite and not negative");
+  }
   if (scan_accept(s, "Bellman discount:")) {
     TRY(scan_number(s, "a discount", "", &x->discount));
     return x->discount >= 0 && x->discount <= 1 ? STATUS_OK

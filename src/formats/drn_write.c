@@ -2,6 +2,7 @@
 
 #include "formats/explicit.h"
 #include "formats/number.h"
+#include "model/rates.h"
 
 typedef struct {
   FILE *file;
@@ -73,9 +74,14 @@ static bool marks_states(const Transitions *t, const Payoff *payoff) {
 
 static void put_header(const Writer *w) {
   const Model *model = w->model;
-  put_number(w, "// Bellman discount: ", model->discount);
+  if (model->continuous)
+    put_number(w, "// Bellman discount rate: ", model->discount_rate);
+  else
+    put_number(w, "// Bellman discount: ", model->discount);
   put(w, model->minimise ? "\n// Bellman objective: min" : "\n// Bellman objective: max");
-  put(w, model->names->actions ? "\n@type: MDP" : "\n@type: DTMC");
+  put(w, model->names->actions ? "\n@type: MDP"
+         : model->continuous   ? "\n@type: CTMC"
+                               : "\n@type: DTMC");
   put(w, "\n@parameters\n\n@reward_models\nreward ");
   for (int32_t i = 0; i < model->measure_count; i++) {
     if (w->is_label[i])
@@ -106,10 +112,34 @@ static void put_state_name(const Writer *w, int32_t state) {
   (void)fprintf(w->file, "\n//[%s]", labels_text(w->model->names->states, state).text);
 }
 
+static void put_rewards(const Writer *w, int64_t pair) {
+  const Model *model = w->model;
+  put_number(w, " [", model->reward->expected[pair]);
+  for (int32_t i = 0; i < model->measure_count; i++)
+    if (!w->is_label[i])
+      put_number(w, ", ", model->measures[i].payoff->expected[pair]);
+  put(w, "]");
+}
+
+static void put_loop(const Writer *w, int32_t state) {
+  put_integer(w, "\n\t\t", state);
+  put(w, " : 1");
+}
+
+/* In continuous time it is a state's reward, not an action's, that is by the unit of time. */
+static void put_rates(const Writer *w, int32_t state) {
+  Step step = model_step(w->model, w->model->transitions->first_pair[state]);
+  put_number(w, " !", step_rate(&step) > 0 ? step_rate(&step) : 1);
+  if (!is_terminal(w->model->transitions, state))
+    put_rewards(w, step.pair);
+}
+
 static void put_state_line(Writer *w, int32_t state) {
   const Start *start = &w->model->start;
   bool is_initial = w->started < start->count && start->state[w->started] == state;
   put_integer(w, "\nstate ", state);
+  if (w->model->continuous)
+    put_rates(w, state);
   put(w, is_initial ? " init" : "");
   put_labels(w, w->model->transitions->first_pair[state]);
   put_state_name(w, state);
@@ -126,11 +156,12 @@ static void put_pair(const Writer *w, int32_t state, int32_t position) {
   put(w, model->names->actions ? "\n\taction " : "\n\taction 0");
   if (model->names->actions)
     put_action(w, model_action(model, state, position));
-  put_number(w, " [", model->reward->expected[pair]);
-  for (int32_t i = 0; i < model->measure_count; i++)
-    if (!w->is_label[i])
-      put_number(w, ", ", model->measures[i].payoff->expected[pair]);
-  put(w, "]");
+  if (!model->continuous)
+    put_rewards(w, pair);
+  if (model->continuous && rows->probability[rows->first[row]] == STILL_RATE) {
+    put_loop(w, state);
+    return;
+  }
   for (int64_t entry = rows->first[row]; entry < rows->first[row + 1]; entry++) {
     put_integer(w, "\n\t\t", rows->successor[entry]);
     put_number(w, " : ", rows->probability[entry]);
@@ -146,12 +177,15 @@ static void put_choices(const Writer *w, int32_t state) {
     return;
   }
   put_number(w, "\n// Bellman terminal: ", w->model->reward->expected[t->first_pair[state]]);
-  put_integer(w, "\n\taction __NOLABEL__\n\t\t", state);
-  put(w, " : 1");
+  put(w, "\n\taction __NOLABEL__");
+  put_loop(w, state);
 }
 
 Status drn_write(FILE *file, const Model *model, const Host *host, Error *error) {
   Writer w = {.file = file, .model = model};
+  if (model->continuous && model->names->actions)
+    return fail(error, "a DRN file cannot hold actions in continuous time; save the process of one "
+                       "policy, from model:induce");
   if (model->measure_count >= MOST_QUANTITIES)
     return fail(error, "a DRN file is limited to %d labels and reward sets", MOST_QUANTITIES);
   for (int32_t i = 0; i < model->measure_count; i++)

@@ -41,7 +41,7 @@ typedef struct {
   bool continuous; /* branches hold rates, and states earn by the unit of time */
   bool has_observations;
   bool minimise;
-  double discount;
+  double discount, discount_rate;
   int32_t states;
   Labels *state_names; /* NULL where states go by their numbers */
   Choice *choices;     /* by state. A state with none stays where it is */

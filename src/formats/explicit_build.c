@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/explicit.h"
 #include "model/builder.h"
+#include "model/rates.h"
 
 typedef struct {
   const Quantity *quantity;
@@ -85,13 +86,17 @@ static Status draft_branch(Assembly *a, const Choice *choice, int64_t branch) {
   if (probability_vanishes(probability))
     return STATUS_OK;
   if (!is_probability(probability))
-    return fail_probability(a->error,
-                            (Site){x->state_names, x->actions, choice->state, choice->action},
-                            target, probability);
+    return (x->continuous ? fail_rate : fail_probability)(
+        a->error, (Site){x->state_names, x->actions, choice->state, choice->action}, target,
+        probability);
   for (const Booking *b = a->bookings; b < a->bookings + a->booking_count; b++)
     if (branch < b->quantity->on[ON_BRANCHES].count)
       builder_pay_outcome(a->builder, b->payoff, a->draft.count,
                           b->quantity->on[ON_BRANCHES].items[branch]);
+  /* In continuous time a choice's reward is a lump sum, whichever branch is taken. */
+  for (const Booking *b = a->bookings; x->continuous && b < a->bookings + a->booking_count; b++)
+    builder_pay_outcome(a->builder, b->payoff, a->draft.count,
+                        amount_at(&b->quantity->on[ON_CHOICES], choice - x->choices));
   return draft_add(&a->draft, target, probability) ? STATUS_OK : fail_no_memory(a->error);
 }
 
@@ -100,7 +105,7 @@ static Status add_pair(Assembly *a, int64_t index) {
   for (int64_t branch = choice->first_branch; branch < explicit_end_branch(a->x, index); branch++)
     TRY(draft_branch(a, choice, branch));
   TRY(builder_add_pair(a->builder, choice->action, &a->draft, a->error));
-  pay_pair(a, choice->state, index);
+  pay_pair(a, choice->state, a->x->continuous ? -1 : index);
   return STATUS_OK;
 }
 
@@ -117,7 +122,7 @@ static Status add_loop(Assembly *a, int32_t state) {
   key_clear(&key);
   key_put_integer(&key, 0);
   int32_t action = a->x->actions ? labels_intern(a->x->actions, key_of(&key)) : 0;
-  if (action < 0 || !draft_add(&a->draft, state, 1))
+  if (action < 0 || (!a->x->continuous && !draft_add(&a->draft, state, 1)))
     return fail_no_memory(a->error);
   TRY(builder_add_pair(a->builder, action, &a->draft, a->error));
   pay_pair(a, state, -1);
@@ -150,6 +155,8 @@ static Status assemble(Assembly *a, const Quantity *reward, const Host *host, Mo
   }
   TRY(builder_finish(a->builder, model, a->error));
   (*model)->discount = x->discount;
+  if (x->continuous)
+    model_set_discount_rate(*model, x->discount_rate);
   (*model)->minimise = x->minimise;
   if (x->initial.count == 0)
     return STATUS_OK;
@@ -163,8 +170,10 @@ Status explicit_build(Explicit *x, const Quantity *reward, bool normalize, const
   if ((!x->state_names && !(x->state_names = labels_range(0, x->states))) ||
       (!x->is_chain && !x->actions && !(x->actions = labels_new())))
     return fail_no_memory(error);
-  BuilderOptions options = {
-      .states = x->state_names, .actions = x->actions, .normalize = normalize};
+  BuilderOptions options = {.states = x->state_names,
+                            .actions = x->actions,
+                            .normalize = normalize,
+                            .rates = x->continuous};
   Assembly a = {.x = x, .builder = builder_new(options), .error = error};
   Status status = a.builder ? assemble(&a, reward, host, model) : fail_no_memory(error);
   builder_free(a.builder);

@@ -153,7 +153,8 @@ static Status read_model(Reading *r, const NpzOptions *options, Model **model, E
     return STATUS_OK;
   TRY(read_pairs(r, error));
   memory_free(take(r, STATES));
-  if (!(r->builder = builder_new((BuilderOptions){r->states, r->actions, options->normalize, 0})))
+  if (!(r->builder =
+            builder_new((BuilderOptions){r->states, r->actions, .normalize = options->normalize})))
     return fail_no_memory(error);
   PairArrays pairs = {
       .first_pair = r->first_pair,

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/label_sets.h"
 #include "formats/store_layout.h"
+#include "model/rates.h"
 #include "model/verify.h"
 
 static Status fail_array(const char *name, Error *error) {
@@ -129,6 +130,12 @@ static Status read_settings(Store *s, Error *error) {
     return fail_array("discount", error);
   TRY(read_exactly(s, "minimise", NPY_DOUBLE, &minimise, 1, error));
   model->minimise = minimise != 0;
+  double rate = 0; /* -1 in discrete time */
+  TRY(read_exactly(s, "discount_rate", NPY_DOUBLE, &rate, 1, error));
+  if (!isfinite(rate))
+    return fail_array("discount_rate", error);
+  if ((model->continuous = rate >= 0))
+    model_set_discount_rate(model, rate);
   TRY(read_whole(s, "start", NPY_INT32, &model->start.state, &starts, error));
   TRY(read_whole(s, "start_probability", NPY_DOUBLE, &model->start.probability, &count, error));
   model->start.count = (int32_t)starts;

@@ -138,6 +138,8 @@ static Status put_front(const Writer *w) {
   TRY(put_array(w, "holds", NPY_BYTE, w->holds, store_array_count(model)));
   TRY(put_array(w, "discount", NPY_DOUBLE, &model->discount, 1));
   TRY(put_array(w, "minimise", NPY_DOUBLE, &(double){model->minimise}, 1));
+  TRY(put_array(w, "discount_rate", NPY_DOUBLE,
+                &(double){model->continuous ? model->discount_rate : -1}, 1));
   TRY(put_array(w, "start", NPY_INT32, model->start.state, model->start.count));
   return put_array(w, "start_probability", NPY_DOUBLE, model->start.probability,
                    model->start.count);

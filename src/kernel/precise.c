@@ -76,6 +76,8 @@ static Estimate pair_value(const Problem *problem, const PreciseValues *values, 
       term = (Estimate){{values->high[next], values->low[next]},
                         values->radius ? values->radius[next] : 0};
     mean_add(&mean, rows->probability[k], term);
+    if (problem->transitions->remainder)
+      mean_add(&mean, problem->transitions->remainder[k], (Estimate){term.value, 0});
   }
   return mean_result(&mean, problem->reward[pair], problem->discount);
 }

@@ -1,6 +1,7 @@
 /* Streaming pairs and states into a builder. */
 #include "base/memory.h"
 #include "model/building.h"
+#include "model/rates.h"
 
 bool column_extend(Column *column, int64_t count) {
   if (count <= column->count)
@@ -187,7 +188,7 @@ static bool book_payments(Builder *b, const Draft *draft, double divisor) {
     Column *drafted = &account->drafted;
     if (drafted->count == 0)
       continue;
-    if (pays_alike(drafted, draft->count)) {
+    if (!b->options.rates && pays_alike(drafted, draft->count)) {
       column_add(b, &account->by_pair, b->pairs - 1, drafted->amounts[0]);
     } else {
       differ = true;
@@ -200,13 +201,17 @@ static bool book_payments(Builder *b, const Draft *draft, double divisor) {
 }
 
 Status builder_add_pair(Builder *b, int32_t action, Draft *draft, Error *error) {
+  if (b->options.rates && draft->count == 0 &&
+      !draft_add(draft, b->options.first_state + b->states, STILL_RATE))
+    return fail_no_memory(error);
   if (!builder_reserve_pairs(b, 1) || !rows_reserve(&b->transitions, 1, draft->count))
     return fail_no_memory(error);
   const Rows *rows = &b->transitions.rows;
   Settled row = {.successor = rows->successor + entry_count(rows),
                  .probability = rows->probability + entry_count(rows)};
   Site site = builder_site(b, b->states, action);
-  TRY(draft_settle(draft, b->options.normalize, &site, &row, error));
+  TRY(b->options.rates ? draft_settle_rates(draft, &site, &row, error)
+                       : draft_settle(draft, b->options.normalize, &site, &row, error));
   if (!push_pair_with_row(b, action, row.width) || !book_payments(b, draft, row.divisor))
     return fail_no_memory(error);
   draft->count = 0;

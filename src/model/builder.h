@@ -19,6 +19,7 @@ typedef struct {
   Labels *actions;     /* NULL for a reward process, where the action is always 0 */
   bool normalize;      /* scale every row to 1, whatever its sum */
   int32_t first_state; /* not 0 only for a share, which goes to builder_append */
+  bool rates;          /* the rows hold rates, which may have any sum */
 } BuilderOptions;
 
 /* NULL when memory runs out. */

@@ -7,6 +7,8 @@ bool model_copy_settings(Model *model, const Model *from) {
   const Start *start = &from->start;
   model->discount = from->discount;
   model->minimise = from->minimise;
+  model->continuous = from->continuous;
+  model->discount_rate = from->discount_rate;
   model->start = (Start){start->count, memory_copy(start->state, start->count, sizeof(int32_t)),
                          memory_copy(start->probability, start->count, sizeof(double))};
   return model->start.state && model->start.probability;

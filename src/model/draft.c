@@ -119,15 +119,24 @@ static void divide(Settled *row, double divisor) {
   row->divisor = divisor;
 }
 
-Status draft_settle(Draft *draft, bool normalize, const Site *site, Settled *row, Error *error) {
+static inline double sort_and_merge(Draft *draft, Settled *row) {
   if (!copy_monotone(draft, row)) {
     if (draft->count <= SHORT_ROW)
       sort_short(draft, row);
     else
       sort_long(draft, row);
   }
-  double sum = merge(row, draft->count);
   row->divisor = 1;
+  return merge(row, draft->count);
+}
+
+Status draft_settle_rates(Draft *draft, const Site *site, Settled *row, Error *error) {
+  double sum = sort_and_merge(draft, row);
+  return isinf(sum) ? fail_at(error, *site, "the sum of the rates overflows") : STATUS_OK;
+}
+
+Status draft_settle(Draft *draft, bool normalize, const Site *site, Settled *row, Error *error) {
+  double sum = sort_and_merge(draft, row);
   if (fabs(sum - 1) <= ROW_SUM_SLACK(row->width))
     return STATUS_OK;
   if (sum == 0)

@@ -36,6 +36,9 @@ static inline bool draft_add(Draft *draft, int32_t successor, double probability
  * unless `normalize` is set. */
 Status draft_settle(Draft *draft, bool normalize, const Site *site, Settled *row, Error *error);
 
+/* The same for rates, which are kept as they are. */
+Status draft_settle_rates(Draft *draft, const Site *site, Settled *row, Error *error);
+
 /* Replaces a start distribution with the draft's, and empties the draft. */
 Status draft_settle_start(Draft *draft, bool normalize, Start *start, Error *error);
 

@@ -118,6 +118,7 @@ static Status fill_model(Builder *b, Model *model, Error *error) {
   if (b->exhausted || (b->shared_pairs < b->pairs && !builder_share_rows(b)))
     return fail_no_memory(error);
   hash_release(&b->sharing.table);
+  model->continuous = b->options.rates;
   if (!(model->names = memory_array(1, sizeof(Names))))
     return fail_no_memory(error);
   take_names(b, model->names);

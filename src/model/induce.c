@@ -1,6 +1,7 @@
 /* The reward process that a policy makes of a model. */
 #include "model/builder.h"
 #include "model/derive.h"
+#include "model/rates.h"
 
 typedef struct {
   const Model *model;
@@ -18,15 +19,29 @@ static bool draft_pair(Induction *in, int64_t pair, double weight) {
   Step step = model_step(in->model, pair);
   for (int64_t entry = step.first; entry < step.end; entry++) {
     double probability = weight * step.rows->probability[entry];
-    if (probability == 0)
+    if (probability == 0 || (in->model->continuous && step.rows->probability[entry] == STILL_RATE))
       continue;
     for (int32_t payoff = 0; payoff <= in->model->measure_count; payoff++)
       builder_pay_outcome(in->builder, payoff, in->draft.count,
-                          step_pays(&step, payoff_at(in->model, payoff), entry));
+                          (in->model->continuous ? step_lump : step_pays)(
+                              &step, payoff_at(in->model, payoff), entry));
     if (!draft_add(&in->draft, step.rows->successor[entry], probability))
       return false;
   }
   return true;
+}
+
+/* In continuous time, what is paid by the unit of time belongs to no outcome. */
+static void pay_flows(Induction *in, int32_t state) {
+  const int64_t *first_pair = in->model->transitions->first_pair;
+  for (int64_t pair = first_pair[state]; pair < first_pair[state + 1]; pair++) {
+    Step step = model_step(in->model, pair);
+    double weight = in->policy.choice ? pair - first_pair[state] == in->policy.choice[state]
+                                      : in->policy.weight[pair];
+    for (int32_t payoff = 0; payoff <= in->model->measure_count; payoff++)
+      builder_pay_pair(in->builder, payoff,
+                       weight * step_flow(&step, payoff_at(in->model, payoff)));
+  }
 }
 
 static Status induce_state(Induction *in, int32_t state, Error *error) {
@@ -40,6 +55,8 @@ static Status induce_state(Induction *in, int32_t state, Error *error) {
     if (in->policy.weight[pair] > 0 && !draft_pair(in, pair, in->policy.weight[pair]))
       return fail_no_memory(error);
   TRY(builder_add_pair(in->builder, 0, &in->draft, error));
+  if (in->model->continuous)
+    pay_flows(in, state);
   return builder_end_state(in->builder, error);
 }
 
@@ -56,7 +73,10 @@ static Status induce(Induction *in, Model **process, Error *error) {
 Status model_induce(const Model *model, Policy policy, Model **process, Error *error) {
   *process = NULL;
   Induction in = {
-      model, policy, builder_new((BuilderOptions){.states = model->names->states}), {0}};
+      model,
+      policy,
+      builder_new((BuilderOptions){.states = model->names->states, .rates = model->continuous}),
+      {0}};
   Status status = in.builder ? induce(&in, process, error) : fail_no_memory(error);
   builder_free(in.builder);
   draft_release(&in.draft);

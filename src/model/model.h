@@ -50,6 +50,8 @@ typedef struct {
   Start start;
   double discount;
   bool minimise;
+  bool continuous; /* the rows hold rates, as rates.h describes */
+  double discount_rate;
 } Model;
 
 /* Accepts NULL and a half-built model. */

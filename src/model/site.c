@@ -18,10 +18,18 @@ Status fail_at(Error *error, Site site, const char *format, ...) {
               labels_text(site.actions, site.action).text, fault);
 }
 
+static Status fail_weight(Error *error, Site site, const char *what, int32_t next, double weight) {
+  return fail_at(error, site, "the %s %s is %s, which is %s", what,
+                 labels_text(site.states, next).text, number_text(weight).text,
+                 weight < 0 ? "negative" : "not a finite number");
+}
+
 Status fail_probability(Error *error, Site site, int32_t next, double probability) {
-  return fail_at(error, site, "the probability of %s is %s, which is %s",
-                 labels_text(site.states, next).text, number_text(probability).text,
-                 probability < 0 ? "negative" : "not a finite number");
+  return fail_weight(error, site, "probability of", next, probability);
+}
+
+Status fail_rate(Error *error, Site site, int32_t next, double rate) {
+  return fail_weight(error, site, "rate to", next, rate);
 }
 
 Status fail_amount(Error *error, Site site, const char *measure, double amount) {

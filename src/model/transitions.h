@@ -34,6 +34,8 @@ typedef struct {
   int64_t pair_entries; /* the sum of the widths of all pairs' rows: the model's transitions */
   int32_t widest;       /* the most entries in a row */
   int32_t terminals;    /* how many states are terminal */
+  /* NULL unless uniformised with a discount. By entry, what makes its probability exact. */
+  double *remainder;
 } Transitions;
 
 static inline int64_t pair_row(const Transitions *t, int64_t pair) {

@@ -42,14 +42,24 @@ static bool is_distribution(const int32_t *state, const double *probability, int
   return fabsl(sum - 1) <= slack && within(state, count, 0, states);
 }
 
+static bool are_rates(const Rows *rows, int64_t row, int32_t states) {
+  double sum = 0;
+  for (int64_t i = rows->first[row]; i < rows->first[row + 1]; i++)
+    sum += rows->probability[i] > 0 ? rows->probability[i] : NAN;
+  return isfinite(sum) &&
+         within(rows->successor + rows->first[row], row_width(rows, row), 0, states);
+}
+
 /* The builder may have summed a row in another order, but the exact sum is what the bound needs. */
-static bool is_sound(const Rows *rows, int64_t row, int32_t states) {
+static bool is_sound(const Rows *rows, int64_t row, int32_t states, bool rates) {
   int64_t first = rows->first[row], width = row_width(rows, row);
   if (width == 0 || row_is_settled(rows, row, states))
     return true;
   for (int64_t i = first; i < first + width; i++)
     if (!(rows->probability[i] > 0) || (i > first && rows->successor[i - 1] >= rows->successor[i]))
       return false;
+  if (rates)
+    return are_rates(rows, row, states);
   return is_distribution(rows->successor + first, rows->probability + first, width, states,
                          (3.0 * (double)width + 2) * UNIT_ROUNDOFF);
 }
@@ -60,7 +70,7 @@ static void survey_stretch(void *survey, int64_t i) {
   struct Tally tally = {.sound = true};
   for (int64_t row = t->rows.count * i / STRETCHES; row < t->rows.count * (i + 1) / STRETCHES;
        row++)
-    tally.sound &= is_sound(&t->rows, row, t->states);
+    tally.sound &= is_sound(&t->rows, row, t->states, model->continuous);
   for (int64_t state = t->states * i / STRETCHES; state < t->states * (i + 1) / STRETCHES; state++)
     for (int64_t pair = t->first_pair[state]; pair < t->first_pair[state + 1]; pair++) {
       int64_t width = row_width(&t->rows, pair_row(t, pair));
@@ -97,9 +107,11 @@ static bool outcomes_are_sound(const Model *model, int64_t entries) {
   bool sound = offsets_rise(rows->first, rows->count, entries, true) &&
                within(model->outcomes->row_of, model->transitions->pairs, -1, rows->count);
   for (int64_t row = 0; sound && row < rows->count; row++)
-    sound =
-        is_distribution(rows->successor + rows->first[row], rows->probability + rows->first[row],
-                        row_width(rows, row), model->transitions->states, 1e-6);
+    sound = model->continuous
+                ? are_rates(rows, row, model->transitions->states)
+                : is_distribution(rows->successor + rows->first[row],
+                                  rows->probability + rows->first[row], row_width(rows, row),
+                                  model->transitions->states, 1e-6);
   return sound;
 }
 

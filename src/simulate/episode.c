@@ -23,7 +23,7 @@ Sampler sampler_of(const Simulation *simulation, double steps, Pool *pool) {
   if (sampler.start_sums)
     running_sums(start->probability, start->count, sampler.start_sums);
   const Model *model = simulation->models[0];
-  if (simulation->model_count == 1) {
+  if (simulation->model_count == 1 && !model->continuous) {
     sampler.row_sums = sums_if_they_pay(&model->transitions->rows, steps, pool);
     if (model->outcomes)
       sampler.outcome_sums = sums_if_they_pay(&model->outcomes->rows, steps, pool);
@@ -68,6 +68,11 @@ static inline bool draw_action(const Simulation *simulation, const Transitions *
     *budget -= count / NARROW_ROW;
   }
   return true;
+}
+
+bool episode_draw_action(const Simulation *simulation, Move *move, double uniform,
+                         int64_t *budget) {
+  return draw_action(simulation, simulation->models[0]->transitions, move, uniform, budget);
 }
 
 /* Pays what is due if the episode is over. */

@@ -26,9 +26,13 @@ typedef struct {
   int32_t state;
   double total;  /* the discounted return so far */
   double weight; /* the discount that has built up */
+  double time;   /* in continuous time */
 } Episode;
 
 Episode episode_begin(const Sampler *sampler, int64_t number);
+
+/* Sets the position of a move, and gives false if the agent stopped instead. */
+bool episode_draw_action(const Simulation *simulation, Move *move, double uniform, int64_t *budget);
 
 /* Takes steps until the episode is over or `budget`, which it counts down, is spent. */
 Progress episode_advance(const Sampler *sampler, Episode *episode, int64_t *budget);

@@ -1,6 +1,6 @@
 #include "simulate/simulate.h"
 
-#include "simulate/episode.h"
+#include "simulate/jump.h"
 #include "simulate/model_limits.h"
 
 /* Episodes are dealt into this many lanes whatever the threads, and their tallies merged in order.
@@ -26,9 +26,10 @@ typedef struct {
 static void advance_lane(void *context, int64_t i) {
   const Run *run = context;
   Lane lane = run->lanes[i]; /* a copy, as neighbours share cache lines */
+  bool continuous = run->sampler.simulation->models[0]->continuous;
   for (int64_t budget = BUDGET; budget > 0 && lane.progress == EPISODE_RUNNING;) {
     Episode *episode = &lane.episode;
-    lane.progress = episode_advance(&run->sampler, episode, &budget);
+    lane.progress = (continuous ? episode_jump : episode_advance)(&run->sampler, episode, &budget);
     if (lane.progress != EPISODE_ENDED && lane.progress != EPISODE_TRUNCATED)
       break;
     tally_add(&lane.tally, &run->limits, episode->total, lane.progress == EPISODE_TRUNCATED,
@@ -87,7 +88,10 @@ static Status simulate_in(Pool *pool, const Simulation *simulation, int64_t epis
   run.lanes = pool_array(pool, lanes, sizeof *run.lanes);
   if (pool->failed)
     return fail_no_memory(error);
-  TRY(simulation_limits(simulation, &run.limits, error));
+  if (simulation->models[0]->continuous)
+    run.limits = jump_limits(simulation);
+  else
+    TRY(simulation_limits(simulation, &run.limits, error));
   deal_episodes(&run, episodes);
   TRY(run_lanes(run, steps, error));
   Tally tally = {0};

@@ -9,7 +9,8 @@
 typedef struct {
   int64_t number; /* from 0 */
   int32_t state, position, next;
-  double reward; /* not discounted, and without the value of a terminal `next` */
+  double reward;         /* not discounted, and without the value of a terminal `next` */
+  double time, duration; /* in continuous time: when the step began, and how long it lasted */
 } Move;
 
 /* A party to every step, such as a policy that is not a table. Either function may be NULL, and
@@ -34,6 +35,10 @@ typedef struct {
   int64_t steps;              /* at least 1 */
   bool finite;                /* `steps` is the horizon, and not where episodes are cut off */
   const double *final_values; /* paid at the horizon; NULL for zeros */
+  /* In continuous time `steps` only cuts episodes off, and this is the horizon. Unless they are
+   * sampled, lump sums are paid at their expected rate, which keeps returns bounded. */
+  double duration;
+  bool samples_lumps;
   uint64_t seed;
   double *returns; /* where `simulate` leaves each episode's return; may be NULL */
   Agent agent;

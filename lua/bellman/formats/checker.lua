@@ -8,7 +8,7 @@ local note = require("bellman.model").note
 local checker = {}
 
 local PARAMETERS = {
-  "discount", "objective", "start", "normalize", "time",
+  "discount", "discount_rate", "objective", "start", "normalize", "time",
   "reward", "labels", "state_rewards", "transition_rewards", "variables",
 }
 
@@ -57,6 +57,7 @@ function checker.read(path, params)
     return chosen(names, wanted)
   end)
   add_notes(model, wanted and {} or sets, has_observations)
+  changes.discount_rate = params.discount_rate
   return next(changes) and model:with(changes) or model
 end
 

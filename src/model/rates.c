@@ -1,0 +1,166 @@
+#include "model/rates.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Past this ratio of the clock to the discount rate, a step's discount is 1 to within rounding. */
+static const double MOST_TICKS = 1e14;
+
+/* Keeps the clock ahead of a sum of rates however that was rounded. */
+static const double HEADROOM = 1 + 0x1p-20;
+
+double step_rate(const Step *step) {
+  double rate = 0;
+  for (int64_t entry = step->first; entry < step->end; entry++)
+    rate += step->rows->probability[entry];
+  return rate == STILL_RATE ? 0 : rate;
+}
+
+void model_set_discount_rate(Model *model, double rate) {
+  model->discount_rate = rate;
+  model->discount = rate > 0 ? fmin(exp(-rate), 1 - UNIT_ROUNDOFF) : 1;
+}
+
+static bool moves(const Rows *rows, int64_t entry, int32_t state) {
+  return rows->successor[entry] != state && rows->probability[entry] != STILL_RATE;
+}
+
+static double fastest_rate(const Transitions *t) {
+  double fastest = 0;
+  for (int32_t s = 0; s < t->states; s++) {
+    for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++) {
+      int64_t row = pair_row(t, pair);
+      double rate = 0;
+      for (int64_t k = t->rows.first[row]; k < t->rows.first[row + 1]; k++)
+        rate += moves(&t->rows, k, s) ? t->rows.probability[k] : 0;
+      fastest = rate > fastest ? rate : fastest;
+    }
+  }
+  return fastest;
+}
+
+/* A number in two parts, the second far the smaller. */
+typedef struct {
+  double high, low;
+} Parts;
+
+static Parts parts_of(double high, double low) {
+  double sum = high + low;
+  return (Parts){sum, low - (sum - high)};
+}
+
+static Parts times(Parts a, double factor) {
+  double product = a.high * factor;
+  return parts_of(product, fma(a.high, factor, -product) + a.low * factor);
+}
+
+static Parts over(Parts a, double divisor) {
+  double quotient = a.high / divisor;
+  return parts_of(quotient, (fma(-quotient, divisor, a.high) + a.low) / divisor);
+}
+
+/* For an `a` that is no less than `b`. */
+static Parts less(Parts a, Parts b) {
+  double difference = a.high - b.high;
+  return parts_of(difference, ((a.high - difference) - b.high) + (a.low - b.low));
+}
+
+/* A discount near 1 has few digits of its distance from 1. So it is chosen first, as a double, and
+ * the clock's rate is whatever makes it exact. Gives the time between ticks. */
+static Parts set_clock(Uniformised *steps, double fastest, double discount_rate) {
+  if (discount_rate == 0) {
+    steps->rate = fastest > 0 ? ldexp(1, ilogb(fastest * HEADROOM) + 1) : 1;
+    steps->step_time = 1 / steps->rate;
+    steps->problem.discount = 1;
+    return (Parts){steps->step_time, 0};
+  }
+  double discount = 1 / (1 + discount_rate / fmax(fastest * HEADROOM, discount_rate));
+  discount += 4 * UNIT_ROUNDOFF;
+  Parts tick = over(over((Parts){1 - discount, 0}, discount_rate), discount);
+  steps->rate = 1 / tick.high;
+  steps->step_time = (1 - discount) / discount_rate;
+  steps->problem.discount = discount;
+  return tick;
+}
+
+static int64_t entry_room(const Transitions *t) {
+  return t->pair_entries + t->pairs;
+}
+
+int64_t uniformised_bytes(const Model *model) {
+  const Transitions *t = model->transitions;
+  int64_t entry_bytes = model->discount_rate > 0 ? 20 : 12;
+  return (int64_t)sizeof(Uniformised) + 8 * (2 * t->pairs + 1) + entry_bytes * entry_room(t);
+}
+
+static double *lay_out(const Model *model, Uniformised *steps) {
+  const Transitions *from = model->transitions;
+  Transitions *t = &steps->transitions;
+  *t = (Transitions){.states = from->states,
+                     .pairs = from->pairs,
+                     .first_pair = from->first_pair,
+                     .rows = {.count = from->pairs, .first = (int64_t *)(steps + 1)},
+                     .terminals = from->terminals};
+  double *reward = (double *)(t->rows.first + t->pairs + 1);
+  double *end = (t->rows.probability = reward + t->pairs) + entry_room(from);
+  t->remainder = model->discount_rate > 0 ? end : NULL;
+  t->rows.successor = (int32_t *)(t->remainder ? end + entry_room(from) : end);
+  t->rows.first[0] = 0;
+  steps->problem.transitions = t;
+  steps->problem.reward = reward;
+  return reward;
+}
+
+static void set_entry(Transitions *t, int64_t entry, int32_t successor, Parts probability) {
+  t->rows.successor[entry] = successor;
+  t->rows.probability[entry] = probability.high > 0 ? probability.high : DBL_TRUE_MIN;
+  if (t->remainder)
+    t->remainder[entry] = probability.low;
+}
+
+/* What the rates leave of a tick is the chance of staying. */
+static void add_row(Transitions *t, const Rows *rates, int64_t row, int32_t state, Parts tick) {
+  int64_t first = t->pair_entries;
+  int64_t own = -1;
+  Parts staying = {1, 0};
+  for (int64_t k = rates->first[row]; k < rates->first[row + 1]; k++) {
+    if (own < 0 && rates->successor[k] > state)
+      own = t->pair_entries++;
+    if (!moves(rates, k, state))
+      continue;
+    Parts probability = times(tick, rates->probability[k]);
+    staying = less(staying, probability);
+    set_entry(t, t->pair_entries++, rates->successor[k], probability);
+  }
+  set_entry(t, own < 0 ? t->pair_entries++ : own, state, staying);
+  t->widest = t->pair_entries - first > t->widest ? (int32_t)(t->pair_entries - first) : t->widest;
+}
+
+Status uniformise(const Model *model, Uniformised *steps, Error *error) {
+  const Transitions *from = model->transitions;
+  double fastest = fastest_rate(from);
+  double discount_rate = model->discount_rate;
+  if (discount_rate > 0 && fastest > MOST_TICKS * discount_rate)
+    return fail(error,
+                "the fastest state is left at the rate %g, more than %g times the "
+                "discount_rate; use a discount_rate of 0, or slow the instant transitions",
+                fastest, MOST_TICKS);
+  double *reward = lay_out(model, steps);
+  Parts tick = set_clock(steps, fastest, discount_rate);
+  if (!isnormal(tick.high) || !isnormal(steps->rate))
+    return fail(error, "the rates are too near the limits of a double; use another unit of time");
+  Parts paid = times(tick, steps->problem.discount);
+  for (int32_t s = 0; s < from->states; s++) {
+    for (int64_t pair = from->first_pair[s]; pair < from->first_pair[s + 1]; pair++) {
+      double amount =
+          model->minimise ? 0 - model->reward->expected[pair] : model->reward->expected[pair];
+      reward[pair] = is_terminal(from, s) ? amount : times(paid, amount).high;
+      if (!isfinite(reward[pair]))
+        return fail(error, "the rewards overflow between two transitions: scale them down");
+      if (!is_terminal(from, s))
+        add_row(&steps->transitions, &from->rows, pair_row(from, pair), s, tick);
+      steps->transitions.rows.first[pair + 1] = steps->transitions.pair_entries;
+    }
+  }
+  return STATUS_OK;
+}

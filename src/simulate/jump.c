@@ -1,0 +1,111 @@
+#include "simulate/jump.h"
+
+#include "model/rates.h"
+#include "simulate/random.h"
+
+/* With no horizon, an episode is cut off once the discount has shrunk rewards by e to this power.
+ */
+static const double CUT_OFF = 21;
+
+/* The discounted length of a stretch of time. */
+static double worth(double discount_rate, double time) {
+  return discount_rate > 0 ? -expm1(-discount_rate * time) / discount_rate : time;
+}
+
+static double end_time(const Simulation *simulation) {
+  return simulation->finite ? simulation->duration : CUT_OFF / simulation->models[0]->discount_rate;
+}
+
+/* A mix blends its actions' rates. So where the action may vary, it is drawn afresh at the rate of
+ * the fastest that it may be, and a slower one sometimes does not jump. */
+static double drawing_rate(const Simulation *simulation, int32_t state, double own) {
+  const Model *model = simulation->models[0];
+  const double *weight = simulation->agent.choose ? NULL : simulation->policies->weight;
+  if (!weight && !simulation->agent.choose)
+    return own;
+  const int64_t *first_pair = model->transitions->first_pair;
+  for (int64_t pair = first_pair[state]; pair < first_pair[state + 1]; pair++) {
+    Step step = model_step(model, pair);
+    own = !weight || weight[pair] > 0 ? fmax(own, step_rate(&step)) : own;
+  }
+  return own;
+}
+
+/* Gives the entry whose share of the rates holds `point`, or -1 if none does. */
+static int64_t entry_at(const Step *step, double point) {
+  for (int64_t entry = step->first; entry < step->end; entry++)
+    if ((point -= step->rows->probability[entry]) < 0)
+      return entry;
+  return -1;
+}
+
+/* Sets the rest of a move whose action is chosen, and pays for it. */
+static void hold_and_jump(const Simulation *simulation, Episode *episode, Move *move,
+                          double uniform) {
+  const Model *model = simulation->models[0];
+  const Payoff *reward = model->reward;
+  Step step = model_step(model, model->transitions->first_pair[move->state] + move->position);
+  double rate = drawing_rate(simulation, move->state, step_rate(&step));
+  double luck = random_draw(simulation->seed, episode->number, -episode->steps).outcome;
+  double wait = rate > 0 ? -log1p(-luck) / rate : INFINITY;
+  double left = end_time(simulation) - episode->time;
+  int64_t entry = wait < left ? entry_at(&step, uniform * rate) : -1;
+  double flow = simulation->samples_lumps ? step_flow(&step, reward) : reward->expected[step.pair];
+  double lump = simulation->samples_lumps && entry >= 0 ? step_lump(&step, reward, entry) : 0;
+  move->duration = fmin(wait, left);
+  move->next = entry >= 0 ? step.rows->successor[entry] : move->state;
+  episode->time = wait < left ? episode->time + wait : end_time(simulation);
+  if (isinf(move->duration))
+    return;
+  move->reward = flow * move->duration + lump;
+  episode->total += episode->weight * flow * worth(model->discount_rate, move->duration);
+  episode->weight = exp(-model->discount_rate * episode->time);
+  episode->total += episode->weight * lump;
+}
+
+Progress episode_jump(const Sampler *sampler, Episode *episode, int64_t *budget) {
+  const Simulation *simulation = sampler->simulation;
+  const Model *model = simulation->models[0];
+  const Agent *agent = &simulation->agent;
+  while ((*budget)-- > 0) {
+    if (is_terminal(model->transitions, episode->state)) {
+      episode->total += episode->weight * terminal_pay(model, episode->state);
+      return EPISODE_ENDED;
+    }
+    if (episode->time >= end_time(simulation) || episode->steps >= simulation->steps)
+      return simulation->finite ? EPISODE_ENDED : EPISODE_TRUNCATED;
+    Move move = {.number = episode->steps, .state = episode->state, .time = episode->time};
+    Draw draw = random_draw(simulation->seed, episode->number, ++episode->steps);
+    if (!episode_draw_action(simulation, &move, draw.action, budget))
+      return EPISODE_ABANDONED;
+    hold_and_jump(simulation, episode, &move, draw.outcome);
+    if (agent->observe && !agent->observe(agent->context, &move))
+      return EPISODE_ABANDONED;
+    episode->state = move.next;
+  }
+  return EPISODE_RUNNING;
+}
+
+Limits jump_limits(const Simulation *simulation) {
+  const Model *model = simulation->models[0];
+  const Transitions *t = model->transitions;
+  double length = worth(model->discount_rate, simulation->finite ? simulation->duration : INFINITY);
+  Range flows = t->terminals > 0 ? (Range){0, 0} : RANGE_EMPTY;
+  Range ends = {0, 0};
+  double fastest = 0;
+  for (int64_t pair = 0; pair < t->pairs; pair++) {
+    Step step = model_step(model, pair);
+    double amount = model->reward->expected[pair];
+    fastest = fmax(fastest, step_rate(&step));
+    if (step.first == step.end)
+      ends = range_with(ends, amount);
+    else
+      flows = range_with(flows, amount == 0 ? 0 : amount * length);
+  }
+  if (simulation->samples_lumps && model->reward->by_outcome)
+    flows = (Range){-INFINITY, INFINITY};
+  Range range = {flows.low + ends.low, flows.high + ends.high};
+  double jumps = fmin((double)simulation->steps, fastest * end_time(simulation));
+  Returns returns = {range, fmax(-range.low, range.high), 8 * (jumps + 1)};
+  return (Limits){range, returns, returns};
+}
