@@ -1,6 +1,8 @@
 local bellman = require "bellman"
 local folder = require "spec.support.folder"
 local models = require "spec.support.models"
+local random_models = require "spec.support.random_models"
+local shell = require "spec.support.shell"
 local edit = folder.edit
 
 local write, remove = folder.new()
@@ -86,5 +88,78 @@ describe("reading DRN", function()
     refuses(edit(DRN, "@nr_states\n2", "@nr_states\n2000000000"), "2000000000, but it holds 2")
     refuses(edit(DRN, "\taction 0\n\t\t1 : 1\n", ""), "@nr_choices is 3")
     refuses(edit(DRN, "@model", "@modle"), "line 11", "@modle")
+  end)
+end)
+
+describe("writing DRN", function()
+  local path = path_of ""
+
+  local function copy_of(model)
+    model:save(path)
+    return (bellman.load(path))
+  end
+
+  -- All that the format holds, in hexadecimal: states by position, and what each pair pays on average.
+  local function contents(model)
+    local lines, position = { model.discount, model.objective }, {}
+    for i, state in ipairs(model:states()) do position[bellman.name(state)] = i end
+    local function add(state, number, text)
+      lines[#lines + 1] = ("%d %a %s"):format(position[bellman.name(state)], number, text)
+    end
+    for _, start in ipairs(model:starts()) do add(start[1], start[2], "start") end
+    local rows = model:with { reward = 0 }
+    for _, name in ipairs { "reward", table.unpack(model.measures) } do
+      local q = model:with { weights = { [name] = 1 }, discount = 0 }:q(0)
+      for _, state in ipairs(model:states()) do
+        for _, action in ipairs(model:actions(state)) do add(state, q[state][action], name) end
+      end
+    end
+    for state, value in pairs(model:backup(0)) do
+      if model:is_terminal(state) then add(state, value, "terminal") end
+      for _, action in ipairs(model:actions(state)) do
+        for _, outcome in ipairs(rows:outcomes(state, action)) do
+          add(outcome.next, outcome.probability, ("%s %s"):format(type(action), action))
+        end
+      end
+    end
+    return lines
+  end
+
+  it("reads back bit for bit", function()
+    for seed = 1, 100 do
+      local description = random_models.describe(seed)
+      local scale, share = 10.0 ^ math.random(-300, 300), math.random()
+      description.terminal_value = function() return math.random() * scale end
+      description.start = function(to) to(1, share); to(2, 1 - share) end
+      description.measures = {
+        wear = function() return math.random() * scale end,
+        ["is odd"] = function(s) return s % 2 end,
+      }
+      local model = bellman.mdp(description)
+      local copy = copy_of(model)
+      assert.same(contents(model), contents(copy), "seed " .. seed)
+      assert.equal(folder.dump(copy), folder.dump(copy_of(copy)), "seed " .. seed)
+    end
+  end)
+
+  it("keeps a file's labels and reward sets, and a chain as a chain", function()
+    local model = load(DRN)
+    assert.equal(folder.dump(model), folder.dump(copy_of(model)))
+    assert.matches('state 0 "(x = 3)"\n\taction sail [3, 3, 0.5]\n\t\t0 : 0.125\n', shell.read(path), 1, true)
+    local chain = bellman.mrp { discount = 0.5, transitions = { { 0, 1, 1, 3 }, { 1, 0, 1, 0 } } }
+    assert.equal(folder.dump(chain), folder.dump(copy_of(chain)))
+  end)
+
+  it("keeps names from breaking the file", function()
+    local actions = { "a b", "a_b", "x\nstate 9", "", "[1]", 0.5, -3, { 1, 2 } }
+    local model = bellman.mdp {
+      discount = 1, states = { "one\n@model" }, actions = actions,
+      measures = { ["@a b"] = function() return 2 end, init = function() return 1 end },
+      transition = function(s, _, to) to(s) end,
+    }
+    local copy = copy_of(model)
+    assert.same({ "a_b", "a_b#1", "x_state_9", "_", "_1]", 0.5, -3, "{1,_2}" }, copy:actions(0))
+    assert.same({ _a_b = 2, init = 1 }, copy:outcomes(0, 0.5)[1].measures)
+    assert.is_false(copy.has_start)
   end)
 end)

@@ -54,6 +54,8 @@ describe("PRISM's explicit files", function()
       ["m.tra.gz"] = folder.filter("gzip", TRA), ["m.lab"] = LAB, ["m.srew"] = SREW, ["m.trew"] = TREW,
     }
     assert.equal(clean, models.dump(bellman.load(write(packed, "m.tra.gz"))))
+    packed["m.tra.tar.gz"] = folder.filter("gzip", folder.tar { { "m.tra", TRA } })
+    assert.equal(clean, models.dump(bellman.load(write(packed, "m.tra.tar.gz"))))
   end)
 
   it("take the first reward set or the one named, and leave another model's files alone", function()

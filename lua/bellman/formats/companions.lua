@@ -2,8 +2,7 @@
 local check = require "bellman.check"
 local core = require "bellman.core"
 local describe = require "bellman.describe"
-
-local PACKINGS = { gz = true, xz = true, bz2 = true, zst = true }
+local unpacked = require "bellman.formats.unpacked"
 
 --- What follows the stem in each kind of companion's name. The capture tells reward sets apart.
 local ENDINGS = {
@@ -16,13 +15,6 @@ local ENDINGS = {
   { part = "state_rewards", pattern = "^(%..+)%.state%.rew$" },
   { part = "transition_rewards", pattern = "^(%..+)%.trans%.rew$" },
 }
-
----@param name string
----@return string
-local function unpacked(name)
-  local rest, ending = name:match "^(.*)%.(%w+)$"
-  return ending and PACKINGS[ending:lower()] and rest or name
-end
 
 --- The files of a folder by their unpacked names. Of two with one name, it takes the one packed as
 --- `packing` says, and else the plain one.

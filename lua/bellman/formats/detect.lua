@@ -1,12 +1,12 @@
 --- Which module reads a file: by the ending of its name or, where that does not say, by its content.
 local check = require "bellman.check"
 local core = require "bellman.core"
+local unpacked = require "bellman.formats.unpacked"
 
 local ENDINGS = {
   csv = "csv", tsv = "csv", json = "json", npy = "numpy", npz = "numpy", mdp = "cassandra",
   pomdp = "cassandra", tra = "checker", pexp = "checker", drn = "checker", umb = "checker",
 }
-local PACKINGS = { gz = true, xz = true, bz2 = true, zst = true, zip = true, tar = true }
 
 local SPREADSHEET = "it is a spreadsheet; save the sheet as CSV"
 local REFUSED = {
@@ -22,13 +22,6 @@ local STARTS = {
   { "^states%s*:", "cassandra" }, { "^actions%s*:", "cassandra" }, { "^observations%s*:", "cassandra" },
   { "^[^\0]-[,;\t|]", "csv" }, { "^\xFF\xFE", "csv" }, { "^[^\0]-state.-next", "csv" },
 }
-
----@param path string
----@return string?
-local function ending_of(path)
-  local rest, ending = path:lower():match "^(.*)%.(%w+)$"
-  return PACKINGS[ending] and ending_of(rest) or ending
-end
 
 ---@param path string
 ---@return string?
@@ -51,7 +44,7 @@ end
 ---@param path string
 ---@return string module
 return function(path)
-  local ending = ending_of(path)
+  local ending = unpacked(path):lower():match "%.(%w+)$"
   if REFUSED[ending] then check.fail("cannot load %s: %s", path, REFUSED[ending]) end
   local format = ENDINGS[ending] or by_content(path)
   return format and "bellman.formats." .. format
