@@ -48,6 +48,16 @@ describe("average reward", function()
     assert.same({ "toss" }, result:best_actions "fork")
   end)
 
+  it("takes the way that pays most among those to the best gain", function()
+    local result = undiscounted({
+      { "home", "idle", "home", 1, 0 }, { "home", "dawdle", "gate", 1, -3 },
+      { "home", "hurry", "gate", 1, -1 },
+      { "gate", "fall", "pit", 1, 50 }, { "gate", "enter", "goal", 1, 0 }, { "pit", "rot", "pit", 1, -1 },
+    }, { terminal = { "goal" }, terminal_value = 4 }):solve(AVERAGE)
+    assert.same({ "hurry", "enter" }, { result.policy.home, result.policy.gate })
+    assert_bias(result, { home = 3, gate = 4 }, "passage")
+  end)
+
   it("keeps the digits of a small gain beside a huge one", function()
     local result = undiscounted({
       { 1, "go", 2, 1, -1e15 }, { 2, "go", 1, 0.5, -1e15 }, { 2, "go", 2, 0.5, -1e15 },
@@ -145,6 +155,9 @@ describe("average reward on random models", function()
         assert.is_true(result.policy_loss <= 2e-6, label)
         for state = 1, #best do assert.near(best[state], gain[state], result.policy_loss + SLACK, label) end
         assert_bias(result, bias, label)
+        for state = 1, #best - #description.terminal do
+          assert.matches(result.policy[state], table.concat(result:best_actions(state), " "), 1, true, label)
+        end
       end
     end
     assert.is_true(several > 60)

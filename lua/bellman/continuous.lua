@@ -6,13 +6,13 @@ local continuous = {}
 
 local BY_STEPS = { "at", "final_values" }
 
---- Refuses a discount of the wrong kind for the model's time.
+--- Refuses a discount of the wrong kind for the model's time. A discount of 1 is none in either.
 ---@param given table
 ---@param time string?
 function continuous.check_discount(given, time)
   if time ~= "continuous" then
     check.fail('`discount_rate` needs time = "continuous"; in discrete time give a `discount`')
-  elseif given.discount ~= nil then
+  elseif given.discount ~= nil and (given.discount ~= 1 or given.discount_rate) then
     check.fail("a model in continuous time takes a `discount_rate` in place of a `discount`: "
       .. "0 for none, or -math.log(d) to discount by d over each unit of time")
   elseif given.discount_rate ~= nil then

@@ -93,7 +93,7 @@ function describe.settings(given, time)
   end
   return {
     discount = discount,
-    discount_rate = given.discount_rate,
+    discount_rate = given.discount_rate or time == "continuous" and discount and 0 or nil,
     minimise = objective and objective == "min",
     start = given.start,
     reward = describe.amount(given, "reward"),

@@ -76,16 +76,6 @@ local function indicator(model, set, what)
   return core.indicator(model, set)
 end
 
----@param model bellman.Model
----@param objective string
----@param weights table?
----@return bellman.Model
-local function undiscounted(model, objective, weights)
-  local changes = { objective = objective, weights = weights }
-  if model.time == "continuous" then changes.discount_rate = 0 else changes.discount = 1 end
-  return model:with(changes)
-end
-
 ---@param asked bellman.Model
 ---@param read table
 ---@param stops bellman.Stops
@@ -111,7 +101,7 @@ function targets.reach(model, given)
   combinations.check_question(given, "reach")
   local read = options.read(given, REACH)
   if not read.tolerance then read.relative_tolerance = read.relative_tolerance or DEFAULT_RELATIVE_TOLERANCE end
-  local asked = undiscounted(model, read.objective or "max", {})
+  local asked = model:with { discount = 1, objective = read.objective or "max", weights = {} }
   return answer(asked, read, {
     target = indicator(asked, read.target, "the target"),
     avoid = read.avoid ~= nil and indicator(asked, read.avoid, "`avoid`") or nil,
@@ -127,7 +117,7 @@ function targets.cost_to(model, given)
   combinations.check_question(given, "cost_to")
   local read = options.read(given, COST_TO)
   local weights = read.measure and { [read.measure] = 1 }
-  local asked = undiscounted(model, read.objective or "min", weights)
+  local asked = model:with { discount = 1, objective = read.objective or "min", weights = weights }
   read.measure = nil
   return answer(asked, read, { target = indicator(asked, read.target, "the target") }, started)
 end

@@ -7,6 +7,7 @@
 
 #include "average/basins.h"
 #include "average/gain.h"
+#include "average/passage.h"
 #include "solve/watch.h"
 
 /* Each stage gets a part of the goal. Where gains cancel, they are solved again more closely. */
@@ -195,6 +196,43 @@ static Status solve_multichain(Averaging *a) {
   return failed ? fail_unprovable(a->given, solution, excess, a->error) : STATUS_OK;
 }
 
+/* Takes the policy if its own gain is proved near enough to the best. */
+static Status adopt(Averaging *a, const int32_t *choice, Solution *own) {
+  Solution *solution = a->solution;
+  const Problem *problem = a->source->problem;
+  Goal goal = goal_for(a->goal, solution, a->backend);
+  SolveOptions options = {.tolerance = goal.absolute > 0 ? goal.absolute / 4 : a->goal.absolute / 4,
+                          .relative_tolerance = goal.relative / 4,
+                          .host = a->options.host};
+  TRY(solve_average(&(Restricted){problem, {.choice = choice}}, &options, own, a->error));
+  double most = 0;
+  for (int32_t s = 0; s < a->backend->states; s++) {
+    double loss =
+        (solution->upper[s] - solution_bounds(problem, own, s).low) * (1 + 4 * UNIT_ROUNDOFF);
+    double allowed = larger(4 * options.tolerance, goal_allows(goal, fabs(solution->values[s])));
+    if (loss > larger(allowed, solution->policy_loss))
+      return STATUS_OK;
+    most = larger(most, loss);
+  }
+  solution->policy_loss = most;
+  memcpy(solution->choice, choice, (size_t)a->backend->states * sizeof *choice);
+  return STATUS_OK;
+}
+
+/* The solution is complete without this, and stands if no better passage can be found. */
+static Status improve_passage(Averaging *a) {
+  size_t bytes = (size_t)a->backend->states * sizeof(int32_t);
+  int32_t *choice = pool_array(&a->pool, a->backend->states, sizeof *choice);
+  Solution own = {0};
+  Status status =
+      choice ? find_best_passage(&a->basins, a->solution, &a->options.host, choice, a->error)
+             : fail_no_memory(a->error);
+  if (status == STATUS_OK && memcmp(choice, a->solution->choice, bytes) != 0)
+    status = adopt(a, choice, &own);
+  solution_release(&own);
+  return status == STATUS_NO_MEMORY ? status : STATUS_OK;
+}
+
 static Status carry_out(Averaging *a) {
   const Transitions *t = a->source->problem->transitions;
   Solution *solution = a->solution;
@@ -212,7 +250,11 @@ static Status carry_out(Averaging *a) {
     return fail_no_memory(a->error);
   if (t->terminals == 0 && a->basins.count == 1)
     TRY(solve_whole(a, false, &done));
-  return done ? STATUS_OK : solve_multichain(a);
+  if (done)
+    return STATUS_OK;
+  TRY(solve_multichain(a));
+  return has_policy(a->source) || solution->ending != ENDING_CONVERGED ? STATUS_OK
+                                                                       : improve_passage(a);
 }
 
 static void run_job(void *context) {

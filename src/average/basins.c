@@ -163,8 +163,12 @@ static bool end_in_classes(const Basins *basins, const double *paid, Part *part)
 
 Status solve_part_total(const Part *part, const SolveOptions *options, Solution *solution,
                         Error *error) {
-  Question question = {ASK_TOTAL, part->problem, .policy = part->source.policy};
-  return solve_total(&question, options, solution, error);
+  Question question = {ASK_TOTAL, part->problem, .policy = part->source.policy,
+                       .states = labels_range(0, part->transitions.states)};
+  Status status =
+      question.states ? solve_total(&question, options, solution, error) : fail_no_memory(error);
+  labels_release((Labels *)question.states);
+  return status;
 }
 
 static Status settle(Quotient *q, const SolveOptions *options, Settling *settling,
@@ -200,5 +204,5 @@ bool cut_at_basins(const Basins *basins, Part *part) {
   bool *ends = pool_array(&part->pool, t->states, sizeof(bool));
   for (int32_t s = 0; ends && s < t->states; s++)
     ends[s] = basins->of[s] != NO_COMPONENT || is_terminal(t, s);
-  return ends && cut_at_ends(basins->source, ends, part);
+  return ends && cut_at_ends(basins->source, NULL, ends, part);
 }

@@ -29,7 +29,7 @@ static inline const int32_t *basin_members(const Basins *basins, int32_t b) {
 /* Under a policy, the problem in which the basins' states are terminal, as cut_at_ends makes it. */
 bool cut_at_basins(const Basins *basins, Part *part);
 
-/* The total reward of a part in which every policy ends. */
+/* The total reward of a part. */
 Status solve_part_total(const Part *part, const SolveOptions *options, Solution *solution,
                         Error *error);
 

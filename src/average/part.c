@@ -106,7 +106,7 @@ bool cut_part(const Cutter *cutter, const int32_t *members, int32_t count, Part 
   return !part->pool.failed;
 }
 
-bool cut_at_ends(const Restricted *source, const bool *ends, Part *part) {
+bool cut_at_ends(const Restricted *source, const bool *kept, const bool *ends, Part *part) {
   const Transitions *whole = source->problem->transitions;
   Transitions *t = &part->transitions;
   int64_t empty = whole->rows.count;
@@ -122,7 +122,7 @@ bool cut_at_ends(const Restricted *source, const bool *ends, Part *part) {
     if (ends[s])
       add_pair(part, 0, empty, 1);
     else
-      add_state(&(Cutter){.source = source}, s, part);
+      add_state(&(Cutter){.source = source, .inside = kept}, s, part);
     t->terminals += ends[s];
     t->first_pair[s + 1] = t->pairs;
   }

@@ -29,9 +29,9 @@ Cutter cutter_open(const Restricted *source, const bool *inside, Pool *pool);
 /* The members ascend, and none is terminal. False if memory ran out. */
 bool cut_part(const Cutter *cutter, const int32_t *members, int32_t count, Part *part);
 
-/* The whole of what a policy does, with the states that `ends` made terminal. Its rewards are 0,
- * for the caller to set. False if memory ran out. */
-bool cut_at_ends(const Restricted *source, const bool *ends, Part *part);
+/* The pairs that are `kept`, or if that is NULL those of the policy, with the states that `ends`
+ * made terminal. Its rewards are 0, for the caller to set. False if memory ran out. */
+bool cut_at_ends(const Restricted *source, const bool *kept, const bool *ends, Part *part);
 
 /* For those who fill a part themselves, and then test its pool. `append_row` gives the number of
  * the copy, whose successors are renumbered unless `local` is NULL. */

@@ -110,7 +110,6 @@ function arguments.declare_solve(parser)
   parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", "))):argname "M"
   arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
   arguments.number(parser, "--horizon N", "End after this many steps.")
-  parser:option("--criterion", "`average` for the long-run reward a step; needs no discount."):argname "C"
   arguments.number(parser, "--temperature T", "Solve the soft problem, whose policy is stochastic.")
   parser:option("--budget", "Keep the expected total of a measure within a limit.")
     :argname("MEASURE=LIMIT"):convert(budget)

@@ -21,6 +21,12 @@ local function prepare(given)
   local options = arguments.options(given, SIMULATE_OPTIONS)
   return function()
     local model, policy, status = report.notes(build()), nil, report.DONE
+    if model.time == "continuous" then -- a length of time ends the episodes, but cannot be solved for
+      solve_options.horizon, solve_options.method = nil, given.method
+      if given.horizon and model.discount == 1 and model.terminal_count == 0 then
+        solve_options.criterion = "average"
+      end
+    end
     if given.policy == "uniform" then
       policy = model:uniform_policy()
     elseif not model.is_process then
