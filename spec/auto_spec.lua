@@ -30,6 +30,15 @@ describe("the default solver", function()
     end
   end)
 
+  it("shows its rounds with the constant that it leaves out of its work", function()
+    local model = shapes.build(1)
+    local result = model:solve { trace = true }
+    for _, round in ipairs(result.trace) do
+      assert.near(bellman.distance(model:backup(round.values), round.values), round.residual, 1e-12)
+    end
+    assert.is_true(result.trace[#result.trace].values == result.values)
+  end)
+
   it("has a true bound wherever it is stopped", function()
     for _, index in ipairs { 1, 4, 8, 10 } do
       local model = shapes.build(index)

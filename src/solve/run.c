@@ -73,26 +73,33 @@ Status run_measure(Run *run, Error *error) {
   return STATUS_OK;
 }
 
-/* Hands the iterate to `use`, as one vector. */
-static Status with_iterate(Run *run, Status (*use)(const Run *, const double *, Error *),
-                           Error *error) {
-  if (!run->base)
+/* Hands the iterate plus a constant to `use`, as one vector. */
+static Status with_iterate(Run *run, double shift,
+                           Status (*use)(const Run *, const double *, Error *), Error *error) {
+  if (!run->base && shift == 0)
     return use(run, run->values, error);
   double *sum = memory_array(run->backend->states, sizeof(double));
   if (!sum)
     return fail_no_memory(error);
-  run->backend->operations->update(run->backend, sum, run->base, run->values, 0);
+  run->backend->operations->update(run->backend, sum, run->base, run->values, shift);
   Status status = use(run, sum, error);
   memory_free(sum);
   return status;
 }
 
+/* The constant that `auto` keeps out of its values, which a round must show them with. */
+static double left_out(const Run *run) {
+  return run->algorithm == &automatic && !run->options->referee ? run->bound.shift : 0;
+}
+
 static Status tell_round(const Run *run, const double *iterate, Error *error) {
+  double gain = left_out(run) * (1 - run->backend->discount);
+  Span change = {run->residual.change.low - gain, run->residual.change.high - gain};
   Round round = {run->iterations,
                  iterate,
                  run->choice,
                  run->backend->former_weight,
-                 span_size(run->residual.change),
+                 span_size(change),
                  run->residual.changed,
                  run->options->referee ? 0 : bound_radius(run->bound)};
   bool go_on = run->options->on_round(run->options->round_context, &round);
@@ -100,7 +107,7 @@ static Status tell_round(const Run *run, const double *iterate, Error *error) {
 }
 
 static Status report(Run *run, Error *error) {
-  return run->options->on_round ? with_iterate(run, tell_round, error) : STATUS_OK;
+  return run->options->on_round ? with_iterate(run, left_out(run), tell_round, error) : STATUS_OK;
 }
 
 Status run_resume(Run *run, Error *error) {
@@ -128,7 +135,7 @@ static Status hand_over(const Run *run, const double *iterate, Error *error) {
 static Status keep(Run *run, bool stopping, Error *error) {
   const Keeper *keeper = run->keeper;
   bool due = keeper && run->iterations > 0 && (stopping || keeper->is_due(keeper->context));
-  return due ? with_iterate(run, hand_over, error) : STATUS_OK;
+  return due ? with_iterate(run, 0, hand_over, error) : STATUS_OK;
 }
 
 /* A named method takes at least one step, so that a trace has a round to show. */
