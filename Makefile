@@ -22,7 +22,7 @@ SOURCE_FLAGS = -std=gnu11 -Isrc -D_GNU_SOURCE -DXXH_INLINE_ALL $(LUA_CFLAGS) $(K
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-plt -fvisibility=hidden $(CFLAGS)
 LINK = $(CC) -fopenmp -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
-SOURCES := $(filter-out src/cluster/%,$(sort $(wildcard src/*/*.c)))
+SOURCES := $(filter-out src/cluster/% src/binding/mpi.c,$(sort $(wildcard src/*/*.c)))
 INTERPRETER_SOURCES := src/binding/main.c src/binding/terminal.c
 CORE_OBJECTS := $(patsubst src/%.c,$(BUILD)/obj/%.o,$(filter-out $(INTERPRETER_SOURCES),$(SOURCES))) \
   $(BUILD)/gen/models.o
@@ -81,6 +81,7 @@ install: packages
 	for module in $(MODULES:lua/%=%); do \
 	  install -D -m 644 lua/$$module "$(DESTDIR)$(LUADIR)/$$module" || exit; \
 	done
+	[ ! -e $(CLUSTER) ] || install $(CLUSTER) "$(DESTDIR)$(LIBDIR)/bellman/mpi.so"
 	echo "Installed $(DESTDIR)$(BINDIR)/bellman"
 
 uninstall:
@@ -128,4 +129,5 @@ $(BUILD)/link-command: FORCE
 -include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
 include tools/lint.mk
 include fuzz/fuzz.mk
+include tools/cluster.mk
 -include scripts/bench/bench.mk

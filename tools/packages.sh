@@ -34,6 +34,8 @@ lint  shellcheck         shellcheck
 fuzz  clang              clang
 fuzz  libomp-dev         omp.h
 fuzz  libclang-rt-dev    sanitizer/asan_interface.h
+mpi   libpetsc64-real-dev petscksp.h
+mpi   openmpi-bin        mpirun
 rock  luarocks           luarocks
 page  chromium           chromium
 '
@@ -47,7 +49,7 @@ is_provided() {
   *.h)
     # shellcheck disable=SC2046,SC2086 # Both expand to lists of flags.
     echo "#include <$1>" | ${CC:-cc} -E -I/usr/include/suitesparse ${CPPFLAGS:-} \
-      $(pkg-config --cflags lua5.4) -
+      $(pkg-config --cflags lua5.4) ${PETSC_CFLAGS:-} -
     ;;
   *.lua) ${LUA:-lua5.4} -e "require '${1%.lua}'" ;;
   *) command -v "$1" ;;

@@ -16,7 +16,7 @@ local function fingerprint(run)
   for i = 1, math.max(#run.models, #policies) do
     local model, policy = run.models[math.min(i, #run.models)], policies[math.min(i, #policies)]
     local key = ("%p %p"):format(model, policy)
-    known[key] = known[key] or core.fingerprint(model, not model.is_process and policy or nil)
+    known[key] = known[key] or core.fingerprint(model, not model.is_process and policy or nil, nil, run.spread)
     steps[i] = known[key]
   end
   return #steps == 1 and steps[1] or core.hash(table.concat(steps, " "))
@@ -30,7 +30,7 @@ local function settings_fingerprint(run, settings)
   for _, name in ipairs(DECISIVE) do decisive[name] = settings[name] end
   if run.horizon then decisive.tolerances = { settings.tolerance, settings.relative_tolerance } end
   if start ~= nil or settings.policy then
-    decisive.start = core.fingerprint(run.models[1], settings.policy, start)
+    decisive.start = core.fingerprint(run.models[1], settings.policy, start, run.spread)
   end
   for name, part in pairs(run.stops or {}) do
     decisive[name] = part == true or core.fingerprint(run.model, nil, part)
@@ -47,7 +47,7 @@ return function(run, settings)
     check.fail("a checkpoint of total reward needs the default method, not %q", settings.method)
   end
   settings.values = settings.values and core.to_values(run.models[1], settings.values)
-  settings.state_count = run.model.state_count
+  settings.state_count = run.state_count or run.model.state_count
   settings.model_fingerprint = fingerprint(run)
   settings.settings_fingerprint = settings_fingerprint(run, settings)
 end

@@ -51,24 +51,38 @@ display.name, display.lay_out = name, lay_out
 
 local NUMERIC = { value = true, gain = true, low = true, high = true, reward = true, q = true }
 
---- A table with a row for each entry of a view, without its middle if it is long.
+--- Which of so many rows a table shows: all, or none of its middle if it is long.
+---@param count integer
+---@return integer[]
+function display.shown_rows(count)
+  local shown = {}
+  for i = 1, count > MOST_ROWS and 2 * ROWS_AN_END or count do
+    shown[i] = count > MOST_ROWS and i > ROWS_AN_END and count - 2 * ROWS_AN_END + i or i
+  end
+  return shown
+end
+
+---@param count integer
+---@param headings string[]
+---@param row fun(i: integer): string[]
+---@return string
+local function abridged(count, headings, row)
+  ---@type (string[]|string)[]
+  local rows = { headings }
+  for _, i in ipairs(display.shown_rows(count)) do rows[#rows + 1] = row(i) end
+  if count > MOST_ROWS then
+    table.insert(rows, ROWS_AN_END + 2, ("... %d more ..."):format(count - 2 * ROWS_AN_END))
+  end
+  return lay_out(rows, NUMERIC)
+end
+
+--- A table with a row for each entry of a view.
 ---@param view any
 ---@param headings string[]
 ---@param cells fun(key: any, entry: any): string[]
 ---@return string
 local function tabulate(view, headings, cells)
-  local count = #view
-  ---@type (string[]|string)[]
-  local rows = { headings }
-  local function add(first, last)
-    for i = first, last do rows[#rows + 1] = cells(core.view_entry(view, i)) end
-  end
-  add(1, count > MOST_ROWS and ROWS_AN_END or count)
-  if count > MOST_ROWS then
-    rows[#rows + 1] = ("... %d more ..."):format(count - 2 * ROWS_AN_END)
-    add(count - ROWS_AN_END + 1, count)
-  end
-  return lay_out(rows, NUMERIC)
+  return abridged(#view, headings, function(i) return cells(core.view_entry(view, i)) end)
 end
 
 --- The first few of a list's items, on one line.
@@ -194,22 +208,43 @@ local function ties(result, state)
 end
 
 ---@param result bellman.Result
+---@param state any
+---@param value number
+---@return string[]
+function display.result_cells(result, state, value)
+  local low, high = result:bounds(state)
+  local cells = { name(state), result.policy and name(result.policy[state]) or nil }
+  cells[#cells + 1] = digits.within(value, low, high)
+  if not result.converged then table.move({ digits.interval(low, high) }, 1, 2, #cells + 1, cells) end
+  return cells
+end
+
+--- A result whose states are counted, and their cells made, by the caller. A further cell tells of ties.
+---@param result bellman.Result
+---@param count integer
+---@param row fun(i: integer): string[]
 ---@return string
-function display.result(result)
-  local policy = result.policy
+function display.result_of_rows(result, count, row)
   local value_name = result.criterion and "gain" or "value"
-  local headings = policy and { "state", "action", value_name } or { "state", value_name }
+  local headings = result.policy and { "state", "action", value_name } or { "state", value_name }
   if not result.converged then table.move({ "low", "high" }, 1, 2, #headings + 1, headings) end
-  local text = tabulate(result.values, headings, function(s, value)
-    local low, high = result:bounds(s)
-    local cells = { name(s), policy and name(policy[s]) or nil }
-    cells[#cells + 1] = digits.within(value, low, high)
-    if not result.converged then table.move({ digits.interval(low, high) }, 1, 2, #cells + 1, cells) end
-    local tied = policy and result.converged and result.policy_loss and ties(result, s)
-    if tied then cells[#cells + 1], headings[#cells + 1] = tied, "tie" end
+  local text = abridged(count, headings, function(i)
+    local cells = row(i)
+    headings[#cells] = headings[#cells] or "tie"
     return cells
   end)
   return text .. "\n" .. table.concat(notes(result, true), "\n")
+end
+
+---@param result bellman.Result
+---@return string
+function display.result(result)
+  return display.result_of_rows(result, #result.values, function(i)
+    local state, value = core.view_entry(result.values, i)
+    local cells = display.result_cells(result, state, value)
+    cells[#cells + 1] = result.policy and result.converged and result.policy_loss and ties(result, state) or nil
+    return cells
+  end)
 end
 
 ---@param model bellman.Model

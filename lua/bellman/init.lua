@@ -33,6 +33,7 @@ local deferred = {
   threshold = function() return (require "bellman.threshold") end,
   simulate = function() return (require "bellman.simulator") end,
   sketch = function() return require("bellman.sketch").text end,
+  cluster = function() return (require "bellman.cluster") end,
   plot = function() return (require "bellman.plot") end,
 }
 

@@ -22,23 +22,30 @@ function loader.params(given, defaults)
   return params
 end
 
+--- Checks what is to be loaded, and says whether it is written in Lua.
+---@param source any
+---@param params any
+---@return boolean
+function loader.is_script(source, params)
+  if type(source) ~= "string" or source:find("\0", 1, true) then
+    check.fail("bellman.load takes a path or the name of a bundled model, not %s", check.quote(source))
+  end
+  if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
+  if core.bundled_source(source) or source:lower():find "%.lua$" then return true end
+  if not source:find "[./]" and not core.directory(".")[source] then
+    check.unknown(source, core.bundled_names(), "model")
+  end
+  return false
+end
+
 --- A model file, a bundled model by its name, or a data file in any format that Bellman reads.
 --- The file of a saved result gives a bellman.SavedResult instead.
 ---@param source string
 ---@param params table?
 ---@return bellman.Model
 function loader.load(source, params)
-  if type(source) ~= "string" or source:find("\0", 1, true) then
-    check.fail("bellman.load takes a path or the name of a bundled model, not %s", check.quote(source))
-  end
   if params == nil then params = {} end
-  if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
-  if core.bundled_source(source) or source:lower():find "%.lua$" then
-    return require("bellman.formats.script").read(source, params)
-  end
-  if not source:find "[./]" and not core.directory(".")[source] then
-    check.unknown(source, core.bundled_names(), "model")
-  end
+  if loader.is_script(source, params) then return require("bellman.formats.script").read(source, params) end
   local reader = require "bellman.formats.detect"(source)
   local _ <close> = core.progress "reading"
   return require(reader).read(source, params)

@@ -44,7 +44,7 @@ end
 ---@param result bellman.Result
 ---@param put bellman.Put
 ---@param cell bellman.PutCell
-local function write_table(result, put, cell)
+function save.table(result, put, cell)
   local policy, bias = result.policy, result.bias
   put(bias and "state,action,value,bias\n" or "state,action,value\n")
   for state, value in pairs(result.values) do
@@ -109,7 +109,7 @@ end
 function save.result(result, path)
   local as_json = save.result_format(path) == "json"
   core.replace_file(path, function(put, cell, json)
-    if as_json then write_json(result, put, json) else write_table(result, put, cell) end
+    if as_json then write_json(result, put, json) else save.table(result, put, cell) end
   end)
 end
 

@@ -7,8 +7,9 @@ local core = {}
 ---@param model bellman.Model
 ---@param policy bellman.Policy?
 ---@param values bellman.Values?
+---@param spread bellman.Spread? where the model is one rank's share
 ---@return integer
-function core.fingerprint(model, policy, values) end
+function core.fingerprint(model, policy, values, spread) end
 
 ---@param text string
 ---@return integer

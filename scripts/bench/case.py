@@ -78,6 +78,10 @@ class Case:
         able = [family for family in peers.families(**wanted) if family.peer in self.able_peers]
         return self.race.fastest(able, limit, budget)
 
+    @cached_property
+    def champion(self):
+        return self.best_peer()
+
     def handicapped(self, timing):
         """A peer's time, shortened where a solver that cannot be installed is known to be faster."""
         return Timing(timing.seconds / catalogue.HANDICAP.get(self.name, 1), timing.over)

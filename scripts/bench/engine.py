@@ -16,12 +16,12 @@ HANG_SECONDS = 300
 
 
 class Engine:
-    def __init__(self, interpreter):
-        self.interpreter = interpreter
+    def __init__(self, interpreter, launcher=()):
+        self.interpreter, self.launcher = interpreter, launcher
 
     def call(self, *arguments):
         """What the interpreter prints."""
-        command = [self.interpreter, *arguments]
+        command = [*self.launcher, self.interpreter, *arguments]
         environment = os.environ | {"LUA_PATH_5_4": f"{SCRIPTS}/?.lua;;"}
         try:
             done = subprocess.run(

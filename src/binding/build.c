@@ -357,6 +357,22 @@ static int core_build_share(lua_State *L) {
   return 2;
 }
 
+/* (plan, first, end). Gives the same states as a model apart, for a rank to connect to others. */
+static int core_build_apart(lua_State *L) {
+  lua_Integer first = luaL_checkinteger(L, 2), end = luaL_checkinteger(L, 3);
+  luaL_argcheck(L, first >= 0 && first <= LABELS_LIMIT, 2, "out of range");
+  Walk walk = open_walk(L, (int32_t)first);
+  Build *b = walk.build;
+  read_start(L, b);
+  add_states(&walk, (int32_t)first, end);
+  Model **model = push_model(L);
+  check(&walk, SLOT_PLAN, builder_finish_share(b->builder, &b->start, model, &walk.error));
+  b->given[SLOT_START] = false;
+  apply_settings(L, b, *model);
+  report_bytes(L, model_own_bytes(*model));
+  return 1;
+}
+
 /* (plan, shares). Gives nil where joining them would not give the model that core.build gives. */
 static int core_join(lua_State *L) {
   luaL_checktype(L, SLOT_SUBJECT, LUA_TTABLE);
@@ -378,7 +394,10 @@ static int core_join(lua_State *L) {
 }
 
 void open_build(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"build", core_build}, {"build_share", core_build_share}, {"join", core_join}, {0}};
+  static const luaL_Reg functions[] = {{"build", core_build},
+                                       {"build_share", core_build_share},
+                                       {"build_apart", core_build_apart},
+                                       {"join", core_join},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "binding/settings.h"
+#include "binding/spread.h"
 #include "formats/checkpoint.h"
 
 #define CHECKPOINT "bellman.checkpoint"
@@ -15,14 +16,18 @@ typedef struct {
   Keeper keeper;
   const char *path; /* the user value keeps it alive */
   Owner owner;
-  double interval; /* 0 for the default */
+  const Spread *spread; /* NULL for this process alone */
+  double interval;      /* 0 for the default */
   double due;
   Snapshot resumed;
   Pool pool;
 } Checkpoint;
 
 static bool is_due(void *context) {
-  return clock_seconds() >= ((const Checkpoint *)context)->due;
+  const Checkpoint *checkpoint = context;
+  const Spread *spread = checkpoint->spread;
+  bool due = clock_seconds() >= checkpoint->due;
+  return spread ? spread->sum(spread, due) > 0 : due;
 }
 
 static void schedule(Checkpoint *checkpoint, double writing_seconds) {
@@ -31,10 +36,11 @@ static void schedule(Checkpoint *checkpoint, double writing_seconds) {
 }
 
 static Status keep(void *context, const Snapshot *snapshot, Error *error) {
-  Checkpoint *checkpoint = context;
+  Checkpoint *c = context;
   double began = clock_seconds();
-  TRY(checkpoint_write(checkpoint->path, checkpoint->owner, snapshot, error));
-  schedule(checkpoint, clock_seconds() - began);
+  TRY(c->spread ? c->spread->write(c->spread, c->path, c->owner, snapshot, error)
+                : checkpoint_write(c->path, c->owner, snapshot, error));
+  schedule(c, clock_seconds() - began);
   return STATUS_OK;
 }
 
@@ -44,7 +50,8 @@ static int release(lua_State *L) {
 }
 
 static Status open_file(Checkpoint *c, Error *error) {
-  TRY(checkpoint_read(c->path, c->owner, &c->pool, &c->resumed, error));
+  TRY(c->spread ? c->spread->read(c->spread, c->path, c->owner, &c->pool, &c->resumed, error)
+                : checkpoint_read(c->path, c->owner, &c->pool, &c->resumed, error));
   c->keeper = (Keeper){c->resumed.vectors > 0 ? &c->resumed : NULL, is_due, keep, c};
   return keep(c, NULL, error);
 }
@@ -53,7 +60,7 @@ const Keeper *push_keeper(lua_State *L, int settings) {
   if (lua_getfield(L, settings, "checkpoint") != LUA_TSTRING)
     return NULL;
   Checkpoint *checkpoint = lua_newuserdatauv(L, sizeof *checkpoint, 1);
-  *checkpoint = (Checkpoint){.path = lua_tostring(L, -2)};
+  *checkpoint = (Checkpoint){.path = lua_tostring(L, -2), .spread = spread_setting(L, settings)};
   luaL_setmetatable(L, CHECKPOINT);
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, 1);

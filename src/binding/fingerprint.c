@@ -4,17 +4,21 @@
 #include "base/hash.h"
 #include "binding/reading.h"
 #include "binding/signs.h"
+#include "binding/spread.h"
 
-/* (model, policy, values) */
+/* (model, policy, values, spread) */
 static int core_fingerprint(lua_State *L) {
-  lua_settop(L, 3);
+  lua_settop(L, 4);
+  const Spread *spread = to_spread(L, 4);
+  Numbering numbering = spread ? spread->numbering : (Numbering){0};
   Problem problem = check_problem(L, 1);
   Policy policy = lua_isnil(L, 2) ? (Policy){0} : push_policy(L, 1, 2);
   const double *values = lua_isnil(L, 3) ? NULL : push_values(L, 1, 3);
   uint64_t fingerprint = 0;
   Error error;
-  raise_unless_ok(L, problem_fingerprint(&problem, policy, values, &fingerprint, &error), &error);
-  lua_pushinteger(L, (lua_Integer)fingerprint);
+  raise_unless_ok(L, problem_fingerprint(&problem, policy, values, numbering, &fingerprint, &error),
+                  &error);
+  lua_pushinteger(L, (lua_Integer)(spread ? spread->sum(spread, fingerprint) : fingerprint));
   return 1;
 }
 

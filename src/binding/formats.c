@@ -165,6 +165,34 @@ static int core_read_in_shares(lua_State *L) {
   return give_loaded(L, status, model, &error);
 }
 
+static Status read_apart(const PetscOptions *file, FileShare *share, Model **model, Error *error) {
+  TRY(read_share(file, share, error));
+  if (share->first == share->end)
+    return STATUS_OK;
+  TRY(builder_finish_share(share->builder, &share->start, model, error));
+  (*model)->discount = share->discount;
+  (*model)->minimise = share->minimise;
+  return STATUS_OK;
+}
+
+/* Gives one rank's share, or nil if that is empty, and then the states of the whole model. */
+static int core_read_apart(lua_State *L) {
+  PetscOptions file = petsc_options(L);
+  FileShare share = {.number = (int)integer_setting(L, OPTIONS, "rank"),
+                     .count = (int)integer_setting(L, OPTIONS, "ranks")};
+  luaL_argcheck(L, share.number >= 0 && share.number < share.count, OPTIONS, "no such rank");
+  Model **model = push_model(L);
+  Error error;
+  Status status = read_apart(&file, &share, model, &error);
+  if (status == STATUS_OK && !*model)
+    lua_pushnil(L);
+  if (status == STATUS_OK)
+    push_labels(L, share.states);
+  share_release(&share);
+  give_loaded(L, status, model, &error);
+  return 2;
+}
+
 static Status read_head(Stream *stream, char *head, int64_t *size, Text *name, Error *error) {
   StreamMember member;
   TRY(stream_next(stream, &member, error));
@@ -192,10 +220,14 @@ static int core_file_head(lua_State *L) {
 }
 
 void open_formats(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"read_csv", core_read_csv},     {"read_gymnasium", core_read_gymnasium},
-      {"read_npz", core_read_npz},     {"read_store", core_read_store},
-      {"read_petsc", core_read_petsc}, {"read_in_shares", core_read_in_shares},
-      {"file_head", core_file_head},   {0}};
+  static const luaL_Reg functions[] = {{"read_csv", core_read_csv},
+                                       {"read_gymnasium", core_read_gymnasium},
+                                       {"read_npz", core_read_npz},
+                                       {"read_store", core_read_store},
+                                       {"read_petsc", core_read_petsc},
+                                       {"read_in_shares", core_read_in_shares},
+                                       {"read_apart", core_read_apart},
+                                       {"file_head", core_file_head},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,4 +1,7 @@
 /* The native module, bellman.core: the sum of the binding's parts. */
+#include <limits.h>
+#include <stdlib.h>
+
 #include "binding/binding.h"
 #include "binding/bundled.h"
 #include "binding/replacement.h"
@@ -54,8 +57,15 @@ static int core_kernel(lua_State *L) {
   return 1;
 }
 
+static int core_executable(lua_State *L) {
+  char path[PATH_MAX];
+  lua_pushstring(L, realpath("/proc/self/exe", path));
+  return 1;
+}
+
 __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"clock", core_clock}, {"kernel", core_kernel}, {0}};
+  static const luaL_Reg functions[] = {
+      {"clock", core_clock}, {"kernel", core_kernel}, {"executable", core_executable}, {0}};
   luaL_newlib(L, functions);
   open_errors(L);
   open_sets(L);

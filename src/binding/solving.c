@@ -6,6 +6,7 @@
 #include "binding/settings.h"
 #include "binding/signs.h"
 #include "binding/solution.h"
+#include "binding/spread.h"
 #include "binding/total.h"
 #include "solve/horizon.h"
 #include "solve/solve.h"
@@ -76,6 +77,7 @@ static Method method_setting(lua_State *L) {
 static SolveOptions read_options(lua_State *L, Listener *listener) {
   bool listening = lua_getfield(L, SETTINGS, "on_round") != LUA_TNIL;
   listener->function_index = lua_gettop(L);
+  const Spread *spread = spread_setting(L, SETTINGS);
   const Keeper *keeper = push_keeper(L, SETTINGS);
   return (SolveOptions){
       .tolerance = number_setting(L, SETTINGS, "tolerance"),
@@ -91,6 +93,7 @@ static SolveOptions read_options(lua_State *L, Listener *listener) {
       .on_round = listening ? on_round : NULL,
       .round_context = listener,
       .keeper = keeper,
+      .opener = spread ? &spread->opener : NULL,
   };
 }
 

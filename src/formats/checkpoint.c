@@ -21,16 +21,21 @@ typedef struct {
 typedef struct {
   Header header;
   const Snapshot *snapshot;
+  Gatherer gatherer;
 } Content;
 
-static uint64_t checksum_of(Header header, const Snapshot *snapshot) {
+static uint64_t header_term(Header header) {
   header.checksum = 0;
-  uint64_t sum = XXH3_64bits(&header, sizeof header);
-  for (int64_t state = 0; state < header.owner.states; state++) {
+  return XXH3_64bits(&header, sizeof header);
+}
+
+uint64_t checkpoint_terms(const Snapshot *snapshot, Portion portion) {
+  uint64_t sum = 0;
+  for (int64_t state = 0; state < portion.count; state++) {
     double entry[1 + MOST_VECTORS] = {snapshot->choice[state]};
     for (int i = 0; i < snapshot->vectors; i++)
       entry[1 + i] = snapshot->vector[i][state];
-    sum += XXH3_64bits_withSeed(entry, sizeof entry, (uint64_t)state);
+    sum += XXH3_64bits_withSeed(entry, sizeof entry, (uint64_t)(portion.first + state));
   }
   return sum;
 }
@@ -38,31 +43,42 @@ static uint64_t checksum_of(Header header, const Snapshot *snapshot) {
 static Status write_content(FILE *file, const void *context, Error *error) {
   (void)error;
   const Content *content = context;
-  size_t states = (size_t)content->header.owner.states;
+  Gatherer gatherer = content->gatherer;
   (void)fwrite(&content->header, sizeof content->header, 1, file);
   for (int i = 0; i < content->snapshot->vectors; i++)
-    (void)fwrite(content->snapshot->vector[i], sizeof(double), states, file);
-  (void)fwrite(content->snapshot->choice, sizeof(int32_t), states, file);
+    gatherer.put(gatherer.context, file, content->snapshot->vector[i], sizeof(double));
+  gatherer.put(gatherer.context, file, content->snapshot->choice, sizeof(int32_t));
   return STATUS_OK;
 }
 
-static Header header_of(Owner owner, const Snapshot *s) {
+static Header header_of(Owner owner, const Snapshot *s, uint64_t terms) {
   Header header = {"", owner, s->iterations, s->vectors, s->moved, s->below, s->above, 0};
   memcpy(header.title, TITLE, sizeof header.title);
-  header.checksum = checksum_of(header, s);
+  header.checksum = header_term(header) + terms;
   return header;
 }
 
-Status checkpoint_write(const char *path, Owner owner, const Snapshot *snapshot, Error *error) {
-  Content content = {.snapshot = snapshot};
+Status checkpoint_write_gathered(const char *path, Owner owner, const Snapshot *snapshot,
+                                 Gatherer gatherer, Error *error) {
+  Content content = {.snapshot = snapshot, .gatherer = gatherer};
   if (snapshot)
-    content.header = header_of(owner, snapshot);
+    content.header = header_of(owner, snapshot, gatherer.terms);
   else
     remove_unfinished(path);
   Error cause;
   if (replace_file(path, snapshot ? write_content : NULL, &content, &cause) != STATUS_OK)
     return fail(error, "cannot write the checkpoint %.400s: %.400s", path, cause.message);
   return STATUS_OK;
+}
+
+static void put_whole(void *owner, FILE *file, const void *array, size_t size) {
+  (void)fwrite(array, size, (size_t)((const Owner *)owner)->states, file);
+}
+
+Status checkpoint_write(const char *path, Owner owner, const Snapshot *snapshot, Error *error) {
+  uint64_t terms = snapshot ? checkpoint_terms(snapshot, (Portion){0, owner.states}) : 0;
+  return checkpoint_write_gathered(path, owner, snapshot, (Gatherer){terms, put_whole, &owner},
+                                   error);
 }
 
 static Status refuse(const char *path, const char *reason, Error *error) {
@@ -73,49 +89,75 @@ static Status fail_reading(const char *path, Error *error) {
   return fail(error, "cannot read the checkpoint %.400s: %s", path, strerror(errno));
 }
 
-static Status read_arrays(FILE *file, const char *path, Header header, Pool *pool,
+/* Reads a portion of the array that comes after so many vectors. */
+static bool read_array(FILE *file, const Header *header, int64_t vectors, Portion portion,
+                       void *array, size_t size) {
+  int64_t offset =
+      (int64_t)sizeof *header + vectors * header->owner.states * (int64_t)sizeof(double);
+  return fseeko(file, offset + portion.first * (int64_t)size, SEEK_SET) == 0 &&
+         fread(array, size, (size_t)portion.count, file) == (size_t)portion.count;
+}
+
+static Status read_arrays(FILE *file, const char *path, Header header, Portion portion, Pool *pool,
                           Snapshot *snapshot, Error *error) {
-  size_t states = (size_t)header.owner.states;
-  double *numbers = pool_array(pool, header.vectors * header.owner.states, sizeof *numbers);
-  int32_t *choice = pool_array(pool, header.owner.states, sizeof *choice);
+  double *numbers = pool_array(pool, header.vectors * portion.count, sizeof *numbers);
+  int32_t *choice = pool_array(pool, portion.count, sizeof *choice);
   if (pool->failed)
     return fail_no_memory(error);
   *snapshot = (Snapshot){header.iterations, header.moved,        header.below,
                          header.above,      (int)header.vectors, .choice = choice};
-  for (int i = 0; i < snapshot->vectors; i++)
-    snapshot->vector[i] = numbers + (size_t)i * states;
-  size_t count = (size_t)header.vectors * states;
-  bool whole = fread(numbers, sizeof *numbers, count, file) == count &&
-               fread(choice, sizeof *choice, states, file) == states &&
-               checksum_of(header, snapshot) == header.checksum;
+  bool whole = true;
+  for (int i = 0; i < snapshot->vectors; i++, numbers += portion.count) {
+    snapshot->vector[i] = numbers;
+    whole = whole && read_array(file, &header, i, portion, numbers, sizeof *numbers);
+  }
+  whole = whole && read_array(file, &header, header.vectors, portion, choice, sizeof *choice);
   return whole ? STATUS_OK : refuse(path, "is damaged", error);
 }
 
-static Status read_content(FILE *file, const char *path, Owner owner, Pool *pool,
-                           Snapshot *snapshot, Error *error) {
-  Header header = {0};
-  size_t got = fread(&header, 1, sizeof header, file);
+/* It leaves the header as it was if the file is empty. */
+static Status read_header(FILE *file, const char *path, Owner owner, Header *header, Error *error) {
+  size_t got = fread(header, 1, sizeof *header, file);
   if (got == 0)
     return ferror(file) ? fail_reading(path, error) : STATUS_OK;
-  if (memcmp(header.title, TITLE, sizeof header.title) != 0)
+  if (memcmp(header->title, TITLE, sizeof header->title) != 0)
     return fail(error, "%.400s is not the checkpoint of a solve", path);
-  if (got < sizeof header || header.iterations < 1 ||
-      (header.vectors != 1 && header.vectors != MOST_VECTORS))
+  if (got < sizeof *header || header->iterations < 1 ||
+      (header->vectors != 1 && header->vectors != MOST_VECTORS))
     return refuse(path, "is damaged", error);
-  if (header.owner.states != owner.states || header.owner.model != owner.model)
+  if (header->owner.states != owner.states || header->owner.model != owner.model)
     return refuse(path, "is of a different model", error);
-  if (header.owner.settings != owner.settings)
+  if (header->owner.settings != owner.settings)
     return refuse(path, "is of this model, but of a solve with different options", error);
-  return read_arrays(file, path, header, pool, snapshot, error);
+  return STATUS_OK;
+}
+
+Status checkpoint_read_portion(const char *path, Owner owner, Portion portion, Pool *pool,
+                               Snapshot *snapshot, uint64_t *balance, Error *error) {
+  *snapshot = (Snapshot){0};
+  *balance = 0;
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return errno == ENOENT ? STATUS_OK : fail_reading(path, error);
+  Header header = {0};
+  Status status = read_header(file, path, owner, &header, error);
+  if (status == STATUS_OK && header.vectors > 0)
+    status = read_arrays(file, path, header, portion, pool, snapshot, error);
+  (void)fclose(file);
+  if (status == STATUS_OK && header.vectors > 0)
+    *balance = checkpoint_terms(snapshot, portion) +
+               (portion.first == 0 ? header_term(header) - header.checksum : 0);
+  return status;
+}
+
+Status checkpoint_verify(const char *path, uint64_t balance, Error *error) {
+  return balance == 0 ? STATUS_OK : refuse(path, "is damaged", error);
 }
 
 Status checkpoint_read(const char *path, Owner owner, Pool *pool, Snapshot *snapshot,
                        Error *error) {
-  *snapshot = (Snapshot){0};
-  FILE *file = fopen(path, "rbe");
-  if (!file)
-    return errno == ENOENT ? STATUS_OK : fail_reading(path, error);
-  Status status = read_content(file, path, owner, pool, snapshot, error);
-  (void)fclose(file);
-  return status;
+  uint64_t balance = 0;
+  TRY(checkpoint_read_portion(path, owner, (Portion){0, owner.states}, pool, snapshot, &balance,
+                              error));
+  return checkpoint_verify(path, balance, error);
 }

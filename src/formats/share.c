@@ -20,6 +20,7 @@ Status share_finish(const FileShare *share, Builder *whole, Model **model, Error
 
 void share_release(FileShare *share) {
   builder_free(share->builder);
+  start_release(&share->start);
   labels_release(share->states);
   labels_release(share->actions);
   *share = (FileShare){0};

@@ -12,6 +12,7 @@ typedef struct {
   Builder *builder;         /* has those, with each pair's expected reward; it is not yet sealed */
   double discount;          /* 1 where the file has none */
   bool minimise;
+  Start start; /* of the whole model */
 } FileShare;
 
 /* For readers, once they have set the labels: sets the range, and makes the builder. */

@@ -125,6 +125,8 @@ static Status read_share(Reader *r, Error *error) {
   share->actions = labels_retain(model->names->actions);
   share->discount = model->discount;
   share->minimise = model->minimise;
+  share->start = model->start;
+  r->store.model->start = (Start){0};
   TRY(share_begin(share, false, error));
   if (share->first == share->end)
     return STATUS_OK;

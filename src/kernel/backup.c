@@ -150,7 +150,7 @@ Residual backup_all(BackupSpace *space, const Backup *backup) {
   int threads = host_threads(host, backup_work(t));
   double shortfall[MOST_THREADS];
   memset(shortfall, 0, (size_t)threads * sizeof(double));
-  Residual residual = {.values = vector_span(host, backup->values, NULL, t->states)};
+  Residual residual = {.values = vector_span(host, backup->values, NULL, column_count(t))};
   double size = span_size(residual.values);
   bool screened = space->screen.depth && !backup->keep_ties;
   ScreenMode mode = screened ? space->screen.mode : SCREEN_RESTING;

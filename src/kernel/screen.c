@@ -48,7 +48,7 @@ Screen screen_open(Pool *pool, const Problem *problem, int threads, int64_t batc
                    .depth = pool_array(pool, t->pairs, sizeof(float)),
                    .leader = pool_array(pool, t->states, sizeof(int32_t)),
                    .rivals = pool_array(pool, t->states, sizeof(float)),
-                   .seen = pool_array(pool, t->states, sizeof(double))};
+                   .seen = pool_array(pool, column_count(t), sizeof(double))};
   for (int lane = 0; screen.picks && lane < threads; lane++)
     screen.picks[lane] = picks_room(pool, batch + 1);
   return screen;
@@ -61,12 +61,12 @@ void screen_advance(Screen *screen, const Host *host, const double *values, doub
   if (screen->mode == SCREEN_RESTING)
     return;
   if (screen->mode == SCREEN_SKIPPING) {
-    Span moved = vector_span(host, values, screen->seen, t->states);
+    Span moved = vector_span(host, values, screen->seen, column_count(t));
     double sizes = screen->size + size + fabs(screen->rise);
     screen->rise += screen->problem->discount * moved.high;
     screen->rise += (16.0 * t->widest + 128) * UNIT_ROUNDOFF * sizes;
   }
-  vector_add(host, screen->seen, values, NULL, 0, t->states);
+  vector_add(host, screen->seen, values, NULL, 0, column_count(t));
 }
 
 static bool skipping_lost(Screen *screen) {

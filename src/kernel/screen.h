@@ -23,7 +23,7 @@ typedef struct {
   float *depth;    /* pairs; rounded down */
   int32_t *leader; /* states; the action last chosen */
   float *rivals;   /* states; the least depth of its other actions */
-  double *seen;    /* states; the values of the latest backup */
+  double *seen;    /* columns; the values of the latest backup */
   double size;     /* no value, backup or level so far is larger */
   double rise;
   struct Picks *picks; /* for each thread */

@@ -100,16 +100,24 @@ static void extrapolate(void *context, int64_t first, int64_t last) {
                                 pass->anderson->end_step[k] + first, last - first);
 }
 
+static void sum_over_states(Pass *pass, int sums, void (*task)(void *, int64_t, int64_t, double *),
+                            double *totals) {
+  const Anderson *anderson = pass->anderson;
+  sum_over_blocks(anderson->host, anderson->states, sums, task, pass, totals);
+  if (anderson->peers)
+    anderson->peers->add(anderson->peers, totals, sums);
+}
+
 bool anderson_end(Anderson *anderson, double *values) {
   Pass pass = {.anderson = anderson, .values = values};
   double sums[SUMS];
   if (anderson->ignores_constants)
-    sum_over_blocks(anderson->host, anderson->states, 1, sum_change, &pass, &pass.constant);
-  pass.constant /= anderson->states;
+    sum_over_states(&pass, 1, sum_change, &pass.constant);
+  pass.constant /= anderson->peers ? anderson->peers->all_states : anderson->states;
   if (anderson->has_previous)
     anderson->newest = anderson->steps < ANDERSON_DEPTH ? anderson->steps++
                                                         : (anderson->newest + 1) % ANDERSON_DEPTH;
-  sum_over_blocks(anderson->host, anderson->states, SUMS, record, &pass, sums);
+  sum_over_states(&pass, SUMS, record, sums);
   for (int k = 0; anderson->has_previous && k < anderson->steps; k++)
     anderson->gram[k][anderson->newest] = anderson->gram[anderson->newest][k] =
         sums[WITH_NEWEST + k];

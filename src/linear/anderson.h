@@ -4,12 +4,14 @@
 
 #include "base/memory.h"
 #include "kernel/vector.h"
+#include "linear/peers.h"
 
 enum { ANDERSON_DEPTH = 3 };
 
 /* Start from {0}, with `host`, `states` and `ignores_constants` set. */
 typedef struct {
   const Host *host;
+  const Peers *peers; /* may be NULL */
   int32_t states;
   bool ignores_constants;
   double *start;        /* the values before the present burst */

@@ -162,6 +162,11 @@ static Span sweep_slices(void *context, int64_t first_slice, int64_t last_slice)
 }
 
 Span chain_sweep(const Chain *chain, const double *values, double *next, bool measure) {
-  return span_over_ranges(chain->host, slices_for(chain->states), chain->entries + chain->states,
-                          sweep_slices, &(Sweep){chain, values, next, measure});
+  const Peers *peers = chain->peers;
+  if (peers)
+    peers->complete(peers, (double *)values);
+  Span own =
+      span_over_ranges(chain->host, slices_for(chain->states), chain->entries + chain->states,
+                       sweep_slices, &(Sweep){chain, values, next, measure});
+  return peers && measure ? peers->join(peers, own) : own;
 }

@@ -4,11 +4,13 @@
 #include "base/memory.h"
 #include "graph/graph.h"
 #include "kernel/vector.h"
+#include "linear/peers.h"
 
 /* Start from {0}. */
 typedef struct {
   const Problem *problem;
   const Host *host;
+  const Peers *peers; /* NULL unless the problem is one rank's share */
   int32_t states;
   int64_t entries;
   Affine map; /* v to r + γPv, on the problem's own rows */
@@ -36,7 +38,8 @@ void chain_set_policy(Chain *chain, const int32_t *choice, bool for_sweeps);
 /* For when the problem's rewards have changed since the policy was set. */
 void chain_read_rewards(Chain *chain);
 
-/* next = r + γP values. Gives the span of the change if `measure` is set. */
+/* next = r + γP values. Gives the span of the change if `measure` is set. With peers,
+ * `values` has room for the ghosts, which it fills in. */
 Span chain_sweep(const Chain *chain, const double *values, double *next, bool measure);
 
 static inline Graph chain_graph(const Chain *chain) {

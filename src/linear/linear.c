@@ -84,7 +84,7 @@ static Status solve_directly(const Chain *chain, double *values, double *change,
 /* The wanted width, or what rounding leaves of a residual of these values if that is more. */
 static double attainable(const Chain *chain, const double *values, double width) {
   double size = span_size(vector_span(chain->host, values, NULL, chain->states));
-  return larger(width, (8 + chain->problem->transitions->widest / 4.0) * UNIT_ROUNDOFF * size);
+  return larger(width, least_residual(size, chain->problem->transitions->widest));
 }
 
 /* A large model first gives extrapolation its chance, which needs fewer passes over memory. */
@@ -131,17 +131,8 @@ static bool sweep_while_worthwhile(Linear *linear, const LinearTask *task, Sweep
   return true;
 }
 
-/* The constant that brings a span nearest to being around 0. */
-static double middle_unless_zero(Span span) {
-  return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
-}
-
-/* A small residual can hide an error 1 / (1 - γ) times as large, and improving on such values can
- * make the policy worse. So each solve aims closer than the one before, until they are exact. */
 static bool solve_by_components(Linear *linear, double *values, const LinearTask *request,
                                 double gain) {
-  double width = request->width;
-  double least = request->final_width;
   const Chain *chain = &linear->chain;
   if (!linear->components.order) {
     anderson_release(&linear->sweeper.anderson);
@@ -149,8 +140,7 @@ static bool solve_by_components(Linear *linear, double *values, const LinearTask
     linear->components = components_room(&linear->pool, chain->states);
     linear->slow_width = INFINITY;
   }
-  width = linear->slow_width =
-      larger(smaller(width, least), smaller(width, linear->slow_width / 4));
+  double width = linear->slow_width = next_slow_width(request, linear->slow_width);
   Piecewise task = {gain, attainable(chain, values, width) / 2, linear->order, 0};
   if (request->damping) {
     task.gain = request->damping->gain;

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/host.h"
-#include "model/transitions.h"
+#include "kernel/kernel.h"
 
 typedef enum {
   LINEAR_SWEEPS, /* v = r + γPv, so many times */
@@ -35,6 +35,22 @@ typedef struct {
   Damping *damping; /* NULL unless the values are a bias */
   double *scratch;  /* room for a vector */
 } LinearTask;
+
+/* What rounding leaves of a residual of values of this size, in rows of this width. */
+static inline double least_residual(double size, int64_t width) {
+  return (8 + (double)width / 4) * UNIT_ROUNDOFF * size;
+}
+
+/* A small residual can hide an error 1 / (1 - γ) times as large, and improving on such values can
+ * make the policy worse. So once sweeps are slow, each solve aims closer than the one before. */
+static inline double next_slow_width(const LinearTask *task, double before) {
+  return larger(smaller(task->width, task->final_width), smaller(task->width, before / 4));
+}
+
+/* The constant that brings a span nearest to being around 0. */
+static inline double middle_unless_zero(Span span) {
+  return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
+}
 
 typedef struct Linear Linear;
 

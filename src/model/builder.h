@@ -81,3 +81,7 @@ int64_t builder_bytes(const Builder *builder);
 /* Gives the model, once every state has been added. Its discount, objective and start are for the
  * caller to set. On failure *model is NULL. The builder can then only be freed. */
 Status builder_finish(Builder *builder, Model **model, Error *error);
+
+/* The same for a share that is not empty and stays apart, as one rank's does. The model has only
+ * the share's states and their part of `start`, but its successors are numbered as in the whole. */
+Status builder_finish_share(Builder *share, const Start *start, Model **model, Error *error);

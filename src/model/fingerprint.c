@@ -3,19 +3,26 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-static uint64_t row_hash(const Rows *rows, int64_t row) {
+/* `successors` is room for a row. */
+static uint64_t row_hash(const Transitions *t, int64_t row, Numbering numbering,
+                         int32_t *successors) {
+  const Rows *rows = &t->rows;
   size_t width = (size_t)row_width(rows, row);
   if (width == 0)
     return 0;
   int64_t first = rows->first[row];
-  uint64_t hash = XXH3_64bits(rows->successor + first, width * sizeof(int32_t));
+  for (size_t i = 0; i < width; i++) {
+    int32_t next = rows->successor[first + (int64_t)i];
+    successors[i] = next < t->states ? numbering.first + next : numbering.ghost[next - t->states];
+  }
+  uint64_t hash = XXH3_64bits(successors, width * sizeof(int32_t));
   return XXH3_64bits_withSeed(rows->probability + first, width * sizeof(double), hash);
 }
 
 static uint64_t state_hash(const Problem *problem, Policy policy, const uint64_t *row_hashes,
-                           int32_t state) {
+                           int32_t state, int32_t first_state) {
   const Transitions *t = problem->transitions;
-  uint64_t hash = (uint64_t)state;
+  uint64_t hash = (uint64_t)first_state + (uint64_t)state;
   for (int64_t first = t->first_pair[state], pair = first; pair < t->first_pair[state + 1];
        pair++) {
     double taken =
@@ -27,16 +34,17 @@ static uint64_t state_hash(const Problem *problem, Policy policy, const uint64_t
 }
 
 Status problem_fingerprint(const Problem *problem, Policy policy, const double *values,
-                           uint64_t *fingerprint, Error *error) {
+                           Numbering numbering, uint64_t *fingerprint, Error *error) {
   const Transitions *t = problem->transitions;
-  uint64_t *row_hashes = memory_array(t->rows.count, sizeof *row_hashes);
+  uint64_t *row_hashes = memory_array(t->rows.count + t->widest, sizeof *row_hashes);
   if (!row_hashes)
     return fail_no_memory(error);
+  int32_t *room = (int32_t *)(row_hashes + t->rows.count);
   for (int64_t row = 0; row < t->rows.count; row++)
-    row_hashes[row] = row_hash(&t->rows, row);
+    row_hashes[row] = row_hash(t, row, numbering, room);
   *fingerprint = 0;
   for (int32_t state = 0; state < t->states; state++) {
-    uint64_t hash = state_hash(problem, policy, row_hashes, state);
+    uint64_t hash = state_hash(problem, policy, row_hashes, state, numbering.first);
     *fingerprint += values ? XXH3_64bits_withSeed(values + state, sizeof *values, hash) : hash;
   }
   memory_free(row_hashes);

@@ -4,9 +4,16 @@
 #include "base/error.h"
 #include "model/transitions.h"
 
+/* The whole model's numbers for the states of one rank's share, and for its ghosts. {0} suits a
+ * whole model. */
+typedef struct {
+  int32_t first;
+  const int32_t *ghost;
+} Numbering;
+
 /* Of the discount, the transitions, the rewards, and any policy and values. It is a sum
  * modulo 2^64 with a term for each state, made from that state's own pairs and the numbers of their
  * successors. So it does not depend on which rows are shared, and processes that each hold some of
  * the states can add up their parts. */
 Status problem_fingerprint(const Problem *problem, Policy policy, const double *values,
-                           uint64_t *fingerprint, Error *error);
+                           Numbering numbering, uint64_t *fingerprint, Error *error);

@@ -143,3 +143,51 @@ Status builder_finish(Builder *b, Model **model, Error *error) {
   }
   return status;
 }
+
+/* NULL when memory runs out. */
+static Labels *labels_of_share(const Labels *all, int32_t first, int32_t count) {
+  int64_t low = 0;
+  if (labels_is_range(all, &low))
+    return labels_range(low + first, count);
+  Labels *own = labels_new();
+  for (int32_t i = 0; own && i < count; i++) {
+    KeyBuffer buffer;
+    if (labels_intern(own, labels_key(all, first + i, &buffer)) != i) {
+      labels_release(own);
+      return NULL;
+    }
+  }
+  return own;
+}
+
+static bool take_own_start(const Start *all, int32_t first, Model *model) {
+  Start *own = &model->start;
+  own->state = memory_array(all->count, sizeof *own->state);
+  own->probability = memory_array(all->count, sizeof *own->probability);
+  if (!own->state || !own->probability)
+    return false;
+  for (int32_t i = 0; i < all->count; i++) {
+    if (all->state[i] >= first && all->state[i] - first < model->transitions->states) {
+      own->state[own->count] = all->state[i] - first;
+      own->probability[own->count++] = all->probability[i];
+    }
+  }
+  return true;
+}
+
+Status builder_finish_share(Builder *b, const Start *start, Model **model, Error *error) {
+  int32_t first = b->options.first_state;
+  Labels *own = labels_of_share(b->options.states, first, b->states);
+  *model = NULL;
+  if (!own)
+    return fail_no_memory(error);
+  labels_release(b->options.states);
+  b->options.states = own;
+  b->options.first_state = 0;
+  TRY(builder_finish(b, model, error));
+  if (take_own_start(start, first, *model))
+    return STATUS_OK;
+  model_free(*model);
+  *model = NULL;
+  return fail_no_memory(error);
+}

@@ -36,7 +36,15 @@ typedef struct {
   int32_t terminals;    /* how many states are terminal */
   /* NULL unless uniformised with a discount. By entry, what makes its probability exact. */
   double *remainder;
+  /* In one rank's share of a model: how many states of other ranks it leads to. They come after
+   * its own and have no pairs, and its successors ascend only in the whole model's numbers. */
+  int32_t ghosts;
 } Transitions;
+
+/* The length of a vector that the rows can be applied to. */
+static inline int32_t column_count(const Transitions *t) {
+  return t->states + t->ghosts;
+}
 
 static inline int64_t pair_row(const Transitions *t, int64_t pair) {
   return t->row_of ? t->row_of[pair] : pair;

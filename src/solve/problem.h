@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/host.h"
+#include "kernel/precise.h"
 #include "model/snapshot.h"
 #include "model/transitions.h"
 
@@ -45,6 +46,13 @@ typedef struct {
   void *context;
 } Keeper;
 
+/* Opens the back end for a problem that is one rank's share of a model, as open_threads would. */
+struct Backend;
+typedef struct Opener {
+  Status (*open)(const struct Opener *opener, const Restricted *source, const Host *host,
+                 bool repeated, struct Backend **backend, Error *error);
+} Opener;
+
 /* Zero is the default of every field. */
 typedef struct {
   Method method;
@@ -64,6 +72,7 @@ typedef struct {
   void *round_context;
   const Referee *referee; /* with one, the solution has no bound of its own */
   const Keeper *keeper;
+  const Opener *opener; /* NULL for this process alone */
 } SolveOptions;
 
 typedef enum {

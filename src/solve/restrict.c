@@ -28,7 +28,7 @@ static int64_t mixed_entries(const Transitions *from, const double *weight) {
     int64_t entries = 0;
     for (int64_t pair = from->first_pair[s]; pair < from->first_pair[s + 1]; pair++)
       entries += weight[pair] > 0 ? row_width(&from->rows, pair_row(from, pair)) : 0;
-    total += entries < from->states ? entries : from->states;
+    total += entries < column_count(from) ? entries : column_count(from);
   }
   return total;
 }
@@ -83,10 +83,10 @@ static bool mix_rows(const Problem *problem, const double *weight, Derived *chai
                    pool_array(&chain->pool, entries, sizeof(int32_t)),
                    pool_array(&chain->pool, entries, sizeof(double))};
   t->remainder = NULL;
-  int64_t *slot = pool_array(&chain->pool, t->states, sizeof(int64_t));
+  int64_t *slot = pool_array(&chain->pool, column_count(t), sizeof(int64_t));
   if (chain->pool.failed)
     return false;
-  memset(slot, -1, (size_t)t->states * sizeof *slot);
+  memset(slot, -1, (size_t)column_count(t) * sizeof *slot);
   for (int32_t s = 0; s < t->states; s++)
     mix_state(problem, weight, s, slot, chain);
   t->pair_entries = t->rows.first[t->states];

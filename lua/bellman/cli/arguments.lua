@@ -66,12 +66,19 @@ function arguments.params(given)
 end
 
 ---@param given table as parsed after declare_model
----@return fun(): bellman.Model build
-function arguments.model(given)
+---@return table params for bellman.load
+function arguments.load_params(given)
   local params = arguments.params(given)
   if not (core.bundled_source(given.model) or given.model:lower():find "%.lua$") then
     params.discount = given.discount or params.discount -- a data file may not load without one
   end
+  return params
+end
+
+---@param given table as parsed after declare_model
+---@return fun(): bellman.Model build
+function arguments.model(given)
+  local params = arguments.load_params(given)
   return function()
     local model = bellman.load(given.model, params)
     if not core.is_model(model) then

@@ -38,7 +38,10 @@ function report.attempt(action, ...)
   if succeeded then
     return outcome or report.DONE
   end
-  report.say(tostring(outcome))
+  local ranks = package.loaded["bellman.cluster.ranks"] -- one of them speaks for all
+  if not (ranks and ranks.echo and tostring(outcome):find(ranks.echo, 1, true)) then
+    report.say(tostring(outcome))
+  end
   return report.FAILED
 end
 

@@ -15,6 +15,7 @@ local function declare(parser)
   parser:option("--output", "Also save each state's action and value, as .csv or .json."):argname "FILE"
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
   parser:option("--report", "Also write a page with the answer and pictures of it."):argname "FILE.html"
+  parser:flag("--cluster", "Share the model out among the ranks of an MPI job.")
 end
 
 --- Has the solve keep what a plot of its convergence needs, where its rounds can be watched.
@@ -43,6 +44,9 @@ local function take_average(given)
 end
 
 local function prepare(given, words)
+  if given.cluster then
+    return function() return require "bellman.cli.cluster"(given) end
+  end
   if given.average then take_average(given) end
   local build, options = arguments.model(given), arguments.solve_options(given)
   options.checkpoint = given.checkpoint

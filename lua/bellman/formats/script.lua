@@ -24,15 +24,17 @@ end
 --- Runs the file, and gives its model.
 ---@param source string
 ---@param params table
+---@param stands_in (fun(x: any): any)? tells what else passes for a model
 ---@return bellman.Model
-function script.run(source, params)
+function script.run(source, params, stands_in)
+  local function is_model(x) return core.is_model(x) or stands_in and stands_in(x) end
   local result = compile(source)()
   if type(result) == "function" then
     result = result(params)
-  elseif core.is_model(result) and next(params) ~= nil then
+  elseif is_model(result) and next(params) ~= nil then
     check.fail("%s returns a model and not a function(params), so it takes no parameters", source)
   end
-  if not core.is_model(result) then
+  if not is_model(result) then
     check.fail("%s must return a function(params) that gives a model, but it gave %s", source,
       check.quote(result))
   end

@@ -10,7 +10,7 @@ PLACE = 10
 
 
 def add_row(bench, table, case):
-    winner = case.best_peer()
+    winner = case.champion
     theirs = case.handicapped(winner.timing)
     bench.remember(case, theirs)
     ours = solve_timing(case.default)

@@ -1,0 +1,195 @@
+--- bellman.cluster: models that are shared out among the ranks of an MPI job. Every rank makes the same
+--- calls in the same order.
+local check = require "bellman.check"
+local core = require "bellman.core"
+local horizon = require "bellman.horizon"
+local options = require "bellman.options"
+local outcome = require "bellman.cluster.outcome"
+local ranks = require "bellman.cluster.ranks"
+local results = require "bellman.result"
+local running = require "bellman.running"
+
+local cluster = { rank = ranks.rank, size = ranks.size }
+
+---@class bellman.ClusterModel
+---@field state_count integer
+---@field transition_count integer
+---@field discount number
+---@field objective "max"|"min"
+---@field is_process boolean
+---@field has_rewards boolean
+---@field own_states integer
+---@field ghost_states integer how many states of other ranks this one's lead to
+---@field _states bellman.Set
+---@field _own bellman.Model? nil on a rank that has no states
+---@field _spread bellman.Spread?
+---@field _start integer? the position of a start that replaces the model's own
+local Model = {}
+local metatable = { __name = "bellman.cluster_model", __index = Model }
+
+local SUPPORTED = {
+  method = true, tolerance = true, relative_tolerance = true, values = true, horizon = true, final_values = true,
+  sweeps = true, change = true, evaluation_sweeps = true, max_iterations = true, time_limit = true,
+  checkpoint = true, checkpoint_interval = true, measure = true,
+}
+
+---@param model bellman.ClusterModel
+---@return bellman.ClusterModel
+local function with_totals(model)
+  local own = model._own
+  model.transition_count, model.has_rewards = 0, false
+  for _, part in ipairs(ranks.gather(own and {
+    own.transition_count, own.has_rewards, own.discount, own.objective, own.is_process,
+  })) do
+    if part then
+      model.transition_count, model.has_rewards = model.transition_count + part[1], model.has_rewards or part[2]
+      model.discount, model.objective, model.is_process = table.unpack(part, 3)
+    end
+  end
+  return setmetatable(model, metatable)
+end
+
+--- A table by state becomes a function, since each rank reads only its own entries.
+---@param given any
+---@param field "values"|"policy"
+---@return any
+local function by_state(given, field)
+  given = outcome.own_part(given) or given
+  if field == "policy" and horizon.plan_of(given) then
+    check.fail("a finite-horizon result has a policy for each step, which a cluster does not keep")
+  end
+  if outcome.is_local(given) then return results.part(given, field) end
+  given = results.part(given, field)
+  if type(given) ~= "table" and type(given) ~= "userdata" then return given end
+  return function(state) return given[state] end
+end
+
+---@param model bellman.ClusterModel
+---@param changes table
+local function change(model, changes)
+  local kept = {}
+  for name, value in pairs(changes) do
+    if type(value) == "table" and name ~= "weights" and name ~= "start" or name == "start" and type(value) == "function" then
+      check.fail("on a cluster, model:with takes %s for `%s`", name == "start" and "one state" or "a function", name)
+    end
+    if name ~= "start" then kept[name] = value end
+  end
+  if changes.start ~= nil then
+    model._start = core.position(model._states, changes.start)
+      or check.fail("`start` is the unknown state %s", check.quote(changes.start))
+  end
+  model._own = model._own and model._own:with(kept)
+end
+
+--- As bellman.load, but each rank builds or reads only its own share of the states.
+---@param source string
+---@param params table?
+---@return bellman.ClusterModel
+function cluster.load(source, params)
+  local share = require "bellman.cluster.share"(source, params)
+  local model = { _own = share.model, _states = share.states, state_count = #share.states, ghost_states = 0 }
+  local first, last = ranks.range(model.state_count)
+  model.own_states = last - first
+  ranks.each(function()
+    for _, changes in ipairs(share.changes) do change(model, changes) end
+    if model._own then
+      model._spread, model.ghost_states = ranks.mpi.find_ghosts(model._own, first, model.state_count)
+    end
+  end)
+  ranks.mpi.connect(model._spread)
+  return with_totals(model)
+end
+
+---@param model any
+local function check_model(model)
+  if getmetatable(model) ~= metatable then
+    check.fail("expected a model, not %s (call a method with a colon, as in model:solve())", check.quote(model))
+  end
+end
+
+--- A model with the same transitions, and other settings or rewards.
+---@param changes table
+---@return bellman.ClusterModel
+function Model:with(changes)
+  check_model(self)
+  local copy = {}
+  for name, value in pairs(self) do copy[name] = value end
+  ranks.each(change, copy, changes)
+  return with_totals(copy)
+end
+
+---@param model bellman.ClusterModel
+---@param given any
+---@param task bellman.Task
+---@return table
+local function read_options(model, given, task)
+  local read = options.read(given, task.names)
+  for _, name in ipairs(check.names(read)) do
+    if not SUPPORTED[name] then check.fail("the option %s is not available on a cluster", name) end
+  end
+  if read.method == "direct" or read.method == "enumeration" then
+    check.fail("the method %q is not available on a cluster", read.method)
+  end
+  options.settle(read, task, read.horizon ~= nil)
+  if model.discount == 1 and not read.horizon then
+    check.fail("a cluster needs a discount below 1, or a horizon")
+  end
+  read.values, read.final_values = by_state(read.values, "values"), by_state(read.final_values, "values")
+  read.threads, read.spread = 1, model._spread
+  return read
+end
+
+--- All that may call the user's functions, and so fail on one rank alone.
+---@param model bellman.ClusterModel
+---@param task bellman.Task
+---@param policy any
+---@param given any
+---@return bellman.Run?
+---@return table?
+local function prepare(model, task, policy, given)
+  local read, own = read_options(model, given, task), model._own
+  if not own then return nil, nil end
+  read.values = read.values and core.to_values(own, read.values)
+  local run = task == options.solve and horizon.run(own, read)
+    or horizon.following(own, by_state(policy, "policy"), read)
+  run.staged = task == options.solve and run.horizon ~= nil
+  run.spread, run.state_count = model._spread, model.state_count
+  return run, read
+end
+
+---@param model bellman.ClusterModel
+---@param task bellman.Task
+---@param policy any
+---@param given any
+---@return bellman.ClusterResult
+local function solve(model, task, policy, given)
+  local started = core.clock()
+  local run, read = ranks.each(prepare, model, task, policy, given)
+  return outcome.new(model, ranks.jointly(function() return run and running.execute(run, read, started) end))
+end
+
+--- Finds the best policy and its values, with a proved bound on their error.
+---@param given bellman.SolveOptions?
+---@return bellman.ClusterResult
+function Model:solve(given)
+  check_model(self)
+  return solve(self, options.solve, nil, given)
+end
+
+--- Finds the values of one policy, with a proved bound on their error.
+---@param policy any left out for a reward process
+---@param given bellman.SolveOptions?
+---@return bellman.ClusterResult
+function Model:evaluate(policy, given)
+  check_model(self)
+  if self.is_process then policy, given = nil, given or policy end
+  return solve(self, options.evaluate, policy, given)
+end
+
+--- Prints on the first rank only.
+---@param ... any
+function cluster.print(...)
+  if ranks.rank == 0 then print(...) end
+end
+
+return cluster

@@ -1,0 +1,137 @@
+--- Builds or reads one rank's share of a model.
+local check = require "bellman.check"
+local core = require "bellman.core"
+local model = require "bellman.model"
+local ranks = require "bellman.cluster.ranks"
+
+--- Its successors lie outside it, so it is fit only for the solvers and never reaches the user.
+---@class bellman.RankShare
+---@field model bellman.Model? nil on a rank that has no states
+---@field states bellman.Set of the whole model
+---@field changes table[] for model:with
+---@field witness integer? the same on all ranks if they see the same model
+
+local PROBED_STATES, SAMPLED_NAMES = 16, 1000
+
+---@param source string
+---@param reason string
+local function refuse(source, reason)
+  check.fail("%s cannot be shared out among ranks, because %s. Convert it on one machine first, with "
+    .. "`bellman convert %s model.npz`, and solve model.npz", source, reason, source)
+end
+
+---@param plan bellman.Plan
+---@param given table
+---@return string?
+local function obstacle(plan, given)
+  if plan.rows then return "every rank would hold all of its rows" end
+  if not plan.states then return "its states are found by exploring from `start`" end
+  if given.parallel == false then return "it says `parallel = false`" end
+  return (type(given.reward) == "table" or type(given.terminal_value) == "table")
+    and "its rewards are a table" or nil
+end
+
+--- What the file gets in place of a model: a record of the plan, and of any changes to it.
+---@param source string
+---@param plan bellman.Plan
+---@param changes table[]
+---@param described table<table, table> gains the record
+---@return table
+local function stand_in(source, plan, changes, described)
+  local function with(_, more)
+    return stand_in(source, plan, table.move({ more }, 1, 1, #changes + 1, { table.unpack(changes) }), described)
+  end
+  local made = setmetatable({ with = with, has_rewards = false }, {
+    __index = function(_, name) refuse(source, ("it asks a model for `%s`"):format(name)) end,
+  })
+  described[made] = { plan = plan, changes = changes }
+  return made
+end
+
+--- Callbacks that keep state, as a stream of random numbers does, answer differently the second time.
+---@param source string
+---@param plan bellman.Plan
+---@return integer
+local function witness_of(source, plan)
+  local _, digest = core.build_share(plan, 0, PROBED_STATES)
+  if select(2, core.build_share(plan, 0, PROBED_STATES)) ~= digest then
+    refuse(source, "its callbacks give different answers when they are asked again")
+  end
+  local names = { digest, #plan.states, plan.discount }
+  for i = 1, #plan.states, #plan.states // SAMPLED_NAMES + 1 do names[#names + 1] = core.quote(plan.states[i]) end
+  return core.hash(table.concat(names, " "))
+end
+
+---@param source string
+---@param params table
+---@return bellman.RankShare
+local function build(source, params)
+  local described = {}
+  local function describe(plan, given)
+    if given.time == "continuous" then check.fail("a model in continuous time cannot be solved on a cluster") end
+    local reason = obstacle(plan, given)
+    if reason then refuse(source, reason) end
+    return stand_in(source, plan, {}, described)
+  end
+  local script = require "bellman.formats.script"
+  local made = model.with_builder(describe, script.run, source, params, function(x) return described[x] end)
+  if not described[made] then refuse(source, "it loads its model from elsewhere") end
+  local plan = described[made].plan
+  local share = { states = plan.states, changes = described[made].changes, witness = witness_of(source, plan) }
+  local first, last = ranks.range(#plan.states)
+  share.model = last > first and core.build_apart(plan, first, last) or nil
+  return share
+end
+
+---@param path string
+---@return boolean
+local function is_store(path)
+  for _, array in ipairs(core.list_arrays(path)) do
+    if array.member == "bellman.npy" then return true end
+  end
+  return false
+end
+
+---@param path string
+---@param params table
+---@return bellman.RankShare
+local function read(path, params)
+  local reader = require "bellman.formats.detect"(path)
+  local options = {}
+  if reader == "bellman.formats.petsc" then
+    options = require(reader).options(path, params)
+    if not params.discount then
+      check.fail("%s does not say what the discount is, so give one, as in --discount 0.95", path)
+    end
+  elseif reader == "bellman.formats.numpy" and is_store(path) then
+    check.fields(params, { "discount", "objective", "start" }, "parameter")
+  else
+    refuse(path, "only Bellman's store and PETSc's matrices can be read in parts")
+  end
+  options.rank, options.ranks = ranks.rank, ranks.size
+  local own, states = core.read_apart(path, options)
+  local objective = params.objective or params.rewards and "max"
+  local changes = { discount = params.discount, objective = objective, start = params.start }
+  return { model = own, states = states, changes = { changes }, witness = #states }
+end
+
+---@param source any
+---@param params any
+---@return bellman.RankShare
+local function make(source, params)
+  local is_script = require("bellman.load").is_script(source, params)
+  return (is_script and build or read)(source, params)
+end
+
+--- Every rank calls it.
+---@param source string
+---@param params table?
+---@return bellman.RankShare
+return function(source, params)
+  local share = ranks.each(make, source, params == nil and {} or params)
+  local witnesses = ranks.gather(share.witness)
+  ranks.each(function()
+    if witnesses[1] ~= share.witness then refuse(source, "it describes another model each time it runs") end
+  end)
+  return share
+end

@@ -1,0 +1,168 @@
+#include "cluster/halo.h"
+
+#include <string.h>
+
+/* A bit for each state from `low` on, and for each word the number of bits before it. */
+typedef struct {
+  int32_t low;
+  int64_t words;
+  uint64_t *bits;
+  int32_t *before;
+} Marks;
+
+static inline bool is_own(const Halo *halo, int32_t state) {
+  return (uint32_t)(state - halo->first) < (uint32_t)halo->states;
+}
+
+static Marks marks_room(const Halo *halo, const int32_t *successor, int64_t entries, Pool *pool) {
+  int32_t low = halo->first, high = halo->first;
+  for (int64_t k = 0; k < entries; k++) {
+    low = successor[k] < low ? successor[k] : low;
+    high = successor[k] > high ? successor[k] : high;
+  }
+  int64_t words = (high - low) / 64 + 1;
+  return (Marks){low, words, pool_zeros(pool, words, sizeof(uint64_t)),
+                 pool_array(pool, words, sizeof(int32_t))};
+}
+
+static void mark_ghosts(Halo *halo, const int32_t *successor, int64_t entries, Marks marks) {
+  for (int64_t k = 0; k < entries; k++) {
+    uint32_t place = (uint32_t)(successor[k] - marks.low);
+    marks.bits[place / 64] |= (uint64_t)!is_own(halo, successor[k]) << place % 64;
+  }
+  for (int64_t word = 0; word < marks.words; word++) {
+    marks.before[word] = halo->ghosts;
+    halo->ghosts += __builtin_popcountll(marks.bits[word]);
+  }
+}
+
+static void list_ghosts(Marks marks, int32_t *ghost) {
+  for (int64_t word = 0; word < marks.words; word++)
+    for (uint64_t bits = marks.bits[word]; bits; bits &= bits - 1)
+      *ghost++ = marks.low + (int32_t)(64 * word) + __builtin_ctzll(bits);
+}
+
+static void renumber(const Halo *halo, int32_t *successor, int64_t entries, Marks marks) {
+  for (int64_t k = 0; k < entries; k++) {
+    uint32_t place = (uint32_t)(successor[k] - marks.low);
+    uint64_t lower = marks.bits[place / 64] & ((1ULL << place % 64) - 1);
+    successor[k] = is_own(halo, successor[k])
+                       ? successor[k] - halo->first
+                       : halo->states + marks.before[place / 64] + __builtin_popcountll(lower);
+  }
+}
+
+Status halo_find(Halo *halo, Transitions *share, int32_t first, int32_t all_states, Error *error) {
+  Rows *rows = &share->rows;
+  int64_t entries = rows->first[rows->count];
+  *halo = (Halo){.peers.all_states = all_states, .first = first, .states = share->states};
+  Pool pool = {0};
+  Marks marks = marks_room(halo, rows->successor, entries, &pool);
+  if (!pool.failed) {
+    mark_ghosts(halo, rows->successor, entries, marks);
+    halo->ghost = memory_array(halo->ghosts, sizeof *halo->ghost);
+  }
+  if (halo->ghost) {
+    list_ghosts(marks, halo->ghost);
+    renumber(halo, rows->successor, entries, marks);
+    share->ghosts = halo->ghosts;
+  }
+  pool_release(&pool);
+  return halo->ghost ? STATUS_OK : fail_no_memory(error);
+}
+
+double *halo_complete(const Halo *halo, const double *own, double *whole) {
+  INSIST(PetscSFBcastBegin(halo->forest, MPI_DOUBLE, own, whole + halo->states, MPI_REPLACE));
+  if (whole != own)
+    memcpy(whole, own, (size_t)halo->states * sizeof *own);
+  INSIST(PetscSFBcastEnd(halo->forest, MPI_DOUBLE, own, whole + halo->states, MPI_REPLACE));
+  return whole;
+}
+
+/* MPI's own least and greatest may lose the NaN by which a span tells of an overflow. */
+static void join_residuals(void *from, void *into, int *count, MPI_Datatype *type) {
+  (void)type;
+  const Residual *a = from;
+  Residual *b = into;
+  for (int i = 0; i < *count; i++)
+    b[i] = (Residual){span_join(a[i].values, b[i].values), span_join(a[i].change, b[i].change),
+                      larger(a[i].shortfall, b[i].shortfall), a[i].changed + b[i].changed};
+}
+
+Residual halo_join_residuals(const Halo *halo, Residual own) {
+  Residual all;
+  MPI_Allreduce(&own, &all, 1, halo->residual_type, halo->residual_join, halo->comm);
+  return all;
+}
+
+Span halo_join(const Halo *halo, Span own) {
+  return halo_join_residuals(halo, (Residual){.values = own}).values;
+}
+
+uint64_t halo_sum(const Halo *halo, uint64_t own) {
+  MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_UINT64_T, MPI_SUM, halo->comm);
+  return own;
+}
+
+Status halo_agree(const Halo *halo, Status own, Error *error) {
+  int first = own == STATUS_OK ? halo->ranks : halo->rank;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, halo->comm);
+  if (first == halo->ranks)
+    return STATUS_OK;
+  MPI_Bcast(&own, sizeof own, MPI_BYTE, first, halo->comm);
+  MPI_Bcast(error, sizeof *error, MPI_BYTE, first, halo->comm);
+  return own;
+}
+
+static void complete(const Peers *peers, double *values) {
+  halo_complete((const Halo *)peers, values, values);
+}
+
+static Span join(const Peers *peers, Span own) {
+  return halo_join((const Halo *)peers, own);
+}
+
+static void add(const Peers *peers, double *sums, int count) {
+  MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_DOUBLE, MPI_SUM, ((const Halo *)peers)->comm);
+}
+
+static void plant_forest(Halo *halo) {
+  PetscLayout layout = NULL;
+  PetscInt *ghost = NULL;
+  INSIST(PetscMalloc1(halo->ghosts, &ghost));
+  for (int32_t i = 0; i < halo->ghosts; i++)
+    ghost[i] = halo->ghost[i];
+  INSIST(PetscLayoutCreateFromSizes(halo->comm, halo->states, halo->peers.all_states, 1, &layout));
+  INSIST(PetscSFCreate(halo->comm, &halo->forest));
+  INSIST(PetscSFSetGraphLayout(halo->forest, layout, halo->ghosts, NULL, PETSC_COPY_VALUES, ghost));
+  INSIST(PetscSFSetUp(halo->forest));
+  INSIST(PetscLayoutDestroy(&layout));
+  INSIST(PetscFree(ghost));
+}
+
+void halo_connect(Halo *halo) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_split(world_channel(), halo ? 0 : MPI_UNDEFINED, world_rank(), &comm);
+  if (!halo)
+    return;
+  halo->comm = comm;
+  halo->peers = (Peers){halo->peers.all_states, complete, join, add};
+  MPI_Comm_rank(comm, &halo->rank);
+  MPI_Comm_size(comm, &halo->ranks);
+  MPI_Type_contiguous(sizeof(Residual), MPI_BYTE, &halo->residual_type);
+  MPI_Type_commit(&halo->residual_type);
+  MPI_Op_create(join_residuals, true, &halo->residual_join);
+  plant_forest(halo);
+}
+
+/* Nothing here waits for another rank, so each may collect its share in its own time. */
+void halo_close(Halo *halo) {
+  if (halo->forest) {
+    INSIST(PetscSFDestroy(&halo->forest));
+    MPI_Op_free(&halo->residual_join);
+    MPI_Type_free(&halo->residual_type);
+    MPI_Comm_free(&halo->comm);
+  }
+  memory_free(halo->ghost);
+  *halo = (Halo){0};
+}
