@@ -115,12 +115,13 @@ describe("the samples", function()
       ["storm-explicit/mdp_general.tra"] = { 6, 11 }, ["storm-explicit/mdp_whitespaces.tra"] = { 6, 11 },
       ["drn/brp-16-2.drn.gz"] = { 677, 677 }, ["drn/brp-16-2.drn.xz"] = { 677, 677 },
       ["drn/dtmc-tiny-01.drn"] = { 4, 4 }, ["drn/maze2_sl0.drn"] = { 15, 54 },
-      ["umb/small-test.umb"] = { 3, 5 }, ["umb/wlan0-2-2.umb"] = { 37, 59 },
+      ["umb/small-test.umb"] = { 3, 5 }, ["umb/wlan0-2-2.umb"] = { 37, 59 }, ["umb/simple1.umb"] = { 2, 2 },
     } do
       local model = load(name)
       assert.same(sizes, { model.state_count, model.pair_count }, name)
     end
     assert.equal(59, load "umb/wlan0-2-2.umb".transition_count)
+    assert.equal("continuous", load "umb/simple1.umb".time)
   end)
 
   it("that Bellman does not solve are refused, with the reason", function()

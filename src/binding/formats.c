@@ -12,9 +12,16 @@
 
 enum { PATH = 1, OPTIONS, HEAD = 4096 };
 
+/* A message may quote the file, whose control characters must not reach a terminal. */
+static Error printable(Error error) {
+  for (char *at = error.message; *at; at++)
+    *at = (unsigned char)*at < ' ' && *at != '\n' ? '?' : *at;
+  return error;
+}
+
 void check_loaded(lua_State *L, Status status, const Error *error) {
   if (status != STATUS_OK && status != STATUS_INTERRUPTED)
-    raise_error(L, "cannot load %s: %s", lua_tostring(L, PATH), error->message);
+    raise_error(L, "cannot load %s: %s", lua_tostring(L, PATH), printable(*error).message);
   raise_unless_ok(L, status, error);
 }
 

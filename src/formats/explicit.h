@@ -37,8 +37,9 @@ typedef struct {
 
 /* Start from {.discount = 1}. */
 typedef struct {
-  bool is_chain;   /* a state has one choice, and there are no actions */
-  bool continuous; /* branches hold rates, and states earn by the unit of time */
+  bool is_chain;       /* a state has one choice, and there are no actions */
+  bool continuous;     /* branches hold rates, and states earn by the unit of time */
+  bool may_hold_rates; /* the file does not say that it is in discrete time */
   bool has_observations;
   bool minimise;
   double discount, discount_rate;

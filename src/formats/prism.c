@@ -162,6 +162,7 @@ static Status read_transitions(Prism *p) {
   x->is_chain = sizes.count == 2;
   x->has_observations = sizes.count == 4;
   x->continuous |= p->options->continuous && !p->has_kind;
+  x->may_hold_rates = x->is_chain && !x->continuous && !p->has_kind;
   TRY(advance(p));
   for (Branch branch = {.state = -1}; in_part(p);) {
     TRY(scan_accept(p->s, "-") ? read_initial(p)

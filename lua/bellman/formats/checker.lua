@@ -56,6 +56,9 @@ function checker.read(path, params)
     sets = names
     return chosen(names, wanted)
   end)
+  if params.time ~= nil and params.time ~= model.time then
+    check.fail("cannot load %s: its time is %s, not %s", path, model.time, check.quote(params.time))
+  end
   add_notes(model, wanted and {} or sets, has_observations)
   changes.discount_rate = params.discount_rate
   return next(changes) and model:with(changes) or model
