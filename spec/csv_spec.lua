@@ -1,6 +1,7 @@
 local bellman = require "bellman"
 local folder = require "spec.support.folder"
 local models = require "spec.support.models"
+local shell = require "spec.support.shell"
 
 local put, remove = folder.new()
 teardown(remove)
@@ -64,6 +65,26 @@ describe("a table of transitions", function()
     local model = load("state,action,next,reward\n" .. ('"é\r\né",a,"é\r\né",1\r\n'):rep(70000))
     assert.same({ { "é\r\né", 1, 1 } }, models.outcomes(model, "é\r\né", "a"))
     rejects(HEAD .. ("a,b,a,0,0\n"):rep(90000) .. "a,b,a,x,0\n", {}, "line 90002, column 4")
+  end)
+
+  it("reads plain rows of numbers, on all cores, as it does any others", function()
+    math.randomseed(1)
+    local rows = {}
+    for i = 0, 149999 do
+      local reward = ({ "%.17g", "%.3f", "%.0f", "%.4e" })[i % 4 + 1]:format(200 * math.random() - 100)
+      local state = i % 50000 == 49999 and "%d.0" or "%d"
+      rows[i + 1] = (state .. ",x,%d,%d,%d,%s"):format(i % 997, i % 3, math.random(0, 996), i % 7, reward)
+    end
+    local head, params = "state,note,action,next,%s,reward\n", { normalize = true }
+    for _, weight in ipairs { "probability", "count" } do
+      local plain = load(head:format(weight) .. table.concat(rows, "\r\n"), params)
+      local padded = load(head:format(weight) .. table.concat(rows, " \n"), params)
+      plain:save(put({}, "plain.npz"))
+      padded:save(put({}, "padded.npz"))
+      assert.is_true(shell.read(put({}, "plain.npz")) == shell.read(put({}, "padded.npz")))
+    end
+    rows[140000] = "1,x,1,1,-1,0"
+    rejects(head:format "probability" .. table.concat(rows, "\n"), params, "line 140001, column 5")
   end)
 
   it("takes columns by heading or position, with no headings too", function()

@@ -163,7 +163,8 @@ end)
 describe("model:save", function()
   it("writes a graph in which names stay text", function()
     local model = bellman.mdp { discount = 0, transitions = { { 'a"\\N&', "go", 'a"\\N&', 1, 2 } } }
-    assert.equal('digraph model {\n  rankdir=LR;\n  s0 [label="a\\"\\\\N&amp;"];\n  s0 -> s0 [label="go (2)"];\n}\n',
+    assert.equal('digraph model {\n  rankdir=LR;\n  s0 [label="a\\"\\\\N&amp;"];\n'
+      .. '  s0 -> s0 [label="go (2)"];\n}\n',
       shell.read(saved(model, "a.dot")))
     assert.equal(0, shell.run("dot -Tsvg " .. saved(stored(), "a.gv")).status)
   end)
@@ -174,7 +175,8 @@ describe("model:save", function()
     for _, ending in ipairs { "npz", "csv", "drn", "dot" } do
       local path = empty .. "/old." .. ending
       shell.write(path, "old")
-      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s convert forest --set ages=9000 %s"):format(shell.bellman, path))
+      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s convert forest --set ages=9000 %s"):format(
+        shell.bellman, path))
       assert.same({ 1, ("bellman: cannot save to %s: File too large\n"):format(path) },
         { run.status, run.stderr })
       assert.same({ "old", "old." .. ending .. "\n" },

@@ -21,3 +21,22 @@ double clock_seconds(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+typedef struct {
+  Status (*work)(void *context, Error *error);
+  void *context;
+  Error *error;
+  Status status;
+} Work;
+
+static void do_work(void *work) {
+  Work *w = work;
+  w->status = w->work(w->context, w->error);
+}
+
+Status work_with_team(const Host *host, int64_t amount, Status (*work)(void *context, Error *error),
+                      void *context, Error *error) {
+  Work w = {work, context, error, STATUS_OK};
+  with_team(host_threads(host, amount), do_work, &w);
+  return w.status;
+}

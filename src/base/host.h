@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 enum { MOST_THREADS = 128 };
 
 /* How far work has come, for the host to show when it is next polled. 0 stands for unknown. */
@@ -55,6 +57,10 @@ int parallel_lane(void);
  * A loop then never waits for a thread that the system has not scheduled, whereas each OpenMP
  * region does: on a busy machine that costs milliseconds a loop. */
 void with_team(int threads, void (*body)(void *context), void *context);
+
+/* The same for work that can fail, with as many threads as `amount` of it pays for. */
+Status work_with_team(const Host *host, int64_t amount, Status (*work)(void *context, Error *error),
+                      void *context, Error *error);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

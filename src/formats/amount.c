@@ -4,7 +4,7 @@
 
 #include "formats/number.h"
 
-enum { POINT, COMMA, LONGEST_AMOUNT = 400 };
+enum { LONGEST_AMOUNT = 400 };
 
 static const char MARKS[] = ".,", DIGITS[] = "0123456789";
 
@@ -127,15 +127,6 @@ __attribute__((noinline)) static Status read_typed(const Reading *r, double *amo
                      r->notation->decimal == ','   ? " with a decimal comma"
                      : r->notation->decimal == '.' ? " with a decimal point"
                                                    : "");
-}
-
-/* Whether a plain number has nothing to add to what is known of the notation. */
-static inline bool tells_nothing(const Notation *notation, Cell cell) {
-  if (notation->decimal == '.')
-    return true;
-  if (!notation->seen[POINT])
-    return !memchr(cell.text, '.', cell.length);
-  return notation->doubts[POINT].line > 0 || cell.length < 5 || cell.text[cell.length - 4] != '.';
 }
 
 Status read_amount(Notation *notation, const Records *records, int column, bool small,

@@ -12,12 +12,25 @@ typedef struct {
   Text text;
 } Doubt;
 
-/* Start from {0}, with `decimal` set if it is known. The arrays are for the point and the comma. */
+enum { POINT, COMMA };
+
+/* Start from {0}, with `decimal` set if it is known. */
 typedef struct {
   char decimal;
   bool seen[2]; /* as the decimal mark, beyond doubt */
   Doubt doubts[2];
 } Notation;
+
+/* Whether a plain decimal has nothing to add to what is known of the notation. */
+static inline bool tells_nothing(const Notation *notation, Cell cell) {
+  if (notation->decimal == '.')
+    return true;
+  if (!notation->seen[POINT])
+    return !memchr(cell.text, '.', cell.length);
+  size_t sign = (*cell.text == '-') | (*cell.text == '+');
+  return notation->doubts[POINT].line > 0 || cell.length - sign - 5 > 2 ||
+         cell.text[cell.length - 4] != '.' || cell.text[sign] == '0';
+}
 
 /* Reads a cell of the current row; infinite for "inf". One that is `small` has no thousands. */
 Status read_amount(Notation *notation, const Records *records, int column, bool small,

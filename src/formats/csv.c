@@ -18,7 +18,7 @@ static Status add_rewards(const CsvOptions *options, Sheet *sheet, Error *error)
 
 static Status read_model(const CsvOptions *options, Sheet *sheet, Model **model, Error *error) {
   TRY(sheet_read(&options->transitions, options, sheet, error));
-  TRY(table_number(&sheet->table, error));
+  TRY(table_number(&sheet->table, &options->host, error));
   if (sheet->has_rules)
     TRY(rules_expand(&sheet->table, error));
   if (options->rewards.path)

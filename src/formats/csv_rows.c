@@ -1,7 +1,7 @@
 #include "formats/csv_rows.h"
 
 #include "base/memory.h"
-#include "formats/amount.h"
+#include "formats/csv_plain.h"
 #include "formats/number.h"
 
 typedef struct {
@@ -14,8 +14,11 @@ typedef struct {
   bool of_rewards;
   int weight, payment; /* the columns of the probability or count, and of the reward or cost */
   int measured[MOST_MEASURES];
-  int needed;    /* how many cells a row must have */
-  Text *strange; /* by column: its heading, if that means nothing here and might be a mistake */
+  int needed;      /* how many cells a row must have */
+  Text *strange;   /* by column: its heading, if that means nothing here and might be a mistake */
+  PlainRows plain; /* has no columns unless rows may be plain */
+  int64_t plain_from, plain_wait; /* the line at which to try that again, and the last wait */
+  int64_t work;                   /* roughly, for the number of threads */
   bool has_outcome;
   int32_t outcome;
 } Reader;
@@ -235,6 +238,7 @@ static Status read_row(Reader *r, Error *error) {
                  .probability = 1};
   TRY(read_id(r, COLUMN_STATE, &entry.state, error));
   if (declares_terminal(r)) {
+    r->sheet->table.has_terminal_rows = true;
     entry.action = ID_NO_ACTION;
     entry.next = entry.state;
   } else {
@@ -275,7 +279,40 @@ static inline bool is_remark(const Reader *r) {
          (row->count < r->needed || is_empty(r, column));
 }
 
-static Status read_rows(Reader *r, Error *error) {
+static void plan_plain_rows(Reader *r) {
+  const int *column = r->headings.column;
+  if (r->of_rewards || r->sheet->has_rules || r->sheet->table.entries.measure_count > 0 ||
+      column[COLUMN_OUTCOME] >= 0 || column[COLUMN_DONE] >= 0 || r->records.delimiter == ' ' ||
+      r->headings.count > MOST_PLAIN_COLUMNS)
+    return;
+  r->plain = (PlainRows){r->headings.count, .notation = &r->notation,
+                         .threads = host_threads(&r->options->host, r->work)};
+  memset(r->plain.role, COLUMN_ROLES, sizeof r->plain.role);
+  const int columns[] = {column[COLUMN_STATE], column[COLUMN_ACTION], column[COLUMN_NEXT],
+                         r->weight, r->payment};
+  const Role roles[] = {COLUMN_STATE, COLUMN_ACTION, COLUMN_NEXT,
+                        r->sheet->counted ? COLUMN_COUNT : COLUMN_PROBABILITY, COLUMN_REWARD};
+  for (int i = 0; i < 5; i++) {
+    if (columns[i] >= 0 && r->plain.role[columns[i]] != COLUMN_ROLES)
+      r->plain.count = 0; /* one column was chosen twice */
+    if (columns[i] >= 0)
+      r->plain.role[columns[i]] = roles[i];
+  }
+}
+
+/* Each try may waste a buffer's work, so the tries grow rarer. */
+static inline Status try_plain_rows(Reader *r, Error *error) {
+  if (r->plain.count == 0 || r->records.line < r->plain_from)
+    return STATUS_OK;
+  TRY(plain_rows_read(&r->plain, &r->records, &r->sheet->table.entries, error));
+  r->plain_wait = r->plain_wait < 1 << 18 ? 4 * r->plain_wait + 4 : r->plain_wait;
+  r->plain_from = r->records.next_line + r->plain_wait;
+  return STATUS_OK;
+}
+
+static Status read_rows(void *reader, Error *error) {
+  Reader *r = reader;
+  plan_plain_rows(r);
   if (!r->headings.absent)
     TRY(records_next(&r->records, error));
   for (bool first = true; r->records.count > 0;) {
@@ -289,6 +326,8 @@ static Status read_rows(Reader *r, Error *error) {
       TRY(read_outcome(r, &wanted, error));
     if (wanted)
       TRY(read_row(r, error));
+    if (wanted)
+      TRY(try_plain_rows(r, error));
     TRY(records_next(&r->records, error));
   }
   return STATUS_OK;
@@ -302,7 +341,8 @@ static Status read_file(Reader *r, bool *again, Error *error) {
   if (options->outcome &&
       !table_id(&r->sheet->table, labels_key(options->outcome, 0, &buffer), &r->outcome))
     return fail_no_memory(error);
-  TRY(read_rows(r, error));
+  r->work = r->records.drained ? 0 : INT32_MAX;
+  TRY(work_with_team(&options->host, r->work, read_rows, r, error));
   if (options->outcome && !r->of_rewards && (!r->has_outcome || !r->sheet->table.entries.count))
     return fail(error, "no row has the outcome %s", labels_text(options->outcome, 0).text);
   return notation_settle(&r->notation, r->records.delimiter, again, error);

@@ -80,6 +80,7 @@ static Status close_item(Reader *r, int depth, Error *error) {
                     : (Entry){.state = r->entry.state,
                               .action = depth == STATE ? ID_NO_ACTION : r->entry.action};
   entry.next = entry.probability > 0 ? entry.next : entry.state;
+  r->table.has_terminal_rows |= depth == STATE;
   bool ends = entry.probability > 0 && r->ends;
   bool added = entries_add(&r->table.entries, entry) && (!ends || table_end_episode(&r->table));
   return added ? STATUS_OK : fail_no_memory(error);
@@ -112,7 +113,7 @@ Status gymnasium_read(const char *path, TableOptions options, Model **model, Err
   options.sort_actions = true;
   Status status = json_read(path, &options.host, handle, &reader, error);
   if (status == STATUS_OK)
-    status = table_number(&reader.table, error);
+    status = table_number(&reader.table, &options.host, error);
   if (status == STATUS_OK)
     status = table_build(&reader.table, &options, model, error);
   table_release(&reader.table);

@@ -1,8 +1,7 @@
 /* The C library rounds every number correctly, but slowly. Most are up to 19 digits times a small
- * power of ten, which one operation in extended precision settles. */
+ * power of ten, which one product of integers or one operation in extended precision settles. */
 #include "formats/number.h"
 
-#include <endian.h>
 #include <float.h>
 #include <locale.h>
 #include <math.h>
@@ -11,7 +10,7 @@
 
 #include "labels/text.h"
 
-enum { MOST_DIGITS = 19, EXACT_POWER = 27, EXACT_DOUBLE_POWER = 22, LONGEST = 1200 };
+enum { MOST_DIGITS = 19, EXACT_POWER = 27, LONGEST = 1200 };
 
 static const long double TEN_TO[EXACT_POWER + 1] = {
     1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
@@ -22,13 +21,45 @@ static inline long double times_ten_to(long double number, int64_t power) {
   return power < 0 ? number / TEN_TO[-power] : number * TEN_TO[power];
 }
 
+/* 5^-n is a little over bits / 2^(127 - zeros), where `bits` has its top bit set. */
+#define INVERSE(power)                                                                             \
+  {                                                                                                \
+    (uint64_t)((((__uint128_t)1 << (127 - __builtin_clzll(power))) - 1) / (power)),                \
+        __builtin_clzll(power)                                                                     \
+  }
+#define INVERSES(power)                                                                            \
+  INVERSE(power), INVERSE((power)*5), INVERSE((power)*25), INVERSE((power)*125)
+
+static const struct {
+  uint64_t bits;
+  int zeros;
+} FIFTHS[EXACT_POWER + 1] = {INVERSES(1ULL),
+                             INVERSES(625ULL),
+                             INVERSES(390625ULL),
+                             INVERSES(244140625ULL),
+                             INVERSES(152587890625ULL),
+                             INVERSES(95367431640625ULL),
+                             INVERSES(59604644775390625ULL)};
+
+/* Sets the double nearest to digits / 10^decimals, by one product of integers. Its upper half falls
+ * short by less than 2, which matters only next to the midpoint of two doubles. */
+static inline bool divide(uint64_t digits, int64_t decimals, double *number) {
+  int zeros = __builtin_clzll(digits);
+  uint64_t high = (uint64_t)((__uint128_t)(digits << zeros) * FIFTHS[decimals].bits >> 64);
+  int dropped = 10 + (int)(high >> 63);
+  uint64_t half = (uint64_t)1 << (dropped - 1), rest = high & (2 * half - 1);
+  int64_t exponent = dropped - zeros - decimals + FIFTHS[decimals].zeros - 63;
+  uint64_t bits = ((uint64_t)(exponent + 1074) << 52) + (high >> dropped) + (rest > half);
+  memcpy(number, &bits, sizeof bits);
+  return half - rest > 2;
+}
+
 /* Sets the double nearest to digits * 10^power, unless it cannot be sure of it. Rounding twice is
  * right except where the first rounding lands midway between two doubles. */
 static inline bool compose(uint64_t digits, int64_t power, double *number) {
-  if (digits <= (uint64_t)1 << 53 && power >= -EXACT_DOUBLE_POWER && power <= 0) {
-    *number = (double)(int64_t)digits / (double)TEN_TO[-power];
+  *number = 0;
+  if (digits == 0 || (power <= 0 && power >= -EXACT_POWER && divide(digits, -power, number)))
     return true;
-  }
   if ((LDBL_MANT_DIG != 64 && LDBL_MANT_DIG != 113) || power < -EXACT_POWER || power > EXACT_POWER)
     return false;
   long double wide = times_ten_to((long double)digits, power);
@@ -55,27 +86,6 @@ static const char *read_slowly(const char *text, const char *end, double *number
   return end;
 }
 
-/* Eight digits at once, by adding up neighbouring pairs, fours and eights within one word. */
-static inline bool take_eight(const char *at, uint64_t *digits) {
-  uint64_t word = 0;
-  memcpy(&word, at, sizeof word);
-  word = le64toh(word) ^ 0x3030303030303030;
-  if ((word | (word + 0x7676767676767676)) & 0x8080808080808080)
-    return false;
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
-  return true;
-}
-
-static inline const char *take_digits(const char *at, const char *end, uint64_t *digits) {
-  while (end - at >= 8 && take_eight(at, digits))
-    at += 8;
-  for (; at < end && (unsigned)(*at - '0') < 10; at++)
-    *digits = 10 * *digits + (uint64_t)(*at - '0');
-  return at;
-}
-
 static inline const char *take_exponent(const char *at, const char *end, int64_t *power) {
   if (end - at < 2 || (*at | 32) != 'e')
     return at;
@@ -87,7 +97,7 @@ static inline const char *take_exponent(const char *at, const char *end, int64_t
 }
 
 const char *read_decimal(const char *text, const char *end, double *number) {
-  const char *first = text + (text < end && (*text == '-' || *text == '+'));
+  const char *first = text + (text < end ? (*text == '-') | (*text == '+') : 0);
   uint64_t digits = 0;
   const char *at = take_digits(first, end, &digits);
   int64_t count = at - first, power = 0;
@@ -104,7 +114,7 @@ const char *read_decimal(const char *text, const char *end, double *number) {
   at = take_exponent(at, end, &power);
   if (count > MOST_DIGITS || !compose(digits, power, number))
     return read_slowly(text, at, number);
-  *number = *text == '-' ? -*number : *number;
+  *number *= 1 - 2 * (*text == '-');
   return at;
 }
 

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 
 /* A byte in any encoding becomes at most four of UTF-8. */
-enum { BLOCK = 32 << 10, FULL = 3 * LONGEST_RECORD, CAPACITY = FULL + 4 * BLOCK + 1 };
+enum { BLOCK = 64 << 10, FULL = 3 * LONGEST_RECORD, CAPACITY = FULL + 4 * BLOCK + 1 };
 
 Status fail_in_row(Error *error, const Records *records, int column, const char *format, ...) {
   char cause[sizeof error->message];
@@ -188,4 +188,16 @@ Status records_next(Records *r, Error *error) {
     TRY(split(r, error));
   }
   return STATUS_OK;
+}
+
+Status records_ahead(Records *r, Cell *text, Error *error) {
+  if (r->end - r->next < LONGEST_RECORD && !r->drained)
+    TRY(refill(r, error));
+  *text = (Cell){r->next, (size_t)(r->end - r->next)};
+  return STATUS_OK;
+}
+
+void records_pass(Records *r, const char *to, int64_t lines) {
+  r->next = to;
+  r->next_line += lines;
 }

@@ -16,6 +16,8 @@ typedef struct {
   char delimiter; /* a space stands for any run of blanks */
   /* While this is set, the file seems to end after its first few hundred kB. */
   bool may_rewind;
+  bool drained; /* all of the file has been read into memory */
+  int64_t next_line;
   Stream *stream; /* the rest is for records.c */
   iconv_t decoder;
   const char *encoding;
@@ -23,8 +25,6 @@ typedef struct {
   size_t raw_count;
   const char *next;
   char *end;
-  int64_t next_line;
-  bool drained;
   bool stops[256];
 } Records;
 
@@ -37,6 +37,10 @@ Status records_open(const char *path, const char *encoding, const Host *host, Re
 void records_rewind(Records *records, char delimiter);
 
 Status records_next(Records *records, Error *error);
+
+/* For reading rows in bulk: gives some text from the next row on, and passes over lines of it. */
+Status records_ahead(Records *records, Cell *text, Error *error);
+void records_pass(Records *records, const char *to, int64_t lines);
 
 /* Like fail, with the row's line in front, and the column unless that is negative. */
 __attribute__((format(printf, 4, 5))) Status fail_in_row(Error *error, const Records *records,

@@ -46,6 +46,7 @@ StoreArray store_array(const Model *model, int64_t number);
 
 /* An open store, from which arrays are read in the order of the file. Start from {0}. */
 typedef struct {
+  const Host *host;
   Members *members;
   Model *model; /* with its names and settings, and as yet no arrays */
   Cut *cuts;

@@ -157,6 +157,7 @@ static bool begin_model(Store *s) {
 
 Status store_open(const char *path, const Host *host, Store *s, Error *error) {
   int64_t version = 0;
+  s->host = host;
   TRY(members_open(path, host, &s->members, error));
   TRY(read_exactly(s, "bellman", NPY_INT64, &version, 1, error));
   if (version != STORE_VERSION)
@@ -204,18 +205,19 @@ void store_close(Store *s) {
   *s = (Store){0};
 }
 
-static Status read_model(Store *s, const Host *host, Error *error) {
+static Status read_model(void *store, Error *error) {
+  Store *s = store;
   for (int64_t number = 0; number < store_array_count(s->model); number++)
     TRY(store_read_array(s, number, NULL, error));
   const int64_t *total = s->cuts[s->parts].at;
-  return model_verify(s->model, total[BY_ENTRY], total[BY_OUTCOME], host, error);
+  return model_verify(s->model, total[BY_ENTRY], total[BY_OUTCOME], s->host, error);
 }
 
 Status store_read(const char *path, const Host *host, Model **model, Error *error) {
   Store store = {0};
   Status status = store_open(path, host, &store, error);
   if (status == STATUS_OK)
-    status = read_model(&store, host, error);
+    status = work_with_team(host, store.cuts[store.parts].at[BY_ENTRY], read_model, &store, error);
   *model = status == STATUS_OK ? store.model : NULL;
   store.model = status == STATUS_OK ? NULL : store.model;
   store_close(&store);

@@ -40,7 +40,7 @@ typedef struct {
   size_t fields[2];
   int field_count;
   int32_t least, most; /* of the whole numbers */
-  bool has_names;
+  bool has_names, done;
   int32_t *of_whole, *of_name; /* each one's index plus 1; the first is NULL if they are sparse */
 } Numbering;
 
@@ -139,7 +139,9 @@ static bool renumber(const Numbering *n, Labels *labels) {
   return true;
 }
 
-static bool number_ids(Numbering n, Labels **labels) {
+static void number_ids(void *numberings, int64_t i) {
+  Numbering n = ((Numbering *)numberings)[i];
+  Labels **labels = i == 0 ? &n.table->states : &n.table->actions;
   survey(&n);
   int64_t span = (int64_t)n.most - n.least + 1;
   bool dense = span <= 8 * n.table->entries.count + (1 << 16), as_given = false;
@@ -149,20 +151,19 @@ static bool number_ids(Numbering n, Labels **labels) {
     *labels = n.has_names ? labels_new()
               : dense     ? number_in_order(&n, &as_given)
                           : number_by_sorting(&n);
-  bool done = *labels && (as_given || renumber(&n, *labels));
+  ((Numbering *)numberings)[i].done = *labels && (as_given || renumber(&n, *labels));
   memory_free(n.of_whole);
   memory_free(n.of_name);
-  return done;
 }
 
-Status table_number(Table *table, Error *error) {
-  Numbering states = {table, {offsetof(Entry, state), offsetof(Entry, next)}, .field_count = 2};
-  Numbering actions = {table, {offsetof(Entry, action)}, .field_count = 1};
+Status table_number(Table *table, const Host *host, Error *error) {
+  Numbering both[] = {{table, {offsetof(Entry, state), offsetof(Entry, next)}, .field_count = 2},
+                      {table, {offsetof(Entry, action)}, .field_count = 1}};
   if (table->entries.count == 0)
     return fail(error, "it has no transitions");
-  bool done = number_ids(states, &table->states) &&
-              (table->is_process || number_ids(actions, &table->actions));
-  return done ? STATUS_OK : fail_no_memory(error);
+  int count = table->is_process ? 1 : 2;
+  parallel_for(host_threads(host, table->entries.count), count, number_ids, both);
+  return both[0].done && both[count - 1].done ? STATUS_OK : fail_no_memory(error);
 }
 
 void table_release(Table *table) {

@@ -20,6 +20,7 @@ typedef struct {
   int64_t *endings; /* the entries after which nothing counts */
   int64_t ending_count, ending_capacity;
   Labels *states, *actions; /* once it is numbered */
+  bool has_terminal_rows;   /* set with any entry of ID_NO_ACTION */
   bool is_process;          /* every action is 0 */
 } Table;
 
@@ -37,7 +38,7 @@ bool table_end_episode(Table *table);
 
 /* Sets `states` and `actions`, and turns each id into an index. Whole numbers alone come in rising
  * order; other labels as they first come, the entries' states before their next states. */
-Status table_number(Table *table, Error *error);
+Status table_number(Table *table, const Host *host, Error *error);
 
 typedef struct {
   const Labels *terminal; /* or NULL */

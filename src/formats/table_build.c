@@ -8,11 +8,15 @@
 typedef struct {
   Table *table;
   const TableOptions *options;
-  int32_t no_action; /* the index that stands for ID_NO_ACTION */
-  int32_t end;       /* the state that was added for the ends of episodes, or -1 */
-  bool *goes_on;     /* by state: it pays, or can be left */
+  int32_t no_action;   /* the index that stands for ID_NO_ACTION */
+  int32_t end;         /* the state that was added for the ends of episodes, or -1 */
+  bool *goes_on;       /* by state: it pays, or can be left */
+  int32_t first, stop; /* the rest is each thread's own, starting with its states */
+  Entries entries;
   Builder *builder;
   Draft draft;
+  Status status;
+  Error error;
 } Building;
 
 /* Adds a state under a name that is not in use. Ranges cannot grow, so the labels are copied. */
@@ -85,7 +89,7 @@ static Status add_rowless(Building *b, int32_t state, Error *error) {
 }
 
 static Status add_declared_terminal(Building *b, int32_t state, Error *error) {
-  const Entries *entries = &b->table->entries;
+  const Entries *entries = &b->entries;
   const Entry *entry = entries_first(entries, b->no_action);
   if (entries->action_count == 1 && !entries_following(entries, entry) && isfinite(entry->reward)) {
     TRY(builder_terminal(b->builder, entry->reward, error));
@@ -101,7 +105,7 @@ static Status add_declared_terminal(Building *b, int32_t state, Error *error) {
 }
 
 static Status add_listed_terminal(Building *b, int32_t state, Error *error) {
-  const Entry *paying = entries_paying(&b->table->entries);
+  const Entry *paying = entries_paying(&b->entries);
   if (!paying)
     return builder_terminal(b->builder, 0, error);
   return at_line(fail(error, "state %s is listed in `terminal`, but this row of it pays a reward",
@@ -111,7 +115,7 @@ static Status add_listed_terminal(Building *b, int32_t state, Error *error) {
 
 /* Adds a pair, unless its reward says that it is not available. */
 static Status add_pair(Building *b, int32_t state, int32_t action, int *added, Error *error) {
-  const Entries *entries = &b->table->entries;
+  const Entries *entries = &b->entries;
   const Entry *first = entries_first(entries, action);
   for (const Entry *entry = first; entry; entry = entries_following(entries, entry)) {
     if (isfinite(entry->reward))
@@ -126,7 +130,7 @@ static Status add_pair(Building *b, int32_t state, int32_t action, int *added, E
 }
 
 static Status add_state(Building *b, int32_t state, Error *error) {
-  Entries *entries = &b->table->entries;
+  Entries *entries = &b->entries;
   const Labels *terminal = b->options->terminal;
   entries_open(entries, state);
   if (entries_have(entries, b->no_action))
@@ -152,39 +156,74 @@ static Status prepare(Building *b, Error *error) {
   for (int32_t i = 0; terminal && i < labels_count(terminal); i++)
     if (labels_translate(t->states, terminal, i) < 0)
       return fail(error, "`terminal` has the unknown state %s", labels_text(terminal, i).text);
-  for (Entry *entry = t->entries.items; entry < t->entries.items + t->entries.count; entry++)
-    if (entry->action == ID_NO_ACTION)
-      entry->action = b->no_action;
-  if ((t->ending_count > 0 && !end_episodes(b)) ||
-      !entries_index(&t->entries, labels_count(t->states), b->no_action + 1) ||
-      !(b->builder = builder_new((BuilderOptions){
-            .states = t->states, .actions = t->actions, .normalize = b->options->normalize})))
-    return fail_no_memory(error);
-  for (int32_t i = 0; i < t->entries.measure_count; i++)
-    if (builder_measure(b->builder, b->options->measures[i]) < 0)
-      return fail_no_memory(error);
-  return STATUS_OK;
+  for (int64_t i = 0; t->has_terminal_rows && i < t->entries.count; i++)
+    if (t->entries.items[i].action == ID_NO_ACTION)
+      t->entries.items[i].action = b->no_action;
+  bool done = (t->ending_count == 0 || end_episodes(b)) &&
+              entries_index(&t->entries, labels_count(t->states), b->no_action + 1);
+  return done ? STATUS_OK : fail_no_memory(error);
 }
 
-static Status build(Building *b, Model **model, Error *error) {
-  TRY(prepare(b, error));
-  for (int32_t state = 0; state < labels_count(b->table->states); state++) {
-    if (state % 1024 == 0 && host_interrupted(&b->options->host))
-      return fail_interrupted(error);
-    TRY(add_state(b, state, error));
+static bool begin_share(Building *b, int64_t number, int count) {
+  const Table *t = b->table;
+  b->first = (int32_t)(labels_count(t->states) * number / count);
+  b->stop = (int32_t)(labels_count(t->states) * (number + 1) / count);
+  b->builder = builder_new((BuilderOptions){.states = t->states,
+                                            .actions = t->actions,
+                                            .normalize = b->options->normalize,
+                                            .first_state = b->first});
+  bool done = entries_fork(&t->entries, &b->entries) && b->builder;
+  for (int32_t i = 0; done && i < t->entries.measure_count; i++)
+    done = builder_measure(b->builder, b->options->measures[i]) >= 0;
+  return done;
+}
+
+/* The first share's builder takes in the others. */
+static void build_share(void *shares, int64_t number) {
+  Building *b = (Building *)shares + number;
+  for (int32_t state = b->first; state < b->stop && b->status == STATUS_OK; state++)
+    b->status = add_state(b, state, &b->error);
+  if (number > 0 && b->status == STATUS_OK)
+    b->status = builder_seal(b->builder, NULL, &b->error);
+}
+
+static Status build(const Building *common, Building *shares, int count, Model **model,
+                    Error *error) {
+  for (int i = 0; i < count; i++) {
+    shares[i] = *common;
+    if (!begin_share(&shares[i], i, count))
+      return fail_no_memory(error);
   }
-  entries_release(&b->table->entries);
-  TRY(builder_finish(b->builder, model, error));
+  parallel_for(count, count, build_share, shares);
+  entries_release(&common->table->entries);
+  for (int i = 0; i < count; i++) {
+    bool exact = true; /* as all have the same labels */
+    if (shares[i].status != STATUS_OK) {
+      *error = shares[i].error;
+      return shares[i].status;
+    }
+    if (i > 0)
+      TRY(builder_append(shares[0].builder, shares[i].builder, false, &exact, error));
+  }
+  TRY(builder_finish(shares[0].builder, model, error));
   (*model)->discount = 1;
-  (*model)->minimise = b->options->minimise;
+  (*model)->minimise = common->options->minimise;
   return STATUS_OK;
 }
 
 Status table_build(Table *table, const TableOptions *options, Model **model, Error *error) {
-  Building b = {table, options, table->actions ? labels_count(table->actions) : 1, .end = -1};
-  Status status = build(&b, model, error);
-  memory_free(b.goes_on);
-  builder_free(b.builder);
-  draft_release(&b.draft);
+  Building common = {table, options, table->actions ? labels_count(table->actions) : 1, .end = -1};
+  int count = host_threads(&options->host, table->entries.count);
+  Building *shares = memory_zeros(count, sizeof *shares);
+  Status status = shares ? prepare(&common, error) : fail_no_memory(error);
+  if (status == STATUS_OK)
+    status = build(&common, shares, count, model, error);
+  for (int i = 0; shares && i < count; i++) {
+    entries_release_fork(&shares[i].entries);
+    builder_free(shares[i].builder);
+    draft_release(&shares[i].draft);
+  }
+  memory_free(shares);
+  memory_free(common.goes_on);
   return status;
 }

@@ -107,7 +107,7 @@ Status builder_append(Builder *b, Builder *share, bool may_grow, bool *exact, Er
            !ours == !theirs && (!ours || may_grow || labels_equal(ours, theirs));
   if (!*exact)
     return STATUS_OK;
-  bool done = append_transitions(b, share) &&
+  bool done = builder_share_rows(b) && append_transitions(b, share) &&
               (!ours || !may_grow || join_actions(b, share, exact)) && append_accounts(b, share) &&
               append_pairs(b, share);
   return done ? STATUS_OK : fail_no_memory(error);

@@ -5,13 +5,14 @@
 
 enum { NONE = -1 };
 
-static bool grow(Entries *e) {
-  return memory_reserve(&e->items, &e->capacity, e->count + 1, sizeof(Entry)) &&
-         memory_resize(&e->measured, e->capacity * e->measure_count, sizeof(double));
+bool entries_reserve(Entries *e, int64_t more) {
+  return e->count + more <= e->capacity ||
+         (memory_reserve(&e->items, &e->capacity, e->count + more, sizeof(Entry)) &&
+          memory_resize(&e->measured, e->capacity * e->measure_count, sizeof(double)));
 }
 
 bool entries_add(Entries *entries, Entry entry) {
-  if (entries->count == entries->capacity && !grow(entries))
+  if (!entries_reserve(entries, 1))
     return false;
   entries->items[entries->count++] = entry;
   return true;
@@ -24,13 +25,23 @@ static int64_t *empty_chains(int32_t count) {
   return chains;
 }
 
+bool entries_fork(const Entries *entries, Entries *fork) {
+  *fork = *entries;
+  fork->first_of_action = empty_chains(fork->indexed_actions);
+  fork->last_of_action = empty_chains(fork->indexed_actions);
+  fork->actions = memory_array(fork->indexed_actions, sizeof *fork->actions);
+  return fork->first_of_action && fork->last_of_action && fork->actions;
+}
+
+void entries_release_fork(Entries *fork) {
+  memory_free(fork->first_of_action);
+  memory_free(fork->last_of_action);
+  memory_free(fork->actions);
+}
+
 bool entries_index(Entries *e, int32_t states, int32_t actions) {
   e->indexed_actions = actions;
-  e->first_of_state = empty_chains(states);
-  e->first_of_action = empty_chains(actions);
-  e->last_of_action = empty_chains(actions);
-  e->actions = memory_array(actions, sizeof *e->actions);
-  if (!e->first_of_state || !e->first_of_action || !e->last_of_action || !e->actions)
+  if (!(e->first_of_state = empty_chains(states)) || !entries_fork(e, e))
     return false;
   for (int64_t i = e->count - 1; i >= 0; i--) {
     e->items[i].link = e->first_of_state[e->items[i].state];
@@ -87,8 +98,6 @@ void entries_release(Entries *entries) {
   memory_free(entries->items);
   memory_free(entries->measured);
   memory_free(entries->first_of_state);
-  memory_free(entries->first_of_action);
-  memory_free(entries->last_of_action);
-  memory_free(entries->actions);
+  entries_release_fork(entries);
   *entries = (Entries){0};
 }

@@ -23,9 +23,15 @@ typedef struct {
   double *measured;
 } Entries;
 
-/* Both give false when memory runs out. */
+/* Each gives false when memory runs out. */
+bool entries_reserve(Entries *entries, int64_t more);
 bool entries_add(Entries *entries, Entry entry);
 bool entries_index(Entries *entries, int32_t states, int32_t actions);
+
+/* The same entries, once indexed, for another thread to open other states with. The fork needs
+ * releasing even if this fails. */
+bool entries_fork(const Entries *entries, Entries *fork);
+void entries_release_fork(Entries *fork);
 
 /* What an entry pays of each measure, for the caller to set once it is added. */
 static inline double *entries_measures(const Entries *entries, int64_t entry) {
