@@ -247,3 +247,27 @@ describe("a budget with no discount", function()
     assert.near(0.6 + (9 / 13 - 0.6) / (50 / 13 - 1), result.value, 1e-8)
   end)
 end)
+
+describe("a budget on a risk that can be made as small as one likes", function()
+  --- Each step along the ledge pays, and may slip one place further. The risk is in the last place.
+  local function ledge(discount)
+    return bellman.mdp {
+      discount = discount, states = 31, terminal = { 31 }, start = 1, actions = { "leave", "go on" },
+      reward = function(s, a) return a == "go on" and 1 or s == 1 and 0.25 or 0 end,
+      measures = { cost = function(s) return s == 30 and 1 or 0 end },
+      transition = function(s, a, to)
+        local slip = (a == "go on" or s > 1) and s < 30 and 0.1 or 0
+        to(s + 1, slip)
+        to(31, 1 - slip)
+      end,
+    }
+  end
+
+  it("forbids every step towards it when the budget is 0", function()
+    for _, discount in ipairs { 0.9, 1 } do
+      local result = ledge(discount):solve(within(0))
+      assert.near(0.25, result.value, result.error_bound)
+      assert.same({ "leave", math.huge }, { result.policy[1], result.price })
+    end
+  end)
+end)

@@ -125,7 +125,7 @@ describe("the options", function()
   setup(function() directory, remove_directory = shell.directory() end)
   teardown(function() remove_directory() end)
 
-  local EXTRAS = { "temperature", "constraint", "a reward process" }
+  local EXTRAS = { "temperature", "constraint", "continuous time", "a reward process" }
   for _, kind in ipairs { "discounted", "total", "average", "horizon" } do
     for subset = 0, 2 ^ #EXTRAS - 1 do
       local extras, words = {}, { kind }

@@ -13,6 +13,12 @@ local core = {}
 ---@return bellman.Model
 function core.charged(model, measure, price) end
 
+---The model with a measure replaced by a count of the steps after which it can no longer be kept at 0.
+---@param model bellman.Model
+---@param measure string
+---@return bellman.Model? changed nil if the measure is ever negative, or 0 cannot be kept
+function core.with_breaches(model, measure) end
+
 ---With values, the states where `from` falls furthest short of `to` come first.
 ---@param model bellman.Model
 ---@param from bellman.Policy

@@ -7,16 +7,49 @@
 
 #define PATH_TYPE "bellman.path"
 
+static const Payoff *check_cost(lua_State *L) {
+  const Payoff *cost = model_measure(check_model(L, 1), luaL_checkstring(L, 2));
+  luaL_argcheck(L, cost, 2, "no such measure");
+  return cost;
+}
+
+/* Pushes a copy of the model, with a reward of its own that is 0. */
+static Model *push_unpaid_copy(lua_State *L) {
+  Model **slot = push_model(L);
+  Model *copy = *slot = model_copy(check_model(L, 1));
+  Error error;
+  raise_unless_ok(L, copy ? model_combine(copy, NULL, 0, &error) : fail_no_memory(&error), &error);
+  return copy;
+}
+
+/* (model, measure): the model with its breaches in place of the measure. Gives nil if the measure
+ * is ever negative, or the start is not safe. */
+static int with_breaches(lua_State *L) {
+  const Model *model = check_model(L, 1);
+  const Transitions *t = model->transitions;
+  const Payoff *cost = check_cost(L);
+  for (int64_t pair = 0; pair < t->pairs; pair++)
+    if (cost->expected[pair] < 0)
+      return 0;
+  bool *unsafe = push_array(L, t->states, sizeof *unsafe);
+  Model *copy = push_unpaid_copy(L);
+  if (!find_breaches(t, cost->expected, unsafe, copy->reward->expected))
+    raise_error(L, "not enough memory");
+  model_demote_reward(copy, lua_tostring(L, 2), model);
+  report_bytes(L, model_own_bytes(copy));
+  for (int32_t i = 0; i < model->start.count; i++)
+    if (unsafe[model->start.state[i]])
+      return 0;
+  return 1;
+}
+
 /* (model, measure, price): the model in which each unit of the measure costs the price. */
 static int charged(lua_State *L) {
   const Model *model = check_model(L, 1);
-  const Payoff *cost = model_measure(model, luaL_checkstring(L, 2));
-  luaL_argcheck(L, cost, 2, "no such measure");
+  const Payoff *cost = check_cost(L);
   double price = luaL_checknumber(L, 3);
-  Model **slot = push_model(L);
-  Model *copy = *slot = model_copy(model);
+  Model *copy = push_unpaid_copy(L);
   Error error;
-  raise_unless_ok(L, copy ? model_combine(copy, NULL, 0, &error) : fail_no_memory(&error), &error);
   double *reward = copy->reward->expected;
   turn_array(model, model->reward->expected, model->transitions->pairs, reward);
   charge_rewards(reward, cost->expected, price, model->transitions->pairs, reward);
@@ -88,8 +121,11 @@ static int path_policy(lua_State *L) {
 }
 
 void open_budget(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"charged", charged}, {"policy_path", policy_path}, {"path_policy", path_policy}, {0}};
+  static const luaL_Reg functions[] = {{"charged", charged},
+                                       {"with_breaches", with_breaches},
+                                       {"policy_path", policy_path},
+                                       {"path_policy", path_policy},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
   define_class(L, PATH_TYPE, (const luaL_Reg[]){{0}});
   lua_pop(L, 1);

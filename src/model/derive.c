@@ -109,6 +109,20 @@ Status model_combine(Model *copy, const Term *terms, int32_t count, Error *error
   return STATUS_OK;
 }
 
+void model_demote_reward(Model *copy, const char *name, const Model *original) {
+  Measure *measure = copy->measures;
+  while (strcmp(measure->name, name) != 0)
+    measure++;
+  payoff_release(measure->payoff);
+  measure->payoff = copy->reward;
+  copy->reward = original->reward;
+  copy->reward->references++;
+  if (!copy->outcomes && original->outcomes) {
+    copy->outcomes = original->outcomes;
+    copy->outcomes->references++;
+  }
+}
+
 static Status fail_payoff(const Model *model, int64_t pair, const char *measure, double amount,
                           Error *error) {
   const Transitions *t = model->transitions;

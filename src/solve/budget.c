@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "graph/reachability.h"
 
 Interval mean_bounds(const Problem *problem, const Solution *solution, const Start *start) {
   long double low = 0, high = 0, size = 0, total = 0;
@@ -40,6 +40,25 @@ void charge_rewards(const double *reward, const double *cost, double price, int6
                     double *charged) {
   for (int64_t pair = 0; pair < pairs; pair++)
     charged[pair] = sum_upwards(reward[pair], product_upwards(-price, cost[pair]));
+}
+
+bool find_breaches(const Transitions *t, const double *cost, bool *unsafe, double *breach) {
+  Pool pool = {0};
+  bool *usable = pool_array(&pool, t->pairs, sizeof(bool));
+  Arrivals arrivals = find_arrivals(t, &pool);
+  for (int32_t s = 0; !pool.failed && s < t->states; s++) {
+    unsafe[s] = true;
+    for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++) {
+      usable[pair] = cost[pair] == 0;
+      unsafe[s] = unsafe[s] && !usable[pair];
+    }
+  }
+  bool found = !pool.failed && force(&arrivals, usable, unsafe);
+  for (int32_t s = 0; found && s < t->states; s++)
+    for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
+      breach[pair] = !unsafe[s] && !usable[pair];
+  pool_release(&pool);
+  return found;
 }
 
 static double weight_of(const Transitions *t, Policy policy, int32_t s, int64_t pair) {

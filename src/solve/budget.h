@@ -12,6 +12,11 @@ Interval mean_bounds(const Problem *problem, const Solution *solution, const Sta
 void charge_rewards(const double *reward, const double *cost, double price, int64_t pairs,
                     double *charged);
 
+/* For costs that are never negative. Marks as `unsafe` the states from which every policy may come
+ * to spend, and writes a `breach` of 1 for the pairs of other states that spend or may lead there.
+ * False if memory ran out. */
+bool find_breaches(const Transitions *t, const double *cost, bool *unsafe, double *breach);
+
 /* A way from one policy to another, one state at a time. */
 typedef struct {
   const Transitions *transitions;

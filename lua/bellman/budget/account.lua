@@ -19,6 +19,8 @@ local horizon = require "bellman.horizon"
 ---@field limit number
 ---@field meters bellman.Model[] the run's models, with the measure as their cost
 ---@field sign integer
+---@field is_total boolean
+---@field may_forbid boolean? whether the budget is 0, and can be kept by never taking some actions
 ---@field accuracy number? the tolerance for rewards; nil for the default
 ---@field spending_accuracy number?
 local Account = {}
@@ -52,6 +54,7 @@ function Account.open(run, read, execute)
     meters = horizon.map_distinct(run.models, function(model)
       return model:with { weights = { [measure] = 1 }, objective = "min" }
     end),
+    is_total = run.model.discount == 1 and not (run.horizon or read.criterion),
     sign = run.model.objective == "min" and -1 or 1,
   }, Account)
 end

@@ -76,13 +76,11 @@ local function fail_unproved(account, tolerance, gap)
     .. "the best that can is %.2g", tolerance, 2 * gap)
 end
 
----@param run bellman.Run
----@param read bellman.SolveOptions
----@param execute fun(run: bellman.Run, settings: table, started: number): bellman.Result
+---@param account bellman.Account
 ---@param started number
----@return bellman.Result
-function budget.solve(run, read, execute, started)
-  local account = Account.open(run, read, execute)
+---@return bellman.Result? result nil only if the account may forbid
+local function settle(account, started)
+  local run, read = account.run, account.read
   local free = account:total(run.models, nil, { values = read.values, policy = read.policy })
   local scale = math.max(account:spent(account.policies(free)).size, math.abs(account.limit))
   scale = scale > 0 and scale or 1
@@ -95,6 +93,7 @@ function budget.solve(run, read, execute, started)
     account.spending_accuracy = math.max(finest_spending, math.min(account.accuracy / price, part))
     local search = new_search(account, unit, started)
     local found = search:run(free)
+    if not found then return nil end
     local result
     result, gap = report(search, found)
     tolerance = tolerance_for(read, math.max(found.earned.size, LEAST_SHRINKAGE * free.size))
@@ -105,9 +104,43 @@ function budget.solve(run, read, execute, started)
       result.status, result.seconds = proved and "converged" or search.status, core.clock() - started
       return result
     end
+    if account.may_forbid then return nil end
     price = math.max(price, result.price)
   end
   return fail_unproved(account, tolerance, gap)
+end
+
+--- A budget of 0 for a measure that is never negative forbids some actions. Where spending can be made
+--- as unlikely as one likes, no price does that; but one does for the first step that makes it possible.
+---@param account bellman.Account
+---@return bellman.Model? model with those steps as the measure
+local function forbidding(account)
+  local run = account.run
+  if account.limit ~= 0 or run.horizon or run.model.discount == 0 then return nil end
+  if account.read.criterion or account.read.temperature then return nil end
+  return core.with_breaches(run.model, account.measure)
+end
+
+---@param run bellman.Run
+---@param read bellman.SolveOptions
+---@param execute fun(run: bellman.Run, settings: table, started: number): bellman.Result
+---@param started number
+---@return bellman.Result
+function budget.solve(run, read, execute, started)
+  local account = Account.open(run, read, execute)
+  local strict = forbidding(account)
+  account.may_forbid = strict ~= nil
+  local result = settle(account, started)
+  if not strict then return assert(result) end
+  local breaches = Account.open({ model = strict, models = { strict } }, read, execute)
+  breaches.spending_accuracy = COARSEST_SPENDING
+  if result and breaches:affords(breaches:spent { result.policy }) then return result end
+  breaches.spending_accuracy = nil
+  result = assert(settle(breaches, started))
+  local spent = account:spent { result.policy }
+  result.model, result.price = run.model, math.huge
+  result.spent, result.spent_bound = spent.value, spent.result.error_bound
+  return result
 end
 
 return budget

@@ -23,7 +23,7 @@ Search.__index = Search
 
 --- Where a policy earns or spends without end, prices move by this factor, and stay this near the unit.
 local STRIDE, PRICE_RANGE = 8, 1e10
-local MOST_ROUNDS = 200
+local MOST_ROUNDS, MOST_CLIMBS = 200, 7
 local ROUNDING = 2 ^ -51
 
 ---@param x number
@@ -114,14 +114,33 @@ function Search:is_cut_short()
   return self.status == "time_limit"
 end
 
---- Gives a policy within the budget that is as near the ceiling as the solves can tell.
+--- For total reward the policy that spends least may linger for ages, which makes it hard to evaluate. So
+--- rising prices first get their chance to find one within the budget.
+---@param over bellman.Candidate
+---@return bellman.Candidate over
+---@return bellman.Candidate? under
+function Search:climb(over)
+  for climbs = 0, MOST_CLIMBS - 1 do
+    local latest = self:try(self.unit * STRIDE ^ climbs, over)
+    if self.account:affords(latest.spent) then return over, latest end
+    over = latest
+  end
+  return over, nil
+end
+
+--- Gives a policy within the budget that is as near the ceiling as the solves can tell, or nil where
+--- forbidding actions is the better way.
 ---@param free bellman.Total a solve without the budget
----@return bellman.Candidate
+---@return bellman.Candidate?
 function Search:run(free)
   local account = self.account
   local over = self:try(0, { priced = free, earned = free })
   if account:affords(over.spent) then return over end
-  local latest, under, closed = over, self:thriftiest(), false
+  local under
+  if account.is_total then over, under = self:climb(over) end
+  if not under and account.is_total and account.may_forbid then return nil end
+  local latest, closed = under or over, false
+  under = under or self:thriftiest()
   local function suffices() return self.ceiling - under.earned.high <= 4 * account.accuracy end
   while not (closed or suffices() or self:is_cut_short()) do
     local price, crossing = self:next_price(over, under)
