@@ -74,7 +74,7 @@ static void make_plain_locale(void) {
   plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-static const char *read_slowly(const char *text, const char *end, double *number) {
+__attribute__((noinline, cold)) static const char *read_slowly(const char *text, const char *end, double *number) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, make_plain_locale);
   char copy[LONGEST];
@@ -96,6 +96,16 @@ static inline const char *take_exponent(const char *at, const char *end, int64_t
   return stop ? stop : at;
 }
 
+/* Those of 0.000123, as far as one word shows, and without a branch that could be missed. */
+static inline int leading_zeros(const char *text, const char *end) {
+  uint64_t word = 0;
+  if (end - text < 8)
+    return 0;
+  memcpy(&word, text, sizeof word);
+  int same = __builtin_ctzll((le64toh(word) ^ 0x3030303030302E30) | (uint64_t)1 << 63) / 8;
+  return same - (same > 1);
+}
+
 const char *read_decimal(const char *text, const char *end, double *number) {
   const char *first = text + (text < end ? (*text == '-') | (*text == '+') : 0);
   uint64_t digits = 0;
@@ -109,10 +119,8 @@ const char *read_decimal(const char *text, const char *end, double *number) {
   }
   if (count == 0)
     return NULL;
-  for (; count > MOST_DIGITS && (*first == '0' || *first == '.'); first++)
-    count -= *first == '0';
   at = take_exponent(at, end, &power);
-  if (count > MOST_DIGITS || !compose(digits, power, number))
+  if (count - leading_zeros(first, end) > MOST_DIGITS || !compose(digits, power, number))
     return read_slowly(text, at, number);
   *number *= 1 - 2 * (*text == '-');
   return at;

@@ -8,7 +8,10 @@
 #include "base/memory.h"
 
 /* A byte in any encoding becomes at most four of UTF-8. */
-enum { BLOCK = 64 << 10, FULL = 3 * LONGEST_RECORD, CAPACITY = FULL + 4 * BLOCK + 1 };
+enum { BLOCK = 64 << 10, FIRST_FILL = 3 * LONGEST_RECORD, SPARE = 4 * BLOCK + 1 };
+
+/* Threads that share out less than this keep meeting in the same huge page of their output. */
+enum { BULK_FILL = 8 << 20 };
 
 Status fail_in_row(Error *error, const Records *records, int column, const char *format, ...) {
   char cause[sizeof error->message];
@@ -71,7 +74,7 @@ static Status refill(Records *r, Error *error) {
   size_t kept = (size_t)(r->end - r->next);
   r->next = memmove(r->text, r->next, kept);
   r->end = r->text + kept;
-  while (!r->drained && r->end - r->text < FULL) {
+  while (!r->drained && r->end - r->text < r->fill) {
     int64_t got = 0;
     TRY(stream_read(r->stream, r->raw + r->raw_count, BLOCK - (int64_t)r->raw_count, &got, error));
     r->raw_count += (size_t)got;
@@ -88,8 +91,9 @@ Status records_open(const char *path, const char *encoding, const Host *host, Re
                  .may_rewind = true,
                  .encoding = encoding,
                  .raw = memory_array(BLOCK, 1),
-                 .text = memory_array(CAPACITY, 1),
-                 .unquoted = memory_array(CAPACITY, 1),
+                 .fill = FIRST_FILL,
+.text = memory_array(FIRST_FILL + SPARE, 1),
+                 .unquoted = memory_array(FIRST_FILL + SPARE, 1),
                  .next_line = 1};
   if (!r->cells || !r->raw || !r->text || !r->unquoted)
     return fail_no_memory(error);
@@ -190,7 +194,19 @@ Status records_next(Records *r, Error *error) {
   return STATUS_OK;
 }
 
+static bool enlarge(Records *r) {
+  ptrdiff_t next = r->next - r->text, end = r->end - r->text;
+  if (!memory_resize(&r->unquoted, BULK_FILL + SPARE, 1) || !memory_resize(&r->text, BULK_FILL + SPARE, 1))
+    return false;
+  r->next = r->text + next;
+  r->end = r->text + end;
+  r->fill = BULK_FILL;
+  return true;
+}
+
 Status records_ahead(Records *r, Cell *text, Error *error) {
+  if (r->fill < BULK_FILL && !r->drained && !enlarge(r))
+    return fail_no_memory(error);
   if (r->end - r->next < LONGEST_RECORD && !r->drained)
     TRY(refill(r, error));
   *text = (Cell){r->next, (size_t)(r->end - r->next)};

@@ -23,6 +23,7 @@ typedef struct {
   const char *encoding;
   char *raw, *text, *unquoted;
   size_t raw_count;
+  ptrdiff_t fill; /* how much text to hold */
   const char *next;
   char *end;
   bool stops[256];
