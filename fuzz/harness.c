@@ -28,7 +28,8 @@ Host fuzz_host(int *blocks) {
   return (Host){.interrupted = has_read_enough, .context = blocks, .threads = 1};
 }
 
-static void verify_row(const Transitions *t, int64_t row) {
+static void verify_row(const Model *model, int64_t row) {
+  const Transitions *t = model->transitions;
   const Rows *rows = &t->rows;
   double sum = 0;
   for (int64_t entry = rows->first[row]; entry < rows->first[row + 1]; entry++) {
@@ -36,7 +37,7 @@ static void verify_row(const Transitions *t, int64_t row) {
     assert(rows->successor[entry] < t->states && rows->probability[entry] > 0);
     sum += rows->probability[entry];
   }
-  assert(row_width(rows, row) == 0 || fabs(sum - 1) < 1e-9);
+  assert(row_width(rows, row) == 0 || model->continuous || fabs(sum - 1) < 1e-9);
 }
 
 static void verify_state(const Model *model, int32_t state) {
@@ -58,7 +59,7 @@ void fuzz_verify(Status status, Model *model, const Error *error) {
   assert(t->states == labels_count(model->names->states));
   assert(model->discount >= 0 && model->discount <= 1);
   for (int64_t row = 0; row < t->rows.count; row++)
-    verify_row(t, row);
+    verify_row(model, row);
   for (int32_t state = 0; state < t->states; state++)
     verify_state(model, state);
   for (int32_t i = 0; i < model->start.count; i++)

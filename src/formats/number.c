@@ -74,7 +74,8 @@ static void make_plain_locale(void) {
   plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-__attribute__((noinline, cold)) static const char *read_slowly(const char *text, const char *end, double *number) {
+__attribute__((noinline, cold)) static const char *read_slowly(const char *text, const char *end,
+                                                               double *number) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, make_plain_locale);
   char copy[LONGEST];

@@ -92,7 +92,7 @@ Status records_open(const char *path, const char *encoding, const Host *host, Re
                  .encoding = encoding,
                  .raw = memory_array(BLOCK, 1),
                  .fill = FIRST_FILL,
-.text = memory_array(FIRST_FILL + SPARE, 1),
+                 .text = memory_array(FIRST_FILL + SPARE, 1),
                  .unquoted = memory_array(FIRST_FILL + SPARE, 1),
                  .next_line = 1};
   if (!r->cells || !r->raw || !r->text || !r->unquoted)
@@ -196,7 +196,8 @@ Status records_next(Records *r, Error *error) {
 
 static bool enlarge(Records *r) {
   ptrdiff_t next = r->next - r->text, end = r->end - r->text;
-  if (!memory_resize(&r->unquoted, BULK_FILL + SPARE, 1) || !memory_resize(&r->text, BULK_FILL + SPARE, 1))
+  if (!memory_resize(&r->unquoted, BULK_FILL + SPARE, 1) ||
+      !memory_resize(&r->text, BULK_FILL + SPARE, 1))
     return false;
   r->next = r->text + next;
   r->end = r->text + end;

@@ -7,7 +7,7 @@ local data = require "bellman.formats.data"
 local numpy = {}
 
 local PARAMETERS = data.parameters("layout", "transitions", "rewards", "costs")
-local STORE_PARAMETERS = { "discount", "objective", "start" }
+local STORE_PARAMETERS = { "discount", "discount_rate", "objective", "start" }
 
 --- The usual names of each array, in lower case. The empty one is that of a .npy or a sparse matrix.
 local NAMES = {
