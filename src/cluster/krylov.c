@@ -11,7 +11,7 @@
 enum { RESTART = 30, MOST_STEPS = 4 * RESTART };
 
 /* The part of its residual that the solve of a block may leave. */
-static const double BLOCK_PART = 1e-4;
+static const double BLOCK_PART = 1e-2;
 
 struct Krylov {
   const Chain *chain;

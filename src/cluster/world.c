@@ -1,5 +1,6 @@
 #include "cluster/world.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -65,11 +66,21 @@ static void leave(void) {
   (void)PetscFinalize();
 }
 
+/* Libraries that PETSc loads tell malloc never to give memory back. A growing array then leaves all
+ * its earlier copies behind, which triples the size of a share. */
+static void let_large_arrays_go(void) {
+  enum { MOST_MAPPINGS = 65536, LARGE_BYTES = 4 << 20 };
+  mallopt(M_MMAP_MAX, MOST_MAPPINGS);
+  mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+}
+
 Status world_start(Error *error) {
   if (size > 0)
     return STATUS_OK;
   if (PetscOptionsSetValue(NULL, "-no_signal_handler", NULL) || PetscInitializeNoArguments())
     return fail(error, "PETSc could not be started");
+  let_large_arrays_go();
   MPI_Comm_dup(PETSC_COMM_WORLD, &channel);
   MPI_Comm_rank(channel, &rank);
   MPI_Comm_size(channel, &size);
