@@ -44,6 +44,19 @@ describe("the study", function()
     assert.near(35.022, figures(text, "10  %(6, 40%) +(%S+)"), 5e-4)
   end)
 
+  it("of admission finds Naor's limits, profits and losses", function()
+    local loads = 0
+    for line in output("admission_study"):gmatch "\n *%d[^\n]*" do
+      local limit, known_limit, profit, known_profit, loss, known_loss =
+        figures(line, "%S+" .. (" +(%S+)"):rep(6))
+      assert.equal(known_limit, limit)
+      assert.near(known_profit, profit, 1.5e-6)
+      assert.near(known_loss, loss, 1.5e-6)
+      loads = loads + 1
+    end
+    assert.equal(6, loads)
+  end)
+
   it("of the bus engine recovers the true costs", function()
     local text = output "bus_engine_study"
     for name, truth in pairs { upkeep = 0.002293, replacements = 10.075 } do
