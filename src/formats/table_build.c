@@ -65,7 +65,7 @@ static bool end_episodes(Building *b) {
 
 /* Puts the entry's line in front of the message. */
 static Status at_line(Status status, const Entry *entry, Error *error) {
-  if (status != STATUS_INVALID || entry->line == 0)
+  if (status != STATUS_INVALID || !entry || entry->line == 0)
     return status;
   Error cause = *error;
   return fail(error, "line %u: %s", entry->line, cause.message);

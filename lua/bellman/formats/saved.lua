@@ -59,6 +59,7 @@ end
 ---@param path string
 ---@return table
 local function parse_json(path)
+  ---@type table[], any[]
   local open, keys = { {} }, { 1 }
   core.read_json(path, function(kind, value)
     local depth = #open
