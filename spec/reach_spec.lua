@@ -31,7 +31,8 @@ local function costs(target)
   return function(chain)
     local stopped = {}
     for s, step in ipairs(chain) do
-      stopped[s] = target[s] and { reward = 0, to = {} } or next(step.to) and step or { reward = 0, to = { [s] = 1 } }
+      stopped[s] = target[s] and { reward = 0, to = {} }
+        or next(step.to) and step or { reward = 0, to = { [s] = 1 } }
     end
     local totals, ends = undiscounted.chain_totals(stopped)
     for s in ipairs(chain) do totals[s] = ends[s] and totals[s] or inf end
@@ -83,7 +84,8 @@ describe("on random models", function()
         assert_best(states, result, chances(in_target, avoided), objective, "seed " .. seed)
         for s, value in pairs(result.values) do
           local low, high = result:bounds(s)
-          assert(math.min(value, 1 - value) > 1e-5 or low == high and (value == 0 or value == 1), "seed " .. seed)
+          local exact = low == high and (value == 0 or value == 1)
+          assert(exact or math.min(value, 1 - value) > 1e-5, "seed " .. seed)
         end
       end
     end
@@ -120,7 +122,8 @@ describe("on random models", function()
       end
       local model = undiscounted.model(states, 1)
       local target, in_target = random_set(states)
-      assert_best(states, model:cost_to { target = target, objective = "max" }, costs(in_target), "max", "seed " .. seed)
+      local greatest = model:cost_to { target = target, objective = "max" }
+      assert_best(states, greatest, costs(in_target), "max", "seed " .. seed)
       if not has_profitable_loop(states, in_target) then
         assert_best(states, model:cost_to { target = target }, costs(in_target), "min", "seed " .. seed)
       end
@@ -143,7 +146,8 @@ describe("reach", function()
       local result = walk(size, 0.25):reach { target = { size } }
       for s = 1, size - 1 do
         local truth, low, high = (3 ^ s - 1) / (3 ^ size - 1), result:bounds(s)
-        assert.is_true(low <= truth * (1 + 1e-13) and truth <= high * (1 + 1e-13) and high - low <= 2e-6 * truth)
+        assert.is_true(low <= truth * (1 + 1e-13) and truth <= high * (1 + 1e-13))
+        assert.is_true(high - low <= 2e-6 * truth)
       end
     end
   end)
@@ -226,8 +230,10 @@ describe("the consensus protocol", function()
   it("has the known chances and running times for two processes", function()
     local protocol = bellman.load("consensus")
     local function decided(s) return s.heads + s.tails == 2 end
-    assert.near(49 / 128, protocol:reach { target = function(s) return s.heads == 2 end, objective = "min" }.value, 1e-12)
-    assert.near(13 / 120, protocol:reach { target = function(s) return s.heads * s.tails > 0 end }.value, 1e-12)
+    local function all_heads(s) return s.heads == 2 end
+    local function split(s) return s.heads * s.tails > 0 end
+    assert.near(49 / 128, protocol:reach { target = all_heads, objective = "min" }.value, 1e-12)
+    assert.near(13 / 120, protocol:reach { target = split }.value, 1e-12)
     assert.near(48, protocol:cost_to { target = decided }.value, 1e-9)
     assert.near(75, protocol:cost_to { target = decided, objective = "max" }.value, 1e-9)
   end)

@@ -23,7 +23,8 @@ local function assert_optimal(states, result, best, sign, label)
   local earned = undiscounted.chain_totals(undiscounted.follow(states, result.policy))
   assert(result.converged and result.error_bound <= 1e-6, label)
   for s, truth in ipairs(best) do
-    assert(undiscounted.covers(result, s, sign * truth), ("%s: state %d misses %.17g"):format(label, s, truth))
+    assert(undiscounted.covers(result, s, sign * truth),
+      ("%s: state %d misses %.17g"):format(label, s, truth))
     assert(truth == -inf or earned[s] >= truth - result.policy_loss - 1e-10,
       ("%s: the policy earns %s in state %d, not %g"):format(label, earned[s], s, truth))
   end
@@ -91,14 +92,17 @@ describe("total reward on random models", function()
     for seed = 1, SEEDS // 2 do
       local states = undiscounted.random(seed)
       local model, best = undiscounted.model(states, 1), optimum(states)
-      local stops = { { sweeps = 2 }, { max_iterations = 1 }, { method = "value_iteration", max_iterations = 2 } }
+      local stops = {
+        { sweeps = 2 }, { max_iterations = 1 }, { method = "value_iteration", max_iterations = 2 },
+      }
       for _, options in ipairs(best and stops or {}) do
         local result = model:solve(options)
         local earned = undiscounted.chain_totals(undiscounted.follow(states, result.policy))
         for s, truth in ipairs(best) do
           local low, high = result:bounds(s)
           assert(low - 1e-10 <= truth and truth <= high + 1e-10, "seed " .. seed)
-          assert(result.policy_loss == inf or earned[s] >= truth - result.policy_loss - 1e-10, "seed " .. seed)
+          local loss = result.policy_loss
+          assert(loss == inf or earned[s] >= truth - loss - 1e-10, "seed " .. seed)
         end
       end
     end

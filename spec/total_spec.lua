@@ -30,14 +30,15 @@ end
 
 describe("total reward", function()
   it("is found though the first policy never ends", function()
-    assert_solved(model_of({ "out" }, { { "hall", "linger", "hall", 1, -1 }, { "hall", "leave", "out", 1, -3 } }),
-      { hall = -3 }, { hall = "leave" })
+    local rows = { { "hall", "linger", "hall", 1, -1 }, { "hall", "leave", "out", 1, -3 } }
+    assert_solved(model_of({ "out" }, rows), { hall = -3 }, { hall = "leave" })
   end)
 
   it("is earned by the policy, which idles only where no exit is better", function()
     local function game(prize)
       return model_of({ "hit", "miss" }, {
-        { "aim", "rest", "aim", 1, 0 }, { "aim", "shoot", "hit", 0.3, prize }, { "aim", "shoot", "miss", 0.7, 0 },
+        { "aim", "rest", "aim", 1, 0 },
+        { "aim", "shoot", "hit", 0.3, prize }, { "aim", "shoot", "miss", 0.7, 0 },
       })
     end
     assert_solved(game(1), { aim = 0.3 }, { aim = "shoot" })
@@ -45,13 +46,14 @@ describe("total reward", function()
   end)
 
   it("adds up the costs of a loop", function()
-    assert_solved(model_of({ "sent" }, { { "try", "send", "try", 0.75, -2 }, { "try", "send", "sent", 0.25, -2 } }),
-      { try = -8 })
+    local rows = { { "try", "send", "try", 0.75, -2 }, { "try", "send", "sent", 0.25, -2 } }
+    assert_solved(model_of({ "sent" }, rows), { try = -8 })
   end)
 
   it("does not stop because the values move slowly", function()
-    local rows = { { "wait", "go", "hit", 1e-7, 1 }, { "wait", "go", "miss", 1e-7 }, { "wait", "go", "wait", 1 - 2e-7 } }
-    local model = model_of({ "hit", "miss" }, rows)
+    local model = model_of({ "hit", "miss" }, {
+      { "wait", "go", "hit", 1e-7, 1 }, { "wait", "go", "miss", 1e-7 }, { "wait", "go", "wait", 1 - 2e-7 },
+    })
     for _, method in ipairs { "auto", "policy_iteration", "enumeration" } do
       methods.assert_answer(model:solve { method = method }, { wait = 0.5 }, 1e-15, method)
     end
@@ -85,7 +87,8 @@ describe("total reward", function()
   it("weighs the gains of a loop against its losses, however narrowly they differ", function()
     local function trade(sale)
       return model_of({ "out" }, {
-        { "cash", "buy", "stock", 1, -1 }, { "stock", "sell", "cash", 1, sale }, { "cash", "quit", "out", 1, 2 },
+        { "cash", "buy", "stock", 1, -1 }, { "stock", "sell", "cash", 1, sale },
+        { "cash", "quit", "out", 1, 2 },
       }):solve().values.cash
     end
     assert.equal(inf, trade(1 + 1e-10))
@@ -94,15 +97,21 @@ describe("total reward", function()
 
   it("is refused where rounding would decide it, or it has no limit", function()
     local function solving(rows) return function() model_of(nil, rows):solve() end end
-    assert_refused(solving { { "sow", "go", "tend", 1, 0.1 }, { "tend", "go", "reap", 1, 0.2 }, { "reap", "go", "sow", 1, -0.3 } },
-      "sow", "reap", "average")
-    assert_refused(solving { { "ebb", "go", "flow", 1, 1 }, { "flow", "go", "ebb", 1, -1 } }, "ebb", "average")
-    assert_refused(solving { { "bet", "go", "bet", 0.3, 0.7 }, { "bet", "go", "bet", 0.1, -2.1 }, { "bet", "go", "bet", 0.6, 1e-17 } },
-      "bet", "average")
     assert_refused(solving {
-      { "toss", "go", "up", 0.5 }, { "toss", "go", "down", 0.5 }, { "up", "go", "up", 1, 1 }, { "down", "go", "down", 1, -1 },
+      { "sow", "go", "tend", 1, 0.1 }, { "tend", "go", "reap", 1, 0.2 }, { "reap", "go", "sow", 1, -0.3 },
+    }, "sow", "reap", "average")
+    assert_refused(solving { { "ebb", "go", "flow", 1, 1 }, { "flow", "go", "ebb", 1, -1 } },
+      "ebb", "average")
+    assert_refused(solving {
+      { "bet", "go", "bet", 0.3, 0.7 }, { "bet", "go", "bet", 0.1, -2.1 }, { "bet", "go", "bet", 0.6, 1e-17 },
+    }, "bet", "average")
+    assert_refused(solving {
+      { "toss", "go", "up", 0.5 }, { "toss", "go", "down", 0.5 },
+      { "up", "go", "up", 1, 1 }, { "down", "go", "down", 1, -1 },
     }, "toss", "average")
-    local mixed = model_of(nil, { { "s", "a", "s", 1, 0.1 }, { "s", "b", "s", 1, 0.2 }, { "s", "c", "s", 1, -0.3 } })
+    local mixed = model_of(nil, {
+      { "s", "a", "s", 1, 0.1 }, { "s", "b", "s", 1, 0.2 }, { "s", "c", "s", 1, -0.3 },
+    })
     assert_refused(function() mixed:evaluate(mixed:uniform_policy()) end, "average")
   end)
 
@@ -151,7 +160,8 @@ describe("Sutton and Barto's 4 by 4 grid", function()
     local figures = { [0] = 0, -14, -20, -22, -14, -18, -20, -20 }
     for _, method in ipairs(methods.evaluators) do
       methods.assert_answer(grid:evaluate(grid:uniform_policy(), { method = method }), figures, 0, method)
-      methods.assert_answer(grid:induce(grid:uniform_policy()):evaluate { method = method }, figures, 0, method)
+      local process = grid:induce(grid:uniform_policy())
+      methods.assert_answer(process:evaluate { method = method }, figures, 0, method)
     end
   end)
 
@@ -186,7 +196,8 @@ describe("a chain that takes an age to end", function()
       methods.assert_answer(chain:solve(), { [0] = 0.7, [length - 1] = 0.85 }, 1e-15, "length " .. length)
       methods.assert_answer(chain:reach { target = { -length } }, { [0] = 0.3 }, 1e-15, "length " .. length)
     end
-    methods.assert_answer(haddad_monmege(60):solve { method = "policy_iteration" }, { [0] = 0.7 }, 1e-15, "named")
+    local named = haddad_monmege(60):solve { method = "policy_iteration" }
+    methods.assert_answer(named, { [0] = 0.7 }, 1e-15, "named")
   end)
 
   it("is preferred to a quick way out that is worse", function()

@@ -177,8 +177,8 @@ end
 function results.stop_at(result, state)
   local stops = result._run and result._run.stops
   if not stops then return nil end
-  return stops.target[state] > 0 and "in the target" or stops.avoid and stops.avoid[state] > 0 and "to be avoided"
-    or nil
+  if stops.target[state] > 0 then return "in the target" end
+  return stops.avoid and stops.avoid[state] > 0 and "to be avoided" or nil
 end
 
 --- The solution that follows a result's first action, and the model that the action is taken in.

@@ -20,7 +20,7 @@ local targets = {}
 ---@field avoid bellman.Values?
 ---@field is_reach boolean?
 
-local DEFAULT_RELATIVE_TOLERANCE = 1e-6
+local SIX_DIGITS = 1e-6
 
 ---@param ... string
 ---@return string[]
@@ -71,7 +71,8 @@ local function indicator(model, set, what)
   elseif type(set) == "table" then
     check.list(set, what)
   elseif type(set) ~= "function" and type(set) ~= "string" then
-    check.fail("%s must be a list of states, a function(s) or the name of a label, not %s", what, check.quote(set))
+    check.fail("%s must be a list of states, a function(s) or the name of a label, not %s", what,
+      check.quote(set))
   end
   return core.indicator(model, set)
 end
@@ -100,7 +101,7 @@ function targets.reach(model, given)
   local started = core.clock()
   combinations.check_question(given, "reach")
   local read = options.read(given, REACH)
-  if not read.tolerance then read.relative_tolerance = read.relative_tolerance or DEFAULT_RELATIVE_TOLERANCE end
+  if not (read.tolerance or read.relative_tolerance) then read.relative_tolerance = SIX_DIGITS end
   local asked = model:with { discount = 1, objective = read.objective or "max", weights = {} }
   return answer(asked, read, {
     target = indicator(asked, read.target, "the target"),

@@ -1,5 +1,5 @@
--- Small undiscounted models, rich in free loops, traps, mixed signs and periods, and an oracle that tries every
--- deterministic policy. It shares nothing with the engine.
+-- Small undiscounted models, rich in free loops, traps, mixed signs and periods, and an oracle that tries
+-- every deterministic policy. It shares nothing with the engine.
 local bellman = require "bellman"
 
 local undiscounted = { UNDEFINED = "undefined" }
@@ -7,7 +7,8 @@ local undiscounted = { UNDEFINED = "undefined" }
 local UNDEFINED, inf = undiscounted.UNDEFINED, math.huge
 
 local REWARDS = {
-  { 0, 0, 0, 0, 1 }, { 0, 0, -1, -2 }, { 0, 0, 0, 1, -1, -3 }, { 0, 0.7, -1.9, -2.3, -0.4 }, { 0, 0, 2, -5, -3 },
+  { 0, 0, 0, 0, 1 }, { 0, 0, -1, -2 }, { 0, 0, 0, 1, -1, -3 }, { 0, 0.7, -1.9, -2.3, -0.4 },
+  { 0, 0, 2, -5, -3 },
 }
 
 local function random_action(size, last, rewards)
@@ -98,7 +99,8 @@ local function class_total(chain, class, home)
   local free = true
   for s in pairs(class) do free = free and chain[s].reward == 0 end
   if free then return 0 end
-  local back = totals(chain, function(s) return class[s] and s ~= home end, function(s) return chain[s].reward end)
+  local back = totals(chain, function(s) return class[s] and s ~= home end,
+    function(s) return chain[s].reward end)
   local trip = chain[home].reward
   for next, p in pairs(chain[home].to) do trip = trip + p * back[next] end
   return math.abs(trip) < 1e-9 and UNDEFINED or trip * inf
@@ -127,7 +129,9 @@ end
 --- The chain that a policy makes.
 function undiscounted.follow(states, policy)
   local chain = {}
-  for s, actions in ipairs(states) do chain[s] = actions[policy[s] or 0] or { reward = actions.value, to = {} } end
+  for s, actions in ipairs(states) do
+    chain[s] = actions[policy[s] or 0] or { reward = actions.value, to = {} }
+  end
   return chain
 end
 
@@ -137,7 +141,8 @@ function undiscounted.under_all_policies(states, measure)
   for s in ipairs(states) do found[s] = {} end
   local function choose(s)
     if s > #states then
-      for t, value in ipairs((measure(undiscounted.follow(states, policy)))) do table.insert(found[t], value) end
+      local values = measure(undiscounted.follow(states, policy))
+      for t, value in ipairs(values) do table.insert(found[t], value) end
       return
     end
     for a = 1, math.max(1, #states[s]) do
@@ -154,7 +159,8 @@ function undiscounted.covers(result, state, truth)
   local value, low, high = result.values[state], result:bounds(state)
   if math.abs(truth) == inf then return value == truth and low == truth and high == truth end
   local slack = 1e-11 * (1 + math.abs(truth))
-  return low - slack <= truth and truth <= high + slack and math.abs(value - truth) <= result.error_bound + slack
+  return low - slack <= truth and truth <= high + slack
+    and math.abs(value - truth) <= result.error_bound + slack
 end
 
 return undiscounted

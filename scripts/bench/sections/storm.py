@@ -34,7 +34,8 @@ def agree(values, reference, tolerance):
 
 def satisfies_equations(question, values):
     given, sign = question.problem, 1 if question.objective == "max" else -1
-    backup = sign * given.best(sign * given.q(values))
+    q = given.matrix @ values if question.call == "reach" else given.q(values)
+    backup = sign * given.best(sign * q)
     return agree(backup, values, 0) and (values[-question.targets :] == (question.call == "reach")).all()
 
 
