@@ -8,7 +8,7 @@ local UNDEFINED, inf = undiscounted.UNDEFINED, math.huge
 
 local REWARDS = {
   { 0, 0, 0, 0, 1 }, { 0, 0, -1, -2 }, { 0, 0, 0, 1, -1, -3 }, { 0, 0.7, -1.9, -2.3, -0.4 },
-  { 0, 0, 2, -5, -3 },
+  { 0, 0, 2, -5, -3 }, { 1, -1, -1 }, { 1, -1, 0, -2 },
 }
 
 local function random_action(size, last, rewards)

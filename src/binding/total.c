@@ -65,6 +65,8 @@ static void *push_copy(lua_State *L, const void *from, int64_t count, size_t siz
 Problem push_stopped_problem(lua_State *L, int index, int settings) {
   Question question = push_question(L, index, settings);
   const Transitions *from = question.problem.transitions;
+  if (!question.target)
+    return question.problem;
   bool *stopped = push_copy(L, question.target, from->states, sizeof(bool));
   double *reward = push_copy(L, question.problem.reward, from->pairs, sizeof(double));
   for (int32_t s = 0; s < from->states; s++) {
