@@ -9,6 +9,9 @@ local mix = require "bellman.budget.mixing"
 ---@field price number? the one that it is best at; nil for the policy that spends least
 ---@field priced bellman.Total the solve that found it
 
+--- The totals that the next solves and evaluations start from.
+---@alias bellman.Earlier bellman.Candidate|{ priced: bellman.Total, earned: bellman.Total, spent: nil }
+
 ---@class bellman.Search
 ---@field account bellman.Account
 ---@field dual bellman.Candidate the one whose price gives the least ceiling
@@ -34,7 +37,7 @@ end
 
 --- Records what a policy earns and spends.
 ---@param candidate table its `policies`, and perhaps `spent`
----@param earlier bellman.Candidate?
+---@param earlier bellman.Earlier?
 ---@return bellman.Candidate
 function Search:assess(candidate, earlier)
   local account, policies = self.account, candidate.policies
@@ -46,7 +49,7 @@ end
 
 --- The best policy at a price. By weak duality, its solve gives a ceiling.
 ---@param price number
----@param earlier bellman.Candidate
+---@param earlier bellman.Earlier
 ---@return bellman.Candidate
 function Search:try(price, earlier)
   local account = self.account
