@@ -28,6 +28,17 @@ local FILES = {
         end,
       }
     end]],
+  ["tandem.lua"] = [[
+    return require "bellman".mdp {
+      discount = 0.99999, objective = "min", states = 3600, actions = { 0.25, 0.3 },
+      reward = function(s, a) return (s % 60 + s // 60 + 100 * a) / 1e4 end,
+      transition = function(s, a, to)
+        to(s <= 3540 and s + 60 or s, 0.3)
+        to(s > 60 and s % 60 > 0 and s - 59 or s, a)
+        to(s % 60 ~= 1 and s - 1 or s, a)
+        to(s, 0.7 - 2 * a)
+      end,
+    }]],
   ["scales.lua"] = [[
     return require "bellman".mdp {
       discount = 0.99, states = 6, actions = 2,
@@ -82,7 +93,7 @@ describe("on a cluster", function()
   for ranks = 1, 3 do
     it(("%d ranks agree with one process, within the bounds"):format(ranks), function()
       local outcome = mpi.run(ranks, "spec/support/on_ranks.lua", directory)
-      assert.same({ stdout = ("ok\n"):rep(26), stderr = "", status = 0 }, outcome)
+      assert.same({ stdout = ("ok\n"):rep(27), stderr = "", status = 0 }, outcome)
     end)
   end
 
@@ -133,7 +144,7 @@ describe("on a cluster", function()
 
   describe("a checkpoint", function()
     local function sweeping(file, options)
-      return ("bellman.cluster.load('queue', { discount = 0.999999 }):solve { method = 'value_iteration', "
+      return ("bellman.cluster.load('queue', { discount = 0.999999 }):solve { sweeps = 1e9, "
         .. "checkpoint = %q, %s }"):format(file, options)
     end
 
@@ -156,7 +167,7 @@ describe("on a cluster", function()
       local done = rounds_in(file)
       local resumed = mpi.run(3, "-e", sweeping(file, "max_iterations = " .. done + 7))
       assert.same({ 0, done + 7 }, { resumed.status, rounds_in(file) })
-      local model, options = bellman.load("queue", { discount = 0.999999 }), { method = "value_iteration" }
+      local model, options = bellman.load("queue", { discount = 0.999999 }), { sweeps = 1e9 }
       options.max_iterations = done + 9
       local unbroken = model:solve(options)
       options.checkpoint = file

@@ -85,6 +85,7 @@ local CASES = {
   { "terminal states", solving(directory .. "/walk.lua", { states = 40 }) },
   { "a front from a goal", solving(directory .. "/walk.lua", { states = 3000 }) },
   { "slow mixing", solving("queue", { capacity = 2000, discount = 0.9999 }) },
+  { "diffusion across borders", solving(directory .. "/tandem.lua") },
   { "corrections for rounding", solving("garnet", { discount = 0.999999 }, { tolerance = 1e-8 }) },
   { "values of all sizes", of_all_sizes },
   { "value iteration", solving("garnet", { discount = 0.9 }, { method = "value_iteration" }) },

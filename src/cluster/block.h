@@ -2,7 +2,8 @@
  * solvers of one process then serve for it as they are. */
 #pragma once
 
-#include "cluster/halo.h"
+#include "base/memory.h"
+#include "model/transitions.h"
 
 /* Start from {0}. It borrows the share's rows. */
 typedef struct {
@@ -12,10 +13,5 @@ typedef struct {
   Pool pool;
 } Block;
 
-/* The caller tests the block's pool. */
+/* The caller tests the block's pool, and in the end releases it. */
 void block_open(Block *block, const Problem *share);
-void block_close(Block *block);
-
-/* As guess_outward, for the whole model: each rank searches its block from what the others last
- * found, until that no longer changes. Every rank gets the same answer. */
-bool guess_across(const Halo *halo, const Problem *share, double *values, const double *backup);

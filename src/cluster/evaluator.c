@@ -9,7 +9,7 @@ enum { KRYLOV_COST = 400, MOST_CORRECTIONS = 4 };
 static const double UTMOST = 1e-10;
 
 void evaluator_reset(Evaluator *self) {
-  krylov_close(self->krylov);
+  krylov_close(&self->krylov);
   anderson_release(&self->sweeper.anderson);
   chain_close(&self->chain);
   *self = (Evaluator){.backend = self->backend, .halo = self->halo, .host = self->host};
@@ -56,7 +56,7 @@ static bool sweeps_have_lost(const Evaluator *self, const Sweeps *sweeps, const 
          sweeps_needed(&self->sweeper, sweeps, width) > alternative;
 }
 
-/* Opens the Krylov solver if the sweeps lose. False if memory ran out. */
+/* False if memory ran out. */
 static bool sweep_or_give_way(Evaluator *self, const LinearTask *task, Sweeps *sweeps) {
   anderson_break(&self->sweeper.anderson);
   do {
@@ -64,12 +64,10 @@ static bool sweep_or_give_way(Evaluator *self, const LinearTask *task, Sweeps *s
       sweeps->target = attainable(self, sweeps->values, task->width);
     if (!sweep_burst(&self->sweeper, &self->chain, sweeps))
       return false;
-    if (sweeps_have_lost(self, sweeps, task)) {
-      anderson_release(&self->sweeper.anderson);
-      return (self->krylov = krylov_open(&self->chain, self->halo));
-    }
-  } while (!sweeps->reached && (task->sweeps == 0 || sweeps->count < task->sweeps) && !stops(self));
-  return true;
+    self->sweeps_are_slow = sweeps_have_lost(self, sweeps, task);
+  } while (!sweeps->reached && !self->sweeps_are_slow &&
+           (task->sweeps == 0 || sweeps->count < task->sweeps) && !stops(self));
+  return !self->sweeps_are_slow || krylov_open(&self->krylov, &self->chain, self->halo);
 }
 
 /* GMRES can stagnate, and then sweeps, which always contract, take a turn. */
@@ -81,15 +79,16 @@ static void correct(Evaluator *self, Sweeps *sweeps, double width, double gain) 
     double size = span_size((Span){change.low - gain, change.high - gain});
     double target = attainable(self, sweeps->values, width) / 2;
     if (!(size > target && size < before / 2))
-      return;
+      break;
     before = size;
     best_kernel()->add_multiple(sweeps->spare, -1, sweeps->values, states);
     vector_add(self->host, sweeps->spare, sweeps->spare, NULL, -gain, states);
-    bool reached = krylov_correct(self->krylov, sweeps->spare, larger(UTMOST, target / size / 2));
+    bool reached = krylov_correct(&self->krylov, sweeps->spare, larger(UTMOST, target / size / 2));
     vector_add(self->host, sweeps->values, sweeps->values, sweeps->spare, 0, states);
     if (!reached)
       sweep_times(self, sweeps, KRYLOV_COST);
   }
+  krylov_forget_policy(&self->krylov);
 }
 
 /* Gives the constant to add to the values: the gain that sweeps leave out, or else what centres
@@ -99,13 +98,14 @@ static double finish(Evaluator *self, const LinearTask *task, Sweeps *sweeps) {
   bool floats = task->up_to_constant && !has_terminals;
   double gain = has_terminals ? 0 : middle_unless_zero(sweeps->residual);
   double discount = self->backend->discount;
-  if (self->krylov) {
+  if (self->sweeps_are_slow) {
+    anderson_release(&self->sweeper.anderson);
     self->slow_width = next_slow_width(task, self->slow_width);
     correct(self, sweeps, self->slow_width, floats ? gain : 0);
   }
   if (floats)
     return -middle_unless_zero(span_of(self, sweeps->values));
-  return self->krylov ? 0 : gain * discount / (1 - discount);
+  return self->sweeps_are_slow ? 0 : gain * discount / (1 - discount);
 }
 
 Status evaluator_solve(Evaluator *self, const Problem *problem, const int32_t *choice,
@@ -119,7 +119,7 @@ Status evaluator_solve(Evaluator *self, const Problem *problem, const int32_t *c
   vector_add(self->host, sweeps.values, values, NULL, 0, self->chain.states);
   if (task->method == LINEAR_SWEEPS)
     sweep_times(self, &sweeps, task->sweeps);
-  else if (self->krylov || sweep_or_give_way(self, task, &sweeps))
+  else if (self->sweeps_are_slow || sweep_or_give_way(self, task, &sweeps))
     constant = finish(self, task, &sweeps);
   else
     return fail_no_memory(error);

@@ -14,8 +14,9 @@ typedef struct {
   Chain chain;
   Sweeper sweeper;
   double *values, *spare; /* with room for the ghosts */
-  Krylov *krylov;         /* once sweeps have proved slow */
-  double slow_width;      /* what its last solve aimed for */
+  bool sweeps_are_slow;
+  Krylov krylov;     /* open once they are */
+  double slow_width; /* what the last Krylov solve aimed for */
 } Evaluator;
 
 /* The problem stays the same until the evaluator is reset. LINEAR_DIRECT counts as LINEAR_AUTO. */

@@ -1,76 +1,47 @@
 #include "cluster/krylov.h"
 
 #include <math.h>
-#include <petscksp.h>
-#include <string.h>
 
-#include "cluster/block.h"
-#include "linear/linear.h"
+/* Blocks give way to multigrid, where that suits, if they take more than a few steps. */
+enum { MOST_STEPS = 90, FEW_STEPS = 8 };
 
-/* Each step keeps two vectors until a restart. */
-enum { RESTART = 30, MOST_STEPS = 4 * RESTART };
-
-/* The part of its residual that the solve of a block may leave. */
-static const double BLOCK_PART = 1e-2;
-
-struct Krylov {
-  const Chain *chain;
-  const Halo *halo;
-  Block block;
-  Linear *linear;
-  int32_t *choice;         /* of the block */
-  double *whole, *scratch; /* likewise */
-  Mat matrix;
-  Vec given, found;
-  KSP solver;
-};
-
-/* y = x - γPx */
-static PetscErrorCode multiply(Mat matrix, Vec from, Vec to) {
-  Krylov *self = NULL;
-  const double *x = NULL;
-  double *y = NULL;
-  INSIST(MatShellGetContext(matrix, &self));
-  INSIST(VecGetArrayRead(from, &x));
-  INSIST(VecGetArrayWrite(to, &y));
-  Chain chain = *self->chain;
-  chain.peers = NULL;
-  chain.map.offset = x;
-  chain.map.scale = -chain.map.scale;
-  chain_sweep(&chain, halo_complete(self->halo, x, self->whole), y, false);
-  INSIST(VecRestoreArrayRead(from, &x));
-  return VecRestoreArrayWrite(to, &y);
+static void reserve_entries(Mat matrix, const Chain *chain) {
+  const Rows *rows = chain->map.rows;
+  PetscInt *own = NULL, *others = NULL;
+  INSIST(PetscCalloc2(chain->states, &own, chain->states, &others));
+  for (int32_t s = 0; s < chain->states; s++) {
+    own[s] = 1;
+    for (int64_t k = rows->first[chain->row_of[s]]; k < rows->first[chain->row_of[s] + 1]; k++)
+      (rows->successor[k] < chain->states ? own : others)[s] += rows->successor[k] != s;
+  }
+  INSIST(MatXAIJSetPreallocation(matrix, 1, own, others, NULL, NULL));
+  INSIST(PetscFree2(own, others));
 }
 
-/* The block's values under the policy, with `rewards` for its own and with the ghosts worth 0. If
- * memory runs out the rewards themselves serve, as any preconditioner is a valid one. */
-static const double *solve_block(Krylov *self, const double *rewards) {
-  const Transitions *t = &self->block.transitions;
-  int32_t states = self->halo->states;
-  for (int32_t s = 0; s < states; s++)
-    self->block.reward[t->first_pair[s] + self->choice[s]] = rewards[s];
-  memset(self->whole, 0, (size_t)t->states * sizeof(double));
-  double width = BLOCK_PART * span_size(best_kernel()->span(rewards, NULL, states));
-  LinearTask task = {.method = LINEAR_AUTO,
-                     .width = width,
-                     .final_width = width,
-                     .has_new_rewards = true,
-                     .scratch = self->scratch};
-  Error error;
-  bool solved = linear_solve(self->linear, self->choice, self->whole, &task, &error) == STATUS_OK;
-  return solved ? self->whole : rewards;
+static void add_equation(Mat matrix, const Chain *chain, const Halo *halo, int32_t s) {
+  const Rows *rows = chain->map.rows;
+  INSIST(MatSetValue(matrix, halo->first + s, halo->first + s, 1, ADD_VALUES));
+  for (int64_t k = rows->first[chain->row_of[s]]; k < rows->first[chain->row_of[s] + 1]; k++) {
+    int32_t next = rows->successor[k];
+    PetscInt column = next < halo->states ? halo->first + next : halo->ghost[next - halo->states];
+    INSIST(MatSetValue(matrix, halo->first + s, column, -chain->map.scale * rows->probability[k],
+                       ADD_VALUES));
+  }
 }
 
-static PetscErrorCode precondition(PC preconditioner, Vec from, Vec to) {
-  Krylov *self = NULL;
-  const double *x = NULL;
-  double *y = NULL;
-  INSIST(PCShellGetContext(preconditioner, &self));
-  INSIST(VecGetArrayRead(from, &x));
-  INSIST(VecGetArrayWrite(to, &y));
-  memcpy(y, solve_block(self, x), (size_t)self->halo->states * sizeof *y);
-  INSIST(VecRestoreArrayRead(from, &x));
-  return VecRestoreArrayWrite(to, &y);
+static Mat assemble(const Chain *chain, const Halo *halo) {
+  Mat matrix = NULL;
+  PetscInt all = halo->peers.all_states;
+  INSIST(MatCreate(halo->comm, &matrix));
+  INSIST(MatSetSizes(matrix, halo->states, halo->states, all, all));
+  INSIST(MatSetType(matrix, MATAIJ));
+  reserve_entries(matrix, chain);
+  INSIST(MatSetOption(matrix, MAT_NO_OFF_PROC_ENTRIES, PETSC_TRUE));
+  for (int32_t s = 0; s < halo->states; s++)
+    add_equation(matrix, chain, halo, s);
+  INSIST(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
+  INSIST(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
+  return matrix;
 }
 
 static PetscErrorCode judge(KSP solver, PetscInt step, PetscReal norm, KSPConvergedReason *reason,
@@ -79,62 +50,63 @@ static PetscErrorCode judge(KSP solver, PetscInt step, PetscReal norm, KSPConver
   PetscReal wanted = 0;
   (void)step;
   INSIST(KSPGetTolerances(solver, NULL, &wanted, NULL, NULL));
-  bool stops = halo_any(self->halo, host_interrupted(self->chain->host));
+  bool stops = halo_any(self->halo, host_interrupted(self->blocks.chain->host));
   *reason = norm <= wanted             ? KSP_CONVERGED_ATOL
             : stops || !isfinite(norm) ? KSP_DIVERGED_BREAKDOWN
                                        : KSP_CONVERGED_ITERATING;
   return 0;
 }
 
-static void create_solver(Krylov *self) {
-  const Halo *halo = self->halo;
-  PetscInt own = halo->states, all = halo->peers.all_states;
-  PC preconditioner = NULL;
-  INSIST(MatCreateShell(halo->comm, own, own, all, all, self, &self->matrix));
-  INSIST(MatShellSetOperation(self->matrix, MATOP_MULT, (void (*)(void))multiply));
-  INSIST(MatCreateVecs(self->matrix, &self->found, &self->given));
-  INSIST(KSPCreate(halo->comm, &self->solver));
-  INSIST(KSPSetOperators(self->solver, self->matrix, self->matrix));
-  INSIST(KSPSetType(self->solver, KSPFGMRES));
-  INSIST(KSPGMRESSetRestart(self->solver, RESTART));
-  INSIST(KSPSetConvergenceTest(self->solver, judge, self, NULL));
-  INSIST(KSPGetPC(self->solver, &preconditioner));
-  INSIST(PCSetType(preconditioner, PCSHELL));
-  INSIST(PCShellSetContext(preconditioner, self));
-  INSIST(PCShellSetApply(preconditioner, precondition));
+bool krylov_open(Krylov *self, const Chain *chain, const Halo *halo) {
+  self->halo = halo;
+  return !halo_any(halo, !blocks_open(&self->blocks, chain));
 }
 
-static bool take_room(Krylov *self) {
-  Block *block = &self->block;
-  block_open(block, self->chain->problem);
-  self->choice = pool_zeros(&block->pool, block->transitions.states, sizeof(int32_t));
-  self->whole = pool_array(&block->pool, block->transitions.states, sizeof(double));
-  self->scratch = pool_array(&block->pool, block->transitions.states, sizeof(double));
-  return !block->pool.failed && (self->linear = linear_open(&block->problem, self->chain->host));
-}
-
-Krylov *krylov_open(const Chain *chain, const Halo *halo) {
-  Krylov *self = memory_array(1, sizeof *self);
-  if (self)
-    *self = (Krylov){.chain = chain, .halo = halo};
-  if (halo_any(halo, !self || !take_room(self)) || !self) {
-    krylov_close(self);
-    return NULL;
-  }
-  create_solver(self);
-  return self;
-}
-
-void krylov_close(Krylov *self) {
-  if (!self)
-    return;
+void krylov_forget_policy(Krylov *self) {
   INSIST(KSPDestroy(&self->solver));
   INSIST(VecDestroy(&self->given));
   INSIST(VecDestroy(&self->found));
-  INSIST(MatDestroy(&self->matrix));
-  linear_close(self->linear);
-  block_close(&self->block);
-  memory_free(self);
+}
+
+void krylov_close(Krylov *self) {
+  krylov_forget_policy(self);
+  blocks_close(&self->blocks);
+}
+
+static void choose_preconditioner(Krylov *self) {
+  PC preconditioner = NULL;
+  INSIST(KSPGetPC(self->solver, &preconditioner));
+  self->uses_multigrid = self->may_use_multigrid && self->blocks_have_lost;
+  if (self->uses_multigrid)
+    precondition_by_multigrid(preconditioner);
+  else
+    precondition_by_blocks(preconditioner, &self->blocks);
+}
+
+static void take_policy(Krylov *self) {
+  Mat matrix = assemble(self->blocks.chain, self->halo);
+  INSIST(MatCreateVecs(matrix, &self->found, &self->given));
+  INSIST(KSPCreate(self->halo->comm, &self->solver));
+  INSIST(KSPSetType(self->solver, KSPFGMRES));
+  INSIST(KSPSetOperators(self->solver, matrix, matrix));
+  INSIST(MatDestroy(&matrix));
+  INSIST(KSPSetConvergenceTest(self->solver, judge, self, NULL));
+  self->may_use_multigrid = multigrid_suits(&self->blocks, self->halo);
+  choose_preconditioner(self);
+}
+
+static bool solve_within(Krylov *self, double wanted) {
+  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+  bool on_trial = self->may_use_multigrid && !self->uses_multigrid;
+  INSIST(
+      KSPSetTolerances(self->solver, 0, wanted, PETSC_DEFAULT, on_trial ? FEW_STEPS : MOST_STEPS));
+  INSIST(KSPSolve(self->solver, self->given, self->found));
+  INSIST(KSPGetConvergedReason(self->solver, &reason));
+  if (!on_trial || reason != KSP_DIVERGED_ITS)
+    return reason > 0;
+  self->blocks_have_lost = true;
+  choose_preconditioner(self);
+  return solve_within(self, wanted);
 }
 
 /* The residual is scaled by a power of 2, so that its square stays in range. Gives that scale. */
@@ -152,18 +124,16 @@ static double take_residual(Krylov *self, const double *residual) {
 
 bool krylov_correct(Krylov *self, double *residual, double part) {
   int32_t states = self->halo->states;
-  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   const double *found = NULL;
+  if (!self->solver)
+    take_policy(self);
   double norm = 0, scale = take_residual(self, residual);
-  memcpy(self->choice, self->chain->choice, (size_t)states * sizeof *self->choice);
   INSIST(VecNorm(self->given, NORM_2, &norm));
-  INSIST(KSPSetTolerances(self->solver, 0, part * norm, PETSC_DEFAULT, MOST_STEPS));
-  INSIST(KSPSolve(self->solver, self->given, self->found));
-  INSIST(KSPGetConvergedReason(self->solver, &reason));
+  bool reached = solve_within(self, part * norm);
   INSIST(VecNorm(self->found, NORM_2, &norm));
   INSIST(VecGetArrayRead(self->found, &found));
   for (int32_t s = 0; s < states; s++)
     residual[s] = isfinite(scale * norm) ? scale * found[s] : 0;
   INSIST(VecRestoreArrayRead(self->found, &found));
-  return reason > 0;
+  return reached;
 }

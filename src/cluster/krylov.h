@@ -1,15 +1,28 @@
-/* For policies that sweeps are too slow for: PETSc's flexible GMRES on I - γP, preconditioned on
- * each rank's block by the linear solver of one process. Every rank makes the same calls. */
+/* For policies that sweeps are too slow for: PETSc's flexible GMRES on I - γP. Every rank makes the
+ * same calls. */
 #pragma once
 
-#include "cluster/halo.h"
-#include "linear/chain.h"
+#include <petscksp.h>
 
-typedef struct Krylov Krylov;
+#include "cluster/preconditioner.h"
 
-/* The chain and the halo outlive it. NULL on every rank if memory ran out on any. */
-Krylov *krylov_open(const Chain *chain, const Halo *halo);
+/* Start from {0}. It must not move once it is open. */
+typedef struct {
+  const Halo *halo;
+  Blocks blocks;
+  bool blocks_have_lost;
+  /* The rest is for one policy. */
+  KSP solver;
+  Vec given, found;
+  bool may_use_multigrid, uses_multigrid;
+} Krylov;
+
+/* The chain and the halo outlive it. False on every rank if memory ran out on any. */
+bool krylov_open(Krylov *krylov, const Chain *chain, const Halo *halo);
 void krylov_close(Krylov *krylov);
+
+/* Comes before the chain's policy changes. */
+void krylov_forget_policy(Krylov *krylov);
 
 /* Overwrites a residual of the chain's policy with a correction to the values, which leaves about
  * `part` of it. Gives false if it fell short of that. The correction is finite in any case. */

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "cluster/block.h"
 #include "cluster/evaluator.h"
+#include "cluster/guess.h"
 
 typedef struct {
   Backend backend;
@@ -89,7 +89,7 @@ static void close_ranks(Backend *backend) {
 static bool guess_values(Backend *backend, double *values, const double *next) {
   Ranks *self = (Ranks *)backend;
   evaluator_reset(&self->evaluator);
-  return guess_across(self->halo, threads_problem(self->local), values, next);
+  return guess_across(self->halo, threads_problem(self->local), self->host, values, next);
 }
 
 static void follow_changes(Backend *backend, const Improvement *improvement) {

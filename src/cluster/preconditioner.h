@@ -1,0 +1,32 @@
+/* Two approximate inverses of I - γP. Solving each rank's block by itself, with the linear solver
+ * of one process, is cheap and all that flows, bands and jumps to a few states need. Where value
+ * diffuses across many borders it takes many steps, and hypre's algebraic multigrid does not. */
+#pragma once
+
+#include <petscpc.h>
+
+#include "cluster/block.h"
+#include "cluster/halo.h"
+#include "linear/chain.h"
+#include "linear/linear.h"
+
+/* Start from {0}. */
+typedef struct {
+  const Chain *chain;
+  Block block;
+  Linear *linear;
+  int32_t *choice; /* for the block's states, as are the next two */
+  double *values, *scratch;
+} Blocks;
+
+/* The chain outlives them. False if memory ran out on this rank. */
+bool blocks_open(Blocks *blocks, const Chain *chain);
+void blocks_close(Blocks *blocks);
+
+/* Each is for the chain's present policy. */
+void precondition_by_blocks(PC preconditioner, Blocks *blocks);
+void precondition_by_multigrid(PC preconditioner);
+
+/* Setting the multigrid up takes time quadratic in the number of states that lead to the same one.
+ * Every rank gets the same answer. */
+bool multigrid_suits(Blocks *blocks, const Halo *halo);
