@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "graph/reachability.h"
@@ -130,28 +131,61 @@ static Goal residual_goal(const Need *need, double size) {
   return (Goal){least, need->part * goal.relative, false};
 }
 
-/* Gauss-Seidel. An action is given up only for a gain that matters, so that ties do not drift
- * towards policies that take an age. */
+/* Writes state i's new value to `into`. An action is given up only for a gain that matters, so that
+ * ties do not drift towards policies that take an age. */
+__attribute__((always_inline)) static inline void
+improve_state(const Piece *at, Goal goal, int32_t i, double *into, Swept *swept) {
+  int32_t kept = at->choice[i];
+  double allowed, value = chosen_value(at, goal, i, &allowed), bar = value + allowed / 2;
+  for (int32_t position = 0; position < pair_count(&at->t, i); position++) {
+    double other = position == kept ? bar : pair_value(at, at->t.first_pair[i] + position);
+    if (other > bar) {
+      bar = value = other;
+      at->choice[i] = position;
+    }
+  }
+  double change = fabs(value - at->values[i]);
+  if (!(change <= swept->excess * allowed))
+    swept->excess = isfinite(value) ? smaller(change / allowed, DBL_MAX) : INFINITY;
+  swept->size = larger(swept->size, fabs(at->base[i] + value));
+  swept->changed += at->choice[i] != kept;
+  into[i] = value;
+}
+
+typedef struct {
+  const Piece *piece;
+  Goal goal;
+  atomic_int_fast64_t changed;
+} Pass;
+
+/* Gives the span from minus the size to the excess. */
+static Span improve_range(void *context, int64_t first, int64_t last) {
+  Pass *pass = context;
+  const Piece at = *pass->piece;
+  Swept swept = {0};
+  for (int32_t i = (int32_t)first; i < last; i++)
+    improve_state(&at, pass->goal, i, at.scratch, &swept);
+  pass->changed += swept.changed;
+  return (Span){-swept.size, swept.excess};
+}
+
+/* Jacobi, on all cores. */
+static Swept sweep_at_once(Piece *piece, Goal goal) {
+  Pass pass = {piece, goal, 0};
+  Span found =
+      span_over_ranges(piece->host, piece->size, piece->t.pair_entries, improve_range, &pass);
+  vector_add(piece->host, piece->values, piece->scratch, NULL, 0, piece->size);
+  return (Swept){found.high, -found.low, pass.changed};
+}
+
+/* Gauss-Seidel, unless the order would gain nothing. */
 static Swept sweep(Piece *piece, Goal goal, bool backwards) {
+  if (piece->is_unordered)
+    return sweep_at_once(piece, goal);
   const Piece at = *piece;
   Swept swept = {0};
-  for (int32_t step = 0; step < at.size; step++) {
-    int32_t i = backwards ? at.size - 1 - step : step, kept = at.choice[i];
-    double allowed, value = chosen_value(&at, goal, i, &allowed), bar = value + allowed / 2;
-    for (int32_t position = 0; position < pair_count(&at.t, i); position++) {
-      double other = position == kept ? bar : pair_value(&at, at.t.first_pair[i] + position);
-      if (other > bar) {
-        bar = value = other;
-        at.choice[i] = position;
-      }
-    }
-    double change = fabs(value - at.values[i]);
-    if (!(change <= swept.excess * allowed))
-      swept.excess = isfinite(value) ? smaller(change / allowed, DBL_MAX) : INFINITY;
-    swept.size = larger(swept.size, fabs(at.base[i] + value));
-    swept.changed += at.choice[i] != kept;
-    at.values[i] = value;
-  }
+  for (int32_t step = 0; step < at.size; step++)
+    improve_state(&at, goal, backwards ? at.size - 1 - step : step, at.values, &swept);
   return swept;
 }
 
@@ -185,17 +219,25 @@ static void keep_ending(Piece *piece) {
   memcpy(piece->ending, piece->choice, bytes);
 }
 
+static Span measure_range(void *context, int64_t first, int64_t last) {
+  const Pass *pass = context;
+  const Piece at = *pass->piece;
+  Span unsettled = {INFINITY, 0};
+  for (int32_t i = (int32_t)first; i < last; i++) {
+    double allowed, residual = chosen_value(&at, pass->goal, i, &allowed) - at.values[i];
+    at.correction[i] = residual;
+    if (fabs(residual) > allowed / 2)
+      unsettled = span_join(unsettled, (Span){allowed / 2, fabs(residual)});
+  }
+  return unsettled;
+}
+
 /* Sets the residuals of the policy, and gives the span from the least that a state which is not yet
  * settled allows to the greatest that one has. Settled states with greater residuals are left out,
  * so that values far below theirs get their digits too. */
 static Span measure_residuals(Piece *piece, Goal goal) {
-  Span unsettled = {INFINITY, 0};
-  for (int32_t i = 0; i < piece->size; i++) {
-    double allowed, residual = chosen_value(piece, goal, i, &allowed) - piece->values[i];
-    piece->correction[i] = residual;
-    if (fabs(residual) > allowed / 2)
-      unsettled = span_join(unsettled, (Span){allowed / 2, fabs(residual)});
-  }
+  Span unsettled = span_over_ranges(piece->host, piece->size, piece->t.pair_entries / 2,
+                                    measure_range, &(Pass){piece, goal, 0});
   for (int32_t i = 0; i < piece->size; i++) {
     double residual = piece->correction[i];
     piece->residual[piece->t.first_pair[i] + piece->choice[i]] =

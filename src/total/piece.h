@@ -20,7 +20,8 @@ typedef enum {
 typedef struct {
   const Host *host;
   int32_t size;
-  int32_t *members; /* the node of each state, those nearest to a way out first */
+  int32_t *members;  /* the node of each state, those nearest to a way out first */
+  bool is_unordered; /* it is large and all of it is near a way out, so they are in no such order */
   Transitions t;  /* with a row a pair, and a node's pairs in their order; a way out ends its row */
   double *away;   /* pairs; the chance of leaving the state, by which the row was divided */
   double *reward; /* pairs; -∞ for one that is not to be taken */

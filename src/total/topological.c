@@ -5,7 +5,7 @@
 #include "total/memo.h"
 #include "total/proof.h"
 
-enum { OUTSIDE = -1, WAITING = -2, SHALLOW = 6 };
+enum { OUTSIDE = -1, WAITING = -2, SHALLOW = 6, LARGE = 20000 };
 
 typedef struct {
   const Assignment *assignment;
@@ -142,6 +142,7 @@ static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
   prover->nodes = nodes;
   for (int32_t i = 0; i < count; i++)
     prover->ledger.choice[nodes[i]] = likeliest_way(solver->t, NULL, prover->place, nodes[i]);
+  prover->piece.is_unordered = prover->depth <= SHALLOW && count >= LARGE;
   if (prover->depth <= SHALLOW) {
     prover->piece.size = 0;
     for (int32_t i = 0; i < count; i++)
