@@ -158,11 +158,6 @@ describe("options", function()
       refused(function() game:solve(case[1]) end, case[2])
     end)
   end
-
-  it("must give a horizon where the discount is 1", function()
-    refused(function() small.orchard():solve() end, "horizon")
-    refused(function() small.orchard():evaluate(small.orchard():uniform_policy()) end, "horizon")
-  end)
 end)
 
 describe("printing", function()

@@ -264,3 +264,24 @@ describe("a chain that takes an age to end", function()
     for _, s in ipairs { 1, 77, size // 2 } do methods.assert_covers(result, s, s * (size - s), 0, "walk") end
   end)
 end)
+
+describe("a large component that is everywhere near its exit", function()
+  it("has the values of the discounted model that it stands for", function()
+    local size = 21000
+    local function model(discount, stays)
+      math.randomseed(1)
+      return bellman.mdp {
+        discount = discount, states = size + 1, actions = 2, terminal = { size + 1 },
+        reward = function() return math.random() end,
+        transition = function(s, _, to)
+          to(s % size + 1, stays / 2)
+          to(math.random(size), stays / 2)
+          to(size + 1, 1 - stays)
+        end,
+      }
+    end
+    local total, discounted = model(1, 0.875):solve(), model(0.875, 1):solve()
+    assert.is_true(total.converged)
+    assert.is_true(bellman.distance(total, discounted) <= total.error_bound + discounted.error_bound)
+  end)
+end)
