@@ -76,6 +76,19 @@ local function write_petsc_pair(directory)
   shell.write(directory .. "/g.bin", header:pack(1211216, 5, 2, -1) .. table.concat(costs))
 end
 
+local function rounds_in(checkpoint)
+  local file <close> = io.open(checkpoint, "rb")
+  return file and ("<i8"):unpack(file:read(48), 41)
+end
+
+local function await_checkpoint(path)
+  for _ = 1, 3000 do
+    if rounds_in(path) then return end
+    system.sleep(0.01)
+  end
+  error "no checkpoint was written"
+end
+
 describe("on a cluster", function()
   local directory, remove = shell.directory()
   local function path(name) return directory .. "/" .. name end
@@ -100,7 +113,8 @@ describe("on a cluster", function()
   it("the command prints once, and writes the file that one process does", function()
     for model, ranks in pairs { queue = 3, forest = 5 } do
       local plain = shell.run_bellman("solve", model, "--horizon", "9", "--output", path "plain.csv")
-      local shared = mpi.run(ranks, "solve", model, "--horizon", "9", "--output", path "shared.csv", "--cluster")
+      local shared = mpi.run(ranks, "solve", model, "--horizon", "9", "--output", path "shared.csv",
+        "--cluster")
       assert.equal(0, shared.status, shared.stderr)
       assert.equal(shell.read(path "plain.csv"), shell.read(path "shared.csv"))
       assert.equal(plain.stdout:match "Value from.*", shared.stdout:match "Value from.*")
@@ -119,6 +133,19 @@ describe("on a cluster", function()
     fails_once(mpi.run(3, "-e", code), "rank 1 ended while the others were waiting")
   end)
 
+  it("nor is one that fails alone in the middle of a solve", function()
+    local job <close> = process.start(mpi.command(2, "-e", [[
+      local model = bellman.cluster.load "queue"
+      if bellman.cluster.rank == 1 then print(io.open "/proc/self/stat":read "n") io.stdout:flush() end
+      model:solve { sweeps = 1e9, checkpoint_interval = 0.01,]]
+      .. (" checkpoint = %q }"):format(path "alone")))
+    job:expect "%d+\n"
+    await_checkpoint(path "alone")
+    shell.run("kill -INT " .. shell.read(job.directory .. "/output"):match "%d+")
+    job:expect "bellman: on rank 1: [^\n]*interrupted"
+    assert.equal(1, job:wait())
+  end)
+
   it("what cannot be shared out or done is refused on every rank", function()
     local refusals = {
       { "load(d .. '/explored.lua')", "exploring from `start`. Convert it on one machine first" },
@@ -129,6 +156,7 @@ describe("on a cluster", function()
       { "load 'gambler':solve()", "a discount below 1, or a horizon" },
       { "load 'queue':solve { temperature = 1 }", "temperature is not available" },
       { "load 'queue':evaluate(function(s) return s < 50 and 'slow' or 'stop' end)", "stop" },
+      { "load 'queue':evaluate(load 'queue':solve { horizon = 2 })", "a policy for each step" },
       { "load 'queue':with { reward = 1e308 }:solve()", "overflow" },
       { "load 'queue':solve { tolerance = 1e-30 }", "cannot be proved" },
       { "load 'queue':solve { checkpoint = d .. '/no/such' }", "cannot write the checkpoint" },
@@ -136,8 +164,8 @@ describe("on a cluster", function()
     }
     local lines = { ("local d, load = %q, bellman.cluster.load"):format(directory) }
     for _, refusal in ipairs(refusals) do
-      lines[#lines + 1] = ("do local _, e = pcall(function() %s end) assert(e and e:find(%q, 1, true), e) end")
-        :format(table.unpack(refusal))
+      local line = "do local _, e = pcall(function() %s end) assert(e and e:find(%q, 1, true), e) end"
+      lines[#lines + 1] = line:format(table.unpack(refusal))
     end
     assert.same({ stdout = "", stderr = "", status = 0 }, mpi.run(2, "-e", table.concat(lines, "\n")))
   end)
@@ -148,20 +176,13 @@ describe("on a cluster", function()
         .. "checkpoint = %q, %s }"):format(file, options)
     end
 
-    local function rounds_in(file)
-      local handle <close> = io.open(file, "rb")
-      return handle and ("<i8"):unpack(handle:read(48), 41)
-    end
-
     it("of a killed job is resumed by other numbers of ranks, and by one process", function()
       local file = path "killed"
       local code = "bellman.cluster.print(io.open '/proc/self/stat':read 'n') io.stdout:flush() "
-      local job <close> = process.start(mpi.command(2, "-e", code .. sweeping(file, "checkpoint_interval = 0.01")))
+      code = code .. sweeping(file, "checkpoint_interval = 0.01")
+      local job <close> = process.start(mpi.command(2, "-e", code))
       job:expect "%d+\n"
-      for _ = 1, 3000 do
-        if rounds_in(file) then break end
-        system.sleep(0.01)
-      end
+      await_checkpoint(file)
       shell.run("kill -KILL " .. shell.read(job.directory .. "/output"):match "%d+")
       assert.not_equal(0, job:wait())
       local done = rounds_in(file)

@@ -20,7 +20,7 @@ cluster-packages:
 # The module shares the layout of the core's structures, so once it exists it is kept up to date.
 all: $(wildcard $(CLUSTER))
 
-$(CLUSTER_OBJECTS): private CPPFLAGS += $(PETSC_CFLAGS)
+$(CLUSTER_OBJECTS): private SOURCE_FLAGS += $(PETSC_CFLAGS)
 
 # Neither front exports the engine, so the module takes the objects that it needs from an archive.
 $(CLUSTER): $(CLUSTER_OBJECTS) $(ENGINE_OBJECTS) $(BUILD)/link-command

@@ -16,7 +16,8 @@ local function fingerprint(run)
   for i = 1, math.max(#run.models, #policies) do
     local model, policy = run.models[math.min(i, #run.models)], policies[math.min(i, #policies)]
     local key = ("%p %p"):format(model, policy)
-    known[key] = known[key] or core.fingerprint(model, not model.is_process and policy or nil, nil, run.spread)
+    known[key] = known[key]
+      or core.fingerprint(model, not model.is_process and policy or nil, nil, run.spread)
     steps[i] = known[key]
   end
   return #steps == 1 and steps[1] or core.hash(table.concat(steps, " "))

@@ -242,7 +242,8 @@ function display.result(result)
   return display.result_of_rows(result, #result.values, function(i)
     local state, value = core.view_entry(result.values, i)
     local cells = display.result_cells(result, state, value)
-    cells[#cells + 1] = result.policy and result.converged and result.policy_loss and ties(result, state) or nil
+    local may_tie = result.policy and result.converged and result.policy_loss
+    cells[#cells + 1] = may_tie and ties(result, state) or nil
     return cells
   end)
 end

@@ -16,10 +16,11 @@ local function compare(plain, shared)
   assert(shared.status == plain.status, shared.status)
   for state, _, value in shared:own_rows() do
     count = count + 1
-    assert(math.abs(value - plain.values[state]) <= slack(plain, shared, state), "state " .. bellman.name(state))
+    assert(math.abs(value - plain.values[state]) <= slack(plain, shared, state), bellman.name(state))
   end
   assert(count == shared.model.own_states and shared.model.transition_count == plain.model.transition_count)
-  assert(plain.value == shared.value or math.abs(plain.value - shared.value) <= 2 * (plain.error_bound + shared.error_bound))
+  local bounds = plain.error_bound + shared.error_bound
+  assert(plain.value == shared.value or math.abs(plain.value - shared.value) <= 2 * bounds)
 end
 
 --- The cluster's policy, followed by the plain solver, earns the optimum but for its stated loss.
@@ -30,21 +31,24 @@ local function check_policy(plain, shared)
     for _, row in ipairs(rows) do policy[row[1]] = row[2] end
   end
   local earned = plain.model:evaluate(policy)
-  assert(bellman.distance(earned.values, plain.values) <= shared.policy_loss + plain.error_bound + earned.error_bound)
+  local allowed = shared.policy_loss + plain.error_bound + earned.error_bound
+  assert(bellman.distance(earned.values, plain.values) <= allowed)
 end
 
 local function solving(source, params, options)
   return function()
-    local plain, shared = bellman.load(source, params):solve(options), cluster.load(source, params):solve(options)
+    local plain = bellman.load(source, params):solve(options)
+    local shared = cluster.load(source, params):solve(options)
     if not options then check_policy(plain, shared) end
     compare(plain, shared)
-    assert(shared.error_bound <= math.max(options and options.tolerance or 1e-6, plain.error_bound * 1e3))
+    assert(shared.error_bound <= (options and options.tolerance or 1e-6) or not shared.converged)
   end
 end
 
 local function evaluating(source, params, policy, options)
   return function()
-    compare(bellman.load(source, params):evaluate(policy, options), cluster.load(source, params):evaluate(policy, options))
+    compare(bellman.load(source, params):evaluate(policy, options),
+      cluster.load(source, params):evaluate(policy, options))
   end
 end
 

@@ -72,8 +72,10 @@ static int meet(lua_State *L) {
   int deserter = 0;
   Meeting meeting = world_meet(luaL_optnumber(L, 1, 0), &deserter);
   lua_pushboolean(L, meeting == MEETING_HELD);
+  if (meeting != MEETING_DESERTED)
+    return 1;
   lua_pushinteger(L, deserter);
-  return meeting == MEETING_DESERTED ? 2 : 1;
+  return 2;
 }
 
 static int abort_job(lua_State *L) {

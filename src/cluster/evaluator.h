@@ -20,8 +20,8 @@ typedef struct {
 } Evaluator;
 
 /* The problem stays the same until the evaluator is reset. LINEAR_DIRECT counts as LINEAR_AUTO. */
-Status evaluator_solve(Evaluator *evaluator, const Problem *problem, const int32_t *choice,
+Status evaluator_solve(Evaluator *self, const Problem *problem, const int32_t *choice,
                        double *values, const LinearTask *task, Error *error);
 
 /* Releases all that it holds. */
-void evaluator_reset(Evaluator *evaluator);
+void evaluator_reset(Evaluator *self);

@@ -18,12 +18,12 @@ typedef struct {
 } Krylov;
 
 /* The chain and the halo outlive it. False on every rank if memory ran out on any. */
-bool krylov_open(Krylov *krylov, const Chain *chain, const Halo *halo);
-void krylov_close(Krylov *krylov);
+bool krylov_open(Krylov *self, const Chain *chain, const Halo *halo);
+void krylov_close(Krylov *self);
 
 /* Comes before the chain's policy changes. */
-void krylov_forget_policy(Krylov *krylov);
+void krylov_forget_policy(Krylov *self);
 
 /* Overwrites a residual of the chain's policy with a correction to the values, which leaves about
  * `part` of it. Gives false if it fell short of that. The correction is finite in any case. */
-bool krylov_correct(Krylov *krylov, double *residual, double part);
+bool krylov_correct(Krylov *self, double *residual, double part);

@@ -20,13 +20,13 @@ typedef struct {
 } Blocks;
 
 /* The chain outlives them. False if memory ran out on this rank. */
-bool blocks_open(Blocks *blocks, const Chain *chain);
-void blocks_close(Blocks *blocks);
+bool blocks_open(Blocks *self, const Chain *chain);
+void blocks_close(Blocks *self);
 
 /* Each is for the chain's present policy. */
-void precondition_by_blocks(PC preconditioner, Blocks *blocks);
+void precondition_by_blocks(PC preconditioner, Blocks *self);
 void precondition_by_multigrid(PC preconditioner);
 
 /* Setting the multigrid up takes time quadratic in the number of states that lead to the same one.
  * Every rank gets the same answer. */
-bool multigrid_suits(Blocks *blocks, const Halo *halo);
+bool multigrid_suits(Blocks *self, const Halo *halo);

@@ -29,6 +29,7 @@ MPI_Comm world_channel(void) {
 /* The first rank that is leaving and the first that is not, or else the number of ranks. */
 enum { LEAVING, STAYING, ATTITUDES };
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a test ends a request */
 static bool attend(int attitude, double patience, int first[ATTITUDES]) {
   static int found[ATTITUDES]; /* outlasts a meeting that times out */
   MPI_Request request;
@@ -47,6 +48,7 @@ static bool attend(int attitude, double patience, int first[ATTITUDES]) {
   first[STAYING] = found[STAYING];
   return true;
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 Meeting world_meet(double patience, int *deserter) {
   int first[ATTITUDES];

@@ -45,7 +45,7 @@ function report.attempt(action, ...)
   return report.FAILED
 end
 
----@param result bellman.Result
+---@param result bellman.Result|bellman.ClusterResult
 ---@return integer status
 function report.convergence(result)
   if result.converged then

@@ -28,9 +28,9 @@ local Model = {}
 local metatable = { __name = "bellman.cluster_model", __index = Model }
 
 local SUPPORTED = {
-  method = true, tolerance = true, relative_tolerance = true, values = true, horizon = true, final_values = true,
-  sweeps = true, change = true, evaluation_sweeps = true, max_iterations = true, time_limit = true,
-  checkpoint = true, checkpoint_interval = true, measure = true,
+  method = true, tolerance = true, relative_tolerance = true, values = true, horizon = true,
+  final_values = true, sweeps = true, change = true, evaluation_sweeps = true, max_iterations = true,
+  time_limit = true, checkpoint = true, checkpoint_interval = true, measure = true,
 }
 
 ---@param model bellman.ClusterModel
@@ -42,7 +42,8 @@ local function with_totals(model)
     own.transition_count, own.has_rewards, own.discount, own.objective, own.is_process,
   })) do
     if part then
-      model.transition_count, model.has_rewards = model.transition_count + part[1], model.has_rewards or part[2]
+      model.transition_count = model.transition_count + part[1]
+      model.has_rewards = model.has_rewards or part[2]
       model.discount, model.objective, model.is_process = table.unpack(part, 3)
     end
   end
@@ -52,10 +53,11 @@ end
 --- A table by state becomes a function, since each rank reads only its own entries.
 ---@param given any
 ---@param field "values"|"policy"
+---@param steps integer? the horizon
 ---@return any
-local function by_state(given, field)
+local function by_state(given, field, steps)
   given = outcome.own_part(given) or given
-  if field == "policy" and horizon.plan_of(given) then
+  if field == "policy" and horizon.plan_of(given, steps) then
     check.fail("a finite-horizon result has a policy for each step, which a cluster does not keep")
   end
   if outcome.is_local(given) then return results.part(given, field) end
@@ -68,9 +70,12 @@ end
 ---@param changes table
 local function change(model, changes)
   local kept = {}
+  if type(changes) ~= "table" then check.fields(changes, {}, "field of model:with") end
   for name, value in pairs(changes) do
-    if type(value) == "table" and name ~= "weights" and name ~= "start" or name == "start" and type(value) == "function" then
-      check.fail("on a cluster, model:with takes %s for `%s`", name == "start" and "one state" or "a function", name)
+    if name == "start" and type(value) == "function" then
+      check.fail "on a cluster, model:with takes one state for `start`"
+    elseif type(value) == "table" and name ~= "weights" and name ~= "start" then
+      check.fail("on a cluster, model:with takes no table for `%s`", name)
     end
     if name ~= "start" then kept[name] = value end
   end
@@ -103,7 +108,8 @@ end
 ---@param model any
 local function check_model(model)
   if getmetatable(model) ~= metatable then
-    check.fail("expected a model, not %s (call a method with a colon, as in model:solve())", check.quote(model))
+    check.fail("expected a model, not %s (call a method with a colon, as in model:solve())",
+      check.quote(model))
   end
 end
 
@@ -151,7 +157,7 @@ local function prepare(model, task, policy, given)
   if not own then return nil, nil end
   read.values = read.values and core.to_values(own, read.values)
   local run = task == options.solve and horizon.run(own, read)
-    or horizon.following(own, by_state(policy, "policy"), read)
+    or horizon.following(own, by_state(policy, "policy", read.horizon), read)
   run.staged = task == options.solve and run.horizon ~= nil
   run.spread, run.state_count = model._spread, model.state_count
   return run, read

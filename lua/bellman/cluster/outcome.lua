@@ -5,7 +5,6 @@ local core = require "bellman.core"
 local display = require "bellman.display"
 local ranks = require "bellman.cluster.ranks"
 local replace = require "bellman.replace"
-local results = require "bellman.result"
 
 local outcome = {}
 
@@ -27,7 +26,9 @@ local metatable = {
   __name = "bellman.cluster_result", __index = Result, __tostring = function(result) return result._text end,
 }
 
-local FIGURES = { "error_bound", "policy_loss", "converged", "status", "method", "iterations", "seconds", "horizon" }
+local FIGURES = {
+  "error_bound", "policy_loss", "converged", "status", "method", "iterations", "seconds", "horizon",
+}
 local PIECE_BYTES = 1 << 20
 
 ---@type table<bellman.Result, boolean>
@@ -62,12 +63,14 @@ end
 ---@return table
 local function summarise(model, own)
   local first, last = ranks.range(model.state_count)
-  local part = { rows = {}, value = part_of_start_value(model, own), pays = own._run.final_values ~= nil }
+  local part = { rows = {}, value = part_of_start_value(model, own) }
   for _, name in ipairs(FIGURES) do part[name] = own[name] end
   for _, i in ipairs(display.shown_rows(model.state_count)) do
-    if i > first and i <= last then part.rows[i] = display.result_cells(own, core.view_entry(own.values, i - first)) end
+    if i > first and i <= last then
+      part.rows[i] = display.result_cells(own, core.view_entry(own.values, i - first))
+    end
   end
-  part.pays = part.pays or own._run.measure ~= nil
+  part.pays = own._run.final_values ~= nil or own._run.measure ~= nil
   return part
 end
 
@@ -84,18 +87,22 @@ function outcome.new(model, own)
     pays = pays or part and part.pays
   end
   if own then locals[own] = true end
-  local shown = setmetatable({ policy = not model.is_process, model = { has_rewards = pays } }, { __index = result })
+  local shown = { policy = not model.is_process, model = { has_rewards = pays } }
+  setmetatable(shown, { __index = result })
   result._text = display.result_of_rows(shown, model.state_count, function(i) return rows[i] end)
   return setmetatable(result, metatable)
 end
 
 ---@param result any
 local function check_result(result)
-  if getmetatable(result) ~= metatable then results.check(nil) end
+  if getmetatable(result) ~= metatable then
+    check.fail("expected a result, not %s (call a method with a colon, as in result:at(s))",
+      check.quote(result))
+  end
 end
 
 --- An iterator over this rank's own states, in order. It waits for no other rank.
----@return fun(): (state: any, action: any, value: number)
+---@return fun(): (state: any, action: any?, value: number?)
 function Result:own_rows()
   check_result(self)
   local own, i = self._own, 0

@@ -3,13 +3,14 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 
 --- How long a rank that failed in the middle of joint work waits to hear that the others did too.
-local PATIENCE_SECONDS = 10
+local PATIENCE_SECONDS = 3
 
 --- The interpreter finds the module beside itself, in a checkout or where `make install` put both.
 ---@return bellman.mpi
 local function load_module()
   local home = (core.executable() or ""):match "^(.*)/bin/[^/]*$"
-  local path = home and ("%s/lib/?.so;%s/lib/lua/5.4/?.so;%s"):format(home, home, package.cpath) or package.cpath
+  local path = home and ("%s/lib/?.so;%s/lib/lua/5.4/?.so;%s"):format(home, home, package.cpath)
+    or package.cpath
   local file = package.searchpath("bellman.mpi", path) or check.fail(
     "solving on a cluster needs a module that is built apart, on PETSc and MPI: run `make cluster` in "
       .. "Bellman's source, and then `make install` if you installed it")

@@ -39,7 +39,9 @@ end
 ---@return table
 local function stand_in(source, plan, changes, described)
   local function with(_, more)
-    return stand_in(source, plan, table.move({ more }, 1, 1, #changes + 1, { table.unpack(changes) }), described)
+    local all = { table.unpack(changes) }
+    all[#all + 1] = more
+    return stand_in(source, plan, all, described)
   end
   local made = setmetatable({ with = with, has_rewards = false }, {
     __index = function(_, name) refuse(source, ("it asks a model for `%s`"):format(name)) end,
@@ -57,8 +59,11 @@ local function witness_of(source, plan)
   if select(2, core.build_share(plan, 0, PROBED_STATES)) ~= digest then
     refuse(source, "its callbacks give different answers when they are asked again")
   end
+  ---@type any[]
   local names = { digest, #plan.states, plan.discount }
-  for i = 1, #plan.states, #plan.states // SAMPLED_NAMES + 1 do names[#names + 1] = core.quote(plan.states[i]) end
+  for i = 1, #plan.states, #plan.states // SAMPLED_NAMES + 1 do
+    names[#names + 1] = core.quote(plan.states[i])
+  end
   return core.hash(table.concat(names, " "))
 end
 
@@ -68,7 +73,7 @@ end
 local function build(source, params)
   local described = {}
   local function describe(plan, given)
-    if given.time == "continuous" then check.fail("a model in continuous time cannot be solved on a cluster") end
+    if plan.continuous then check.fail "a model in continuous time cannot be solved on a cluster" end
     local reason = obstacle(plan, given)
     if reason then refuse(source, reason) end
     return stand_in(source, plan, {}, described)
@@ -77,7 +82,8 @@ local function build(source, params)
   local made = model.with_builder(describe, script.run, source, params, function(x) return described[x] end)
   if not described[made] then refuse(source, "it loads its model from elsewhere") end
   local plan = described[made].plan
-  local share = { states = plan.states, changes = described[made].changes, witness = witness_of(source, plan) }
+  local share = { states = plan.states, changes = described[made].changes }
+  share.witness = witness_of(source, plan)
   local first, last = ranks.range(#plan.states)
   share.model = last > first and core.build_apart(plan, first, last) or nil
   return share
