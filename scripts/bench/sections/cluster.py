@@ -11,7 +11,7 @@ from report import VERDICT
 from timing import Ratio
 
 PLACE = None
-LARGE = ("banded", "savings-x10", "pendulum-x10", "garnet-x10")
+LARGE = ("garnet", "banded", "pendulum-x10", "forest-x10")
 
 
 def measure(bench, case, *rank_counts):
