@@ -208,6 +208,20 @@ describe("admission control", function()
     assert.same({ "everyone", "premium", "nobody" }, { policy[0], policy[6], policy[19] })
   end)
 
+  it("counts the rounding of the reward a tick, where that nearly cancels what follows", function()
+    for k = 16, 200 do
+      local rate, flow = k / 8, -(2 ^ 40 + k)
+      local final = math.ceil(-flow / rate) + 2 ^ 26
+      local model = bellman.mrp {
+        time = "continuous", discount_rate = 32 - rate, terminal = { 2 }, terminal_value = final,
+        reward = flow, transitions = { { 1, 2, rate } },
+      }
+      local low, high = model:evaluate({ relative_tolerance = 1e-11 }):bounds(1)
+      local truth = (flow + rate * final) / 32 -- with no rounding
+      assert(low <= truth and truth <= high, k)
+    end
+  end)
+
   it("keeps to a budget of refusals", function()
     local model = bellman.load("admission", { discount_rate = 0.1 })
     local limit = model:evaluate(model:solve(), { measure = "refused" }).value / 2

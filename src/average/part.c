@@ -23,6 +23,7 @@ static bool is_kept(const Cutter *cutter, int32_t state, int64_t pair) {
 void part_room(const Restricted *source, int32_t states, int64_t pairs, Part *part) {
   Pool *pool = &part->pool;
   part->transitions.states = states;
+  part->transitions.is_uniformised = source->problem->transitions->is_uniformised;
   part->transitions.first_pair = pool_zeros(pool, states + 1LL, sizeof(int64_t));
   part->transitions.row_of = pool_array(pool, pairs, sizeof(int32_t));
   part->reward = pool_zeros(pool, pairs, sizeof(double));

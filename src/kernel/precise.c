@@ -52,39 +52,47 @@ static inline void mean_add(Mean *mean, double weight, Estimate term) {
 }
 
 /* offset + scale * mean. Dividing by a sum of 1 + ε is subtracting ε times the total, up to ε². */
-static Estimate mean_result(const Mean *mean, double offset, double scale) {
+static Estimate mean_result(const Mean *mean, Wide offset, double scale) {
   Wide total = mean->total;
   if (mean->terms > 0)
     total.low -= total.high * ((mean->weight.high - 1) + mean->weight.low);
-  Wide sum = wide_add(wide_scale(total, scale), (Wide){offset, 0});
+  Wide sum = wide_add(wide_scale(total, scale), offset);
   double roundings = 4 * (mean->terms + 4) * UNIT_ROUNDOFF;
   double error = scale * mean->error * (1 + 2 * roundings) +
-                 2 * roundings * roundings * (scale * mean->size + fabs(offset)) +
+                 2 * roundings * roundings * (scale * mean->size + fabs(offset.high)) +
                  4 * (mean->terms + 4) * DBL_TRUE_MIN;
   return (Estimate){exact_sum(sum.high, sum.low), error};
 }
 
 /* `radius` may be NULL, and then `low` too. */
-static Estimate pair_value(const Problem *problem, const PreciseValues *values, int64_t pair) {
-  const Rows *rows = &problem->transitions->rows;
-  int64_t row = pair_row(problem->transitions, pair);
+static inline Estimate value_of(const PreciseValues *values, int32_t state) {
+  return (Estimate){{values->high[state], values->low ? values->low[state] : 0},
+                    values->radius ? values->radius[state] : 0};
+}
+
+/* Where only the chance of staying is rounded, what the row lacks of 1 makes that exact. */
+static Estimate pair_value(const Problem *problem, const PreciseValues *values, int32_t state,
+                           int64_t pair) {
+  const Transitions *t = problem->transitions;
+  int64_t row = pair_row(t, pair);
   Mean mean = {0};
-  for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
-    int32_t next = rows->successor[k];
-    Estimate term = {{values->high[next], 0}, 0};
-    if (values->low)
-      term = (Estimate){{values->high[next], values->low[next]},
-                        values->radius ? values->radius[next] : 0};
-    mean_add(&mean, rows->probability[k], term);
-    if (problem->transitions->remainder)
-      mean_add(&mean, problem->transitions->remainder[k], (Estimate){term.value, 0});
+  for (int64_t k = t->rows.first[row]; k < t->rows.first[row + 1]; k++) {
+    Estimate term = value_of(values, t->rows.successor[k]);
+    mean_add(&mean, t->rows.probability[k], term);
+    if (t->remainder)
+      mean_add(&mean, t->remainder[k], (Estimate){term.value, 0});
   }
-  return mean_result(&mean, problem->reward[pair], problem->discount);
+  if (t->is_uniformised && !t->remainder && mean.terms > 0)
+    mean_add(&mean, (1 - mean.weight.high) - mean.weight.low,
+             (Estimate){value_of(values, state).value, 0});
+  Wide reward = {problem->reward[pair],
+                 t->reward_remainder && mean.terms > 0 ? t->reward_remainder[row] : 0};
+  return mean_result(&mean, reward, problem->discount);
 }
 
 double precise_advantage(const Problem *problem, const PreciseValues *values, int32_t state,
                          int64_t pair, double *error) {
-  Estimate q = pair_value(problem, &(PreciseValues){values->high, values->low, NULL}, pair);
+  Estimate q = pair_value(problem, &(PreciseValues){values->high, values->low, NULL}, state, pair);
   double advantage = wide_difference(q.value, (Wide){values->high[state], values->low[state]});
   *error = q.error +
            UNIT_ROUNDOFF * (2 * fabs(advantage) + 8 * UNIT_ROUNDOFF * fabs(values->high[state]));
@@ -102,13 +110,13 @@ static Estimate option_value(const Restricted *source, const PreciseValues *valu
   const double *weight = source->policy.weight;
   if (!weight) {
     int32_t position = source->policy.choice ? source->policy.choice[state] : option;
-    return pair_value(source->problem, values, first_pair[state] + position);
+    return pair_value(source->problem, values, state, first_pair[state] + position);
   }
   Mean mean = {0};
   for (int64_t pair = first_pair[state]; pair < first_pair[state + 1]; pair++)
     if (weight[pair] > 0)
-      mean_add(&mean, weight[pair], pair_value(source->problem, values, pair));
-  return mean_result(&mean, 0, 1);
+      mean_add(&mean, weight[pair], pair_value(source->problem, values, state, pair));
+  return mean_result(&mean, (Wide){0, 0}, 1);
 }
 
 typedef struct {
@@ -188,10 +196,10 @@ void precise_backup(const Restricted *source, const Host *host, const PreciseVal
 double precise_leads(const Problem *problem, const PreciseValues *values, int32_t state,
                      int32_t chosen, double *lead) {
   int64_t first = problem->transitions->first_pair[state];
-  Wide base = pair_value(problem, values, first + chosen).value;
+  Wide base = pair_value(problem, values, state, first + chosen).value;
   double error = 0;
   for (int32_t a = 0; a < pair_count(problem->transitions, state); a++) {
-    Estimate q = pair_value(problem, values, first + a);
+    Estimate q = pair_value(problem, values, state, first + a);
     lead[a] = wide_difference(q.value, base);
     double cancelled = 8 * UNIT_ROUNDOFF * UNIT_ROUNDOFF * fabs(base.high);
     error = larger(error, q.error + cancelled - UNIT_ROUNDOFF * fabs(lead[a]));

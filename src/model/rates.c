@@ -90,7 +90,8 @@ static int64_t entry_room(const Transitions *t) {
 int64_t uniformised_bytes(const Model *model) {
   const Transitions *t = model->transitions;
   int64_t entry_bytes = model->discount_rate > 0 ? 20 : 12;
-  return (int64_t)sizeof(Uniformised) + 8 * (2 * t->pairs + 1) + entry_bytes * entry_room(t);
+  int64_t pair_bytes = model->discount_rate > 0 ? 24 : 16;
+  return (int64_t)sizeof(Uniformised) + 8 + pair_bytes * t->pairs + entry_bytes * entry_room(t);
 }
 
 static double *lay_out(const Model *model, Uniformised *steps) {
@@ -100,11 +101,16 @@ static double *lay_out(const Model *model, Uniformised *steps) {
                      .pairs = from->pairs,
                      .first_pair = from->first_pair,
                      .rows = {.count = from->pairs, .first = (int64_t *)(steps + 1)},
-                     .terminals = from->terminals};
+                     .terminals = from->terminals,
+                     .is_uniformised = true};
   double *reward = (double *)(t->rows.first + t->pairs + 1);
   double *end = (t->rows.probability = reward + t->pairs) + entry_room(from);
-  t->remainder = model->discount_rate > 0 ? end : NULL;
-  t->rows.successor = (int32_t *)(t->remainder ? end + entry_room(from) : end);
+  if (model->discount_rate > 0) {
+    t->remainder = end;
+    t->reward_remainder = t->remainder + entry_room(from);
+    end = t->reward_remainder + t->pairs;
+  }
+  t->rows.successor = (int32_t *)end;
   t->rows.first[0] = 0;
   steps->problem.transitions = t;
   steps->problem.reward = reward;
@@ -154,7 +160,10 @@ Status uniformise(const Model *model, Uniformised *steps, Error *error) {
     for (int64_t pair = from->first_pair[s]; pair < from->first_pair[s + 1]; pair++) {
       double amount =
           model->minimise ? 0 - model->reward->expected[pair] : model->reward->expected[pair];
-      reward[pair] = is_terminal(from, s) ? amount : times(paid, amount).high;
+      Parts earned = is_terminal(from, s) ? (Parts){amount, 0} : times(paid, amount);
+      reward[pair] = earned.high;
+      if (steps->transitions.reward_remainder)
+        steps->transitions.reward_remainder[pair] = earned.low;
       if (!isfinite(reward[pair]))
         return fail(error, "the rewards overflow between two transitions: scale them down");
       if (!is_terminal(from, s))

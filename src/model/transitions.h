@@ -34,8 +34,10 @@ typedef struct {
   int64_t pair_entries; /* the sum of the widths of all pairs' rows: the model's transitions */
   int32_t widest;       /* the most entries in a row */
   int32_t terminals;    /* how many states are terminal */
-  /* NULL unless uniformised with a discount. By entry, what makes its probability exact. */
-  double *remainder;
+  /* In a uniformised model a state stays put with whatever chance its moves leave. With a discount
+   * the arrays have what makes each entry's probability exact, and each row's reward. */
+  bool is_uniformised;
+  double *remainder, *reward_remainder;
   /* In one rank's share of a model: how many states of other ranks it leads to. They come after
    * its own and have no pairs, and its successors ascend only in the whole model's numbers. */
   int32_t ghosts;

@@ -82,7 +82,7 @@ static bool mix_rows(const Problem *problem, const double *weight, Derived *chai
   t->rows = (Rows){t->states, pool_zeros(&chain->pool, t->states + 1LL, sizeof(int64_t)),
                    pool_array(&chain->pool, entries, sizeof(int32_t)),
                    pool_array(&chain->pool, entries, sizeof(double))};
-  t->remainder = NULL;
+  t->remainder = t->reward_remainder = NULL;
   int64_t *slot = pool_array(&chain->pool, column_count(t), sizeof(int64_t));
   if (chain->pool.failed)
     return false;

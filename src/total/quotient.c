@@ -133,6 +133,7 @@ static bool fill(Maker *m, int64_t entries) {
   Transitions *t = m->t;
   Pool *pool = &m->q->pool;
   int64_t pairs = m->plan->transitions->pairs + 1;
+  t->is_uniformised = m->plan->transitions->is_uniformised;
   t->first_pair = pool_array(pool, t->states + 1LL, sizeof(int64_t));
   t->rows =
       (Rows){0, pool_zeros(pool, pairs + 1, sizeof(int64_t)),
