@@ -285,3 +285,34 @@ describe("a large component that is everywhere near its exit", function()
     assert.is_true(bellman.distance(total, discounted) <= total.error_bound + discounted.error_bound)
   end)
 end)
+
+describe("a huge penalty on an action that need not be taken", function()
+  local function with_loop(there, back)
+    return model_of({ "end" }, {
+      { "a", "go", "b", 1, there }, { "b", "go", "a", 1, back },
+      { "a", "forbidden", "b", 1, -1e30 }, { "b", "quit", "end", 1, 5 },
+    })
+  end
+
+  it("does not hide that a loop loses", function()
+    assert.near(6, with_loop(1, -2):solve().values.a, 1e-6)
+  end)
+
+  it("does not hide that a loop gains", function()
+    local result = with_loop(2, -1):solve()
+    assert.same({ inf, "go", "go" }, { result.values.a, result.policy.a, result.policy.b })
+  end)
+
+  it("does not hide that a loop cancels", function()
+    assert.error_matches(function() with_loop(1, -1):solve() end, "cancel")
+  end)
+end)
+
+describe("counted sweeps towards an infinite value", function()
+  it("have not converged", function()
+    for _, reward in ipairs { -1, 1 } do
+      local result = model_of({}, { { "a", "stay", "a", 1, reward } }):solve { sweeps = 3 }
+      assert.same({ 3 * reward, "sweeps", false }, { result.values.a, result.status, result.converged })
+    end
+  end)
+end)

@@ -14,8 +14,8 @@ typedef enum { LOSING, UNDECIDED, GAINING } Verdict;
 
 typedef struct {
   Verdict verdict;
-  double size, noise; /* the greatest of its pairs */
-  Span values;        /* proved limits of its discounted values */
+  double size, gain, noise; /* the greatest of its pairs */
+  Span values;              /* proved limits of its discounted values */
 } Loop;
 
 typedef struct {
@@ -56,6 +56,7 @@ static void measure_loops(Court *court, bool *harmless) {
     Loop *loop = loop_of(court, plan->arrivals.lists.state_of[pair]);
     loop->verdict = may_gain(plan, pair) ? UNDECIDED : loop->verdict;
     loop->size = larger(loop->size, fabs(plan->reward[pair]));
+    loop->gain = larger(loop->gain, plan->reward[pair]);
     loop->noise = larger(loop->noise, noise_of(plan, pair));
     harmless[pair] = plan->reward[pair] == 0 || plan->reward[pair] > noise_of(plan, pair);
   }
@@ -82,7 +83,7 @@ static bool judge_by_signs(Court *court) {
          attract(&plan->arrivals, court->components.inside, gaining, plan->choice);
 }
 
-/* Scales each undecided component's rewards to at most 1. Gives whether there is any. */
+/* Divides each undecided component's rewards by its size. Gives whether there is any. */
 static bool isolate_undecided(Court *court, double *reward) {
   bool any = false;
   for (int32_t s = 0; s < court->t->states; s++) {
@@ -120,7 +121,8 @@ static Status judge_at(Court *court, double leak, Error *error) {
   if (!make_quotient(&court->doubted, &court->quotient))
     return fail_no_memory(error);
   court->quotient.problem.discount = 1 - leak;
-  SolveOptions options = {.tolerance = larger(1e-3, 1e-14 / leak), .host = *court->host};
+  SolveOptions options = {
+      .tolerance = larger(1e-3, 1e-14 / leak), .relative_tolerance = 1e-14, .host = *court->host};
   TRY(solve(&court->quotient.problem, &options, &court->solution, error));
   weigh_values(court, leak);
   if (!lift_choice(&court->quotient, court->solution.choice, court->plan->choice))
@@ -128,6 +130,27 @@ static Status judge_at(Court *court, double leak, Error *error) {
   for (int32_t s = 0; s < court->t->states; s++)
     court->verdicts->gaining[s] = has_verdict(court, s, GAINING);
   return STATUS_OK;
+}
+
+static Status judge_by_discounts(Court *court, double *reward, Error *error) {
+  for (int bits = FIRST_LEAK; isolate_undecided(court, reward) && bits <= LAST_LEAK;
+       bits += LEAK_STEP)
+    TRY(judge_at(court, ldexp(1, -bits), error));
+  return STATUS_OK;
+}
+
+/* A huge penalty on an action that need not be taken hides the other rewards. But a policy that
+ * nearly breaks even loses no more a step than the greatest gain, so that will do as the size
+ * which rounding is measured by. Gives whether it is much less in some undecided component. */
+static bool look_past_penalties(Court *court) {
+  bool any = false;
+  for (Loop *loop = court->loops; loop < court->loops + court->components.count; loop++) {
+    if (loop->verdict == UNDECIDED && loop->gain > 0 && loop->gain < loop->size / 16) {
+      loop->size = larger(loop->gain, 1e-280 * loop->size);
+      any = true;
+    }
+  }
+  return any;
 }
 
 static Status hear(Court *court, Error *error) {
@@ -146,10 +169,8 @@ static Status hear(Court *court, Error *error) {
                           .free = plan->free};
   if (court->pool.failed || !judge_by_signs(court))
     return fail_no_memory(error);
-  for (int bits = FIRST_LEAK; isolate_undecided(court, reward) && bits <= LAST_LEAK;
-       bits += LEAK_STEP)
-    TRY(judge_at(court, ldexp(1, -bits), error));
-  return STATUS_OK;
+  TRY(judge_by_discounts(court, reward, error));
+  return look_past_penalties(court) ? judge_by_discounts(court, reward, error) : STATUS_OK;
 }
 
 Status judge_loops(Plan *plan, const Host *host, Verdicts *verdicts, Error *error) {

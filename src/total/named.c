@@ -51,7 +51,7 @@ static double judge(void *context, const double *values, bool *met) {
     double value = values[node_of(trial->quotient, s)];
     double low = trial->proved->lower[s], high = trial->proved->upper[s];
     double error = larger(value - low, high - value);
-    *met &= 1.001 * error <= goal_allows(trial->goal, larger(low, -high));
+    *met &= isfinite(error) && 1.001 * error <= goal_allows(trial->goal, larger(low, -high));
     distance += error;
   }
   return distance;
