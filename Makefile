@@ -129,5 +129,6 @@ $(BUILD)/link-command: FORCE
 -include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
 include tools/lint.mk
 include fuzz/fuzz.mk
+include scripts/exact/exact.mk
 include tools/cluster.mk
 -include scripts/bench/bench.mk

@@ -1,106 +1,211 @@
--- Solves seeded hostile models and prints them with the answers, every number exact, for check.py.
---     bellman scripts/exact/cases.lua FIRST_SEED LAST_SEED
+-- Solves seeded models, and prints each with its answers as a line of JSON for check.py.
+--     bellman scripts/exact/cases.lua small|large FIRST_SEED LAST_SEED
 local bellman = require "bellman"
+local draw = dofile((arg[0]:gsub("cases%.lua$", "draw.lua")))
 
-local DISCOUNTS = { 0, 1e-9, 0.5, 0.9, 0.99, 0.9999, 1 - 1e-6, 1 - 1e-9, 1 - 1e-12 }
-local SCALES = { 1, 1, 1, 1e3, 1e-9, 1e15, 1e-300, 1e280 }
+local random, pick = math.random, draw.pick
 
-local function pick(list) return list[math.random(#list)] end
+local CRITERIA = {
+  "discounted", "horizon", "total", "average", "reach", "cost_to", "soft",
+  "discounted", "total", "average", "budget",
+}
+local SECONDS = arg[1] == "large" and 60 or 5
 
-local function reward_law()
-  local scale = pick(SCALES)
-  return pick {
-    function() return scale * (2 * math.random() - 1) end,
-    function() return scale * math.random(-1, 1) end,
-    function() return scale * (1 + math.random(-2, 2) * pick { 2 ^ -52, 1e-12, 1e-7 }) end,
-    function() return pick(SCALES) * (2 * math.random() - 1) end,
-    function() return math.random(4) == 1 and scale * math.random() or 0 end,
-  }
-end
-
-local function random_row(size, rare)
-  local row, total = {}, 0
-  for _ = 1, math.random(3) do
-    local weight = rare and math.random(3) == 1 and 10 ^ -math.random(15) or math.random() + 0.01
-    local next_state = math.random(size)
-    row[next_state], total = (row[next_state] or 0) + weight, total + weight
+local function json(x)
+  if type(x) == "string" then return '"' .. x:gsub('[%c"\\]', " ") .. '"' end
+  if math.type(x) == "float" then
+    return x ~= x and "NaN" or (("%.16e"):format(x):gsub("inf", "Infinity"))
   end
-  return row, total
+  if type(x) ~= "table" then return tostring(x) end
+  local parts = {}
+  for i, item in ipairs(x) do parts[i] = json(item) end
+  if #parts > 0 or not next(x) then return "[" .. table.concat(parts, ",") .. "]" end
+  for key, item in pairs(x) do parts[#parts + 1] = ('"%s":%s'):format(key, json(item)) end
+  return "{" .. table.concat(parts, ",") .. "}"
 end
 
-local function random_model()
-  local size, reward, rare = math.random(5), reward_law(), math.random(2) == 1
-  return bellman.mdp {
-    discount = pick(DISCOUNTS), objective = pick { "max", "min" }, states = size,
-    terminal = size > 1 and math.random(3) == 1 and { size } or {},
-    terminal_value = reward,
-    actions = function() return math.random(3) end,
-    reward = reward,
-    transition = function(_, _, to)
-      local row, total = random_row(size, rare)
-      for state = 1, size do
-        to(state, (row[state] or 0) / total)
-      end
-    end,
-  }
+local function draw_shape(case, large)
+  case.side, case.repeats, case.parts, case.weave = 1, 1, 1, "apart"
+  if not large then return end
+  case.side, case.parts, case.shuffled = pick { 12, 40, 80 }, pick { 4, 8 }, random(2) == 1
+  case.weave = pick { "apart", "scattered", "grid", "grid" }
+  case.repeats = case.criterion == "soft" and 1 or pick { 1, case.side < 80 and 12 or 2 }
 end
 
-local function say(...)
-  local words = table.pack(...)
-  for i = 1, words.n do
-    words[i] = math.type(words[i]) == "float" and ("%a"):format(words[i]) or tostring(words[i])
-  end
-  print(table.concat(words, " "))
-end
-
-local function show_model(seed, model)
-  say("model", seed, model.state_count, model.discount + 0.0, model.objective)
-  local terminal_values = model:values(0)
-  for state = 1, model.state_count do
-    if #model:actions(state) == 0 then
-      say("terminal", state, terminal_values[state] + 0.0)
+local function draw_policy(case)
+  local mixes, policy = random(2) == 1, {}
+  for state, entry in ipairs(case.states) do
+    local weights, count = {}, #entry.actions
+    for action = 1, count do weights[action] = 0 end
+    for _, share in ipairs(count == 0 and {} or mixes and { 0.625, 0.375 - 2 ^ -30, 2 ^ -30 } or { 1 }) do
+      local action = random(count)
+      weights[action] = weights[action] + share
     end
-    for _, action in ipairs(model:actions(state)) do
-      for _, outcome in ipairs(model:outcomes(state, action)) do
-        say("outcome", state, action, outcome.next, outcome.probability + 0.0, outcome.reward + 0.0)
+    policy[state] = weights
+  end
+  return policy
+end
+
+local function draw_question(case)
+  local criterion, size = case.criterion, #case.states
+  if criterion == "reach" or criterion == "cost_to" then
+    case.target = random(size)
+    case.avoid = criterion == "reach" and random(2) == 1 and random(size) or nil
+  elseif criterion == "budget" then
+    local steps = (case.average or case.discount == 1) and 1 or 1 / (1 - case.discount)
+    case.limit = random() * math.min(steps, case.horizon or math.huge)
+  elseif random(4) == 1 then
+    case.policy = draw_policy(case)
+  end
+  if criterion == "soft" then
+    case.temperature = pick(case.ordinary and { 0.01, 1, 10 } or { 1e-12, 1e-3, 1, 1e6 })
+  end
+end
+
+local function draw_case(seed, large)
+  math.randomseed(seed, large and 1 or 0)
+  local criterion = CRITERIA[seed % #CRITERIA + 1]
+  local case = { seed = seed, criterion = criterion, ordinary = random(5) <= 2 }
+  local may_stop = criterion == "reach" or criterion == "soft" or criterion == "budget"
+  if criterion == "horizon" or may_stop and random(4) == 1 then case.horizon = random(6) end
+  case.average = criterion == "average" or criterion == "budget" and not case.horizon and random(4) == 1
+  case.undiscounted = case.average or criterion == "total" or criterion == "reach" or criterion == "cost_to"
+    or (case.horizon or criterion == "budget") and random(4) == 1
+  case.continuous = not case.horizon and criterion ~= "soft" and criterion ~= "budget" and random(5) == 1
+  draw_shape(case, large)
+  draw.model(case)
+  draw_question(case)
+  return case
+end
+
+--- The truth is the model as stored, whose rows may have been scaled.
+local function read_rows(case, model)
+  for state, entry in ipairs(case.states) do
+    for a, action in ipairs(entry.actions) do
+      for k, outcome in ipairs(model:outcomes(state, a)) do
+        action.row[k] = { outcome.next, outcome.probability }
       end
     end
   end
 end
 
-local function show_answer(model, task, options, ok, result)
-  local label = ("%s,%s"):format(options.method or "auto", options.relative_tolerance and "relative" or "default")
-  if not ok then
-    return say("refusal", task, label, result)
+local function methods_of(case)
+  if case.horizon then return {} end
+  if case.policy then return { "direct", "iterative" } end
+  local methods = { "policy_iteration", "value_iteration", "modified_policy_iteration" }
+  if case.side == 1 and not case.average and not case.temperature then methods[4] = "enumeration" end
+  return methods
+end
+
+--- The defaults, each named method, a tolerance, an early stop, a start that is far off, and sweeps.
+local function variants_of(case)
+  local variants = { {} }
+  for _, method in ipairs(methods_of(case)) do
+    local sweeps = method ~= "direct" and method ~= "policy_iteration" and method ~= "enumeration"
+    if not (sweeps and case.limit and case.discount > 0.99) then
+      local in_place = method == "value_iteration" and not case.undiscounted and random(2) == 1 or nil
+      local most = sweeps and 60 or nil
+      variants[#variants + 1] = { method = method, max_iterations = most, in_place = in_place }
+    end
   end
-  say("answer", task, label, options.horizon or 0, result.converged, result.error_bound + 0.0,
-    (result.policy_loss or 0) + 0.0)
+  local relative = not case.limit and random(2) == 1
+  variants[#variants + 1] = { [relative and "relative_tolerance" or "tolerance"] = pick { 0.1, 1e-9, 1e-13 } }
+  if not case.horizon then
+    variants[#variants + 1] = { max_iterations = random(2) }
+    variants[#variants + 1] = not case.target and { values = pick { 1, 1e3 } } or nil
+  end
+  if not (case.horizon or case.target or case.average or case.limit) then
+    variants[#variants + 1] = { sweeps = random(9) }
+  end
+  return variants
+end
+
+local function mix_of(weights)
+  local entries = {}
+  for action, weight in ipairs(weights) do
+    if weight == 1 then return action end
+    if weight > 0 then entries[#entries + 1] = { action, weight } end
+  end
+  return bellman.mix(entries)
+end
+
+local function ask(case, model, original, variant)
+  local options = { time_limit = SECONDS, threads = random(4) }
+  for name, value in pairs(variant) do options[name] = value end
+  if case.target then
+    options.objective, options.steps = case.objective, case.horizon
+    options.target = function(state) return original(state) == case.target end
+    options.avoid = case.avoid and function(state) return original(state) == case.avoid end
+    return model[case.criterion](model, options)
+  end
+  options.values = variant.values and function() return variant.values * random() end
+  options.horizon, options.temperature = case.horizon, case.temperature
+  options.final_values = case.horizon and function(state) return case.states[original(state)].final end
+  options.criterion = case.average and "average" or nil
+  options.constraint = case.limit and { measure = "cost", at_most = case.limit }
+  if not case.policy then return model:solve(options) end
+  return model:evaluate(function(state) return mix_of(case.policy[original(state)]) end, options)
+end
+
+--- For each of the case's states, the least and the greatest figure among its copies.
+local function ranges(model, original, figure)
+  local found = {}
   for state = 1, model.state_count do
-    local low, high = result:bounds(state)
-    say("value", result.values[state] + 0.0, low + 0.0, high + 0.0, task == "solve" and result.policy[state] or 0)
+    local x, range = figure(state), found[original(state)]
+    if range and x == x then
+      range[1], range[2] = math.min(range[1], x), math.max(range[2], x)
+    else
+      found[original(state)] = { x, x }
+    end
   end
+  return found
 end
 
-local function attack(model)
-  local sweepable = model.discount <= 0.99
-  local variants = {
-    {}, { method = "policy_iteration" }, { method = "enumeration" }, { relative_tolerance = 1e-9 },
-    { method = "value_iteration", max_iterations = not sweepable and 30 or nil },
-    { method = "modified_policy_iteration", max_iterations = not sweepable and 30 or nil },
-    { horizon = math.random(6) }, { horizon = math.random(6), relative_tolerance = 1e-9 },
+--- For each of the case's states, the weight of each action; among copies, its greatest weight.
+local function weights_of(case, model, original, policy)
+  local found = {}
+  for state, entry in ipairs(case.states) do
+    found[state] = {}
+    for action = 1, #entry.actions do found[state][action] = 0 end
+  end
+  for state = 1, model.state_count do
+    local weights, choice = found[original(state)], policy[state]
+    for _, entry in ipairs(type(choice) == "number" and { { choice, 1 } } or choice or {}) do
+      local action = (entry[1] - 1) % #weights + 1
+      weights[action] = math.max(weights[action], entry[2])
+    end
+  end
+  return found
+end
+
+local function answer(case, model, original, variant)
+  local result = ask(case, model, original, variant)
+  local found = {
+    status = result.status, error_bound = result.error_bound, policy_loss = result.policy_loss,
+    value = result.value, spent = result.spent, spent_bound = result.spent_bound, stages = {},
+    values = ranges(model, original, function(state) return result.values[state] end),
+    low = ranges(model, original, function(state) return (result:bounds(state)) end),
+    high = ranges(model, original, function(state) return select(2, result:bounds(state)) end),
   }
-  for _, options in ipairs(variants) do
-    options.time_limit = 2
-    show_answer(model, "solve", options, pcall(model.solve, model, options))
+  for k = 1, case.policy and 0 or case.horizon or 1 do
+    found.stages[k] = weights_of(case, model, original, (case.horizon and result:stage(k) or result).policy)
   end
-  for _, options in ipairs { { time_limit = 2 }, { method = "direct", time_limit = 2 } } do
-    show_answer(model, "uniform", options, pcall(model.evaluate, model, model:uniform_policy(), options))
+  if case.criterion == "average" and not next(variant) then
+    found.bias = ranges(model, original, function(state) return result.bias[state] end)
+    found.bias_error_bound = result.bias_error_bound
   end
+  return found
 end
 
-for seed = tonumber(arg[1]), tonumber(arg[2]) do
-  math.randomseed(seed)
-  local model = random_model()
-  show_model(seed, model)
-  attack(model)
+for seed = tonumber(arg[2]), tonumber(arg[3]) do
+  local case = draw_case(seed, arg[1] == "large")
+  local model, original = draw.build(case)
+  if case.side == 1 and not case.continuous then read_rows(case, model) end
+  case.answers = {}
+  for i, variant in ipairs(variants_of(case)) do
+    local ok, found = pcall(answer, case, model, original, variant)
+    case.answers[i] = ok and found or { refusal = found }
+    case.answers[i].options = variant
+  end
+  io.write(json(case), "\n"):flush()
 end

@@ -1,0 +1,135 @@
+--- Draws small hostile models, and builds them as they are or as many interwoven copies.
+local bellman = require "bellman"
+
+local draw = {}
+
+local random = math.random
+
+local DISCOUNTS = { 0, 1e-9, 0.5, 0.9, 0.99, 0.9999, 1 - 1e-6 }
+local HOSTILE_DISCOUNTS = { 0.5, 0.99, 1 - 1e-6, 1 - 1e-9, 1 - 1e-12 }
+local SCALES = { 1, 1, 1e3, 1e-9, 1e15, 1e-300, 1e280, 1e300 }
+local SOFT_SCALES = { 1, 1, 1e3, 1e-9, 1e15 }
+--- Multiples of this, split in eight, add up with no rounding.
+local GRAIN = 2 ^ -50
+
+---@generic T
+---@param list T[]
+---@return T
+function draw.pick(list) return list[random(#list)] end
+
+local pick = draw.pick
+
+local function reward_law(scales, ordinary)
+  local scale = pick(scales)
+  local gaps = ordinary and { 1e-7, 1e-3 } or { 2 ^ -52, 1e-12, 1e-7 }
+  local sign = pick { -1, 1 }
+  return pick {
+    function() return scale * (2 * random() - 1) end,
+    function() return scale * random(-1, 1) end,
+    function() return sign * scale * (1 + random(-2, 2) * pick(gaps)) end,
+    function() return pick(scales) * (2 * random() - 1) end,
+    function() return random(3) == 1 and sign * scale * random() or 0 end,
+  }
+end
+
+--- Rounds to grains that sum to exactly 1, so that no copy of the row is scaled.
+local function coarsen(row)
+  local rest, likeliest = 1, row[1]
+  for _, entry in ipairs(row) do
+    entry[2] = math.ceil(entry[2] / GRAIN) * GRAIN
+    rest, likeliest = rest - entry[2], entry[2] > likeliest[2] and entry or likeliest
+  end
+  likeliest[2] = likeliest[2] + rest
+end
+
+local function draw_row(size, case)
+  local weights, row, total = {}, {}, 0
+  local round = random(4) == 1
+  for _ = 1, random(3) do
+    local rare = case.rare and random(3) == 1
+    weights[random(size)] = rare and 10 ^ -random(15) or round and 1 or random() + 0.01
+  end
+  for state = 1, size do total = total + (weights[state] or 0) end
+  local unit = case.continuous and 10 ^ random(-2, 2) or 1 / total
+  for state = 1, size do
+    if weights[state] then row[#row + 1] = { state, weights[state] * unit } end
+  end
+  if case.side > 1 and not case.continuous then coarsen(row) end
+  return row
+end
+
+--- Gives the case its `states`, `objective` and `discount`, which in continuous time is a rate.
+---@param case table
+function draw.model(case)
+  local size = case.side > 1 and random(3, 5) or random(5)
+  local scales = case.ordinary and { 1, 1e3 } or case.criterion == "soft" and SOFT_SCALES or SCALES
+  local reward = reward_law(scales, case.ordinary)
+  local ends = size > 1 and random(4) <= (case.criterion == "total" and 3 or 1)
+  case.rare = not case.ordinary and random(2) == 1
+  case.objective, case.states = pick { "max", "min" }, {}
+  case.discount = case.undiscounted and 1 or pick(case.ordinary and DISCOUNTS or HOSTILE_DISCOUNTS)
+  if case.continuous then case.discount = 1 - case.discount end
+  for state = 1, size do
+    local actions = {}
+    for action = 1, ends and state == size and 0 or pick { 1, 1, 2, 2, 3 } do
+      actions[action] = { reward = reward(), cost = random(0, 2) * random(), row = draw_row(size, case) }
+    end
+    case.states[state] = { actions = actions, final = reward() }
+  end
+end
+
+local function numbering(count, shuffled)
+  local number, place = {}, {}
+  for i = 1, count do
+    local j = shuffled and random(i) or i
+    number[i] = number[j]
+    number[j] = i
+  end
+  for i = 1, count do place[number[i]] = i end
+  return number, place
+end
+
+local MOVES = { { 0, 1 }, { 0, -1 }, { 1, 0 }, { -1, 0 }, { 1, 1 }, { -1, -1 }, { 1, -1 }, { -1, 1 } }
+
+--- Each gives the copy to which the k-th part of a transition leads.
+local WEAVES = {
+  apart = function(copy) return copy end,
+  scattered = function(_, side) return random(side * side) - 1 end,
+  grid = function(copy, side, k)
+    local x, y = copy // side + MOVES[k][1], copy % side + MOVES[k][2]
+    return (x < 0 or y < 0 or x >= side or y >= side) and copy or x * side + y
+  end,
+}
+
+--- Builds side² copies of the case's states, with each action repeated and each transition split evenly
+--- among copies of its next state. Every copy of a state then has the value of the original.
+---@param case table
+---@return bellman.Model
+---@return fun(state: integer): integer original
+function draw.build(case)
+  local size, weave = #case.states, WEAVES[case.weave]
+  local number, place = numbering(size * case.side * case.side, case.shuffled)
+  local function original(state) return (place[state] - 1) % size + 1 end
+  local function actions(state) return case.states[original(state)].actions end
+  local function action(state, a) return actions(state)[(a - 1) % #actions(state) + 1] end
+  return bellman.mdp {
+    time = case.continuous and "continuous" or nil,
+    [case.continuous and "discount_rate" or "discount"] = case.discount,
+    objective = case.objective, states = #place, start = number[1],
+    terminal = function(state) return #actions(state) == 0 end,
+    terminal_value = function(state) return case.states[original(state)].final end,
+    actions = function(state) return #actions(state) * case.repeats end,
+    reward = function(state, a) return action(state, a).reward end,
+    measures = { cost = function(state, a) return action(state, a).cost end },
+    transition = function(state, a, to)
+      local copy = (place[state] - 1) // size
+      for _, entry in ipairs(action(state, a).row) do
+        for k = 1, case.parts do
+          to(number[weave(copy, case.side, k) * size + entry[1]], entry[2] / case.parts)
+        end
+      end
+    end,
+  }, original
+end
+
+return draw

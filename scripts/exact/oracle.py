@@ -1,0 +1,246 @@
+"""The true answer to a case of cases.lua: in fractions, or with a temperature in decimals."""
+
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
+from fractions import Fraction
+from itertools import compress, pairwise, product
+from math import inf
+
+import chains
+from chains import Action, blend, worth
+
+setcontext(Context(prec=90, Emax=MAX_EMAX, Emin=MIN_EMIN))
+SOFT_ERROR = Decimal("1e-55")
+CANCELLING = Fraction(1, 10**12)
+
+
+def is_finite(x):
+    return not isinstance(x, float)
+
+
+class Oracle:
+    """A case's model as a list of actions for each state, and the question about it."""
+
+    def __init__(self, case):
+        self.case = case
+        self.number = Decimal if "temperature" in case else Fraction
+        self.sign = 1 if case["objective"] == "max" else -1
+        self.best = max if self.sign > 0 else min
+        self.temperature = self.sign * self.number(case.get("temperature", 0))
+        self.discount = self.number(case["discount"])
+        self.clock = 1
+        if case["continuous"]:
+            self.set_clock()
+        self.final = [self.number(state["final"]) for state in case["states"]]
+        self.model = [
+            [self.read_action(s, action) for action in state["actions"]]
+            or [Action(self.final[s], {}, self.number(0))]
+            for s, state in enumerate(case["states"])
+        ]
+        if "target" in case:
+            self.aim()
+        self.known = {}
+
+    def set_clock(self):
+        """Uniformises, with no rounding."""
+        actions = [a for state in self.case["states"] for a in state["actions"]]
+        self.clock = 2 + int(max(sum(rate for _, rate in a["row"]) for a in actions))
+        self.discount = self.clock / (self.clock + self.discount)
+
+    def read_action(self, s, action):
+        row = {t - 1: self.number(p) for t, p in action["row"]}
+        reward, total = self.number(action["reward"]), sum(row.values())
+        if self.case["continuous"]:
+            row[s] = row.get(s, 0) + self.clock - total
+            reward, total = reward * self.discount / self.clock, self.clock
+        if total != 1:
+            row = {t: p / total for t, p in row.items()}
+        return Action(reward, row, self.number(action["cost"]))
+
+    def aim(self):
+        """Makes reach and cost_to into totals. A terminal state that is no target loops."""
+        zero, one = Fraction(0), Fraction(1)
+        target, reach = self.case["target"] - 1, self.case["criterion"] == "reach"
+        for s, actions in enumerate(self.model):
+            if not actions[0].row or s + 1 == self.case.get("avoid"):
+                self.model[s] = [Action(zero, {s: one})] * len(actions)
+            elif reach:
+                self.model[s] = [Action(zero, action.row) for action in actions]
+        self.final = [one if reach and s == target else zero for s in range(len(self.model))]
+        self.model[target] = [Action(self.final[target], {})] * len(self.model[target])
+
+    def earns(self, chain):
+        key = tuple(map(id, chain))
+        if key not in self.known:
+            self.known[key] = (self.evaluate(chain), chain)
+        return self.known[key][0]
+
+    def evaluate(self, chain):
+        if self.case["average"]:
+            return [g * self.clock for g in chains.gain(chain)]
+        if self.discount < 1:
+            return chains.discounted(chain, self.discount)
+        if self.case["criterion"] == "cost_to":
+            return chains.total(chain, lambda *_: inf)
+        return chains.total(chain)
+
+    def choose(self, worths):
+        """The best of a state's actions, or their soft maximum."""
+        best = self.best(worths)
+        if not self.temperature or len(worths) == 1:
+            return best
+        return best + self.temperature * sum(self.odds(worths)).ln()
+
+    def odds(self, worths):
+        best = self.best(worths)
+        exponents = [(q - best) / self.temperature for q in worths]
+        return [z.exp() if z > -2000 else Decimal(0) for z in exponents]
+
+    def mix(self, actions, weights):
+        if len(actions) == 1:
+            return actions[0]
+        weights = [self.number(w) for w in weights]
+        action = blend(actions, weights)
+        if not self.temperature:
+            return action
+        shares = [w / sum(weights) for w in weights if w]
+        entropy = -sum(p * p.ln() for p in shares)
+        return action._replace(reward=action.reward + self.temperature * entropy)
+
+    def following(self, policy):
+        """The model in which only the policy's mix is left."""
+        return [[self.mix(*state)] for state in zip(self.model, policy, strict=True)]
+
+    def among(self, policy):
+        """The model in which only the actions that the policy ever takes are left."""
+        return [
+            list(compress(actions, weights)) or actions[:1]
+            for actions, weights in zip(self.model, policy, strict=True)
+        ]
+
+    def worths(self, model, values):
+        return [[worth(a, self.discount, values) for a in actions] for actions in model]
+
+    def optimum(self, stages):
+        """The best values, given a model for each number of steps left, or one for ever."""
+        if "horizon" in self.case:
+            values = self.final
+            for model in stages:
+                values = [self.choose(q) for q in self.worths(model, values)]
+            return values
+        model = stages[0]
+        if all(len(actions) == 1 for actions in model):
+            return self.earns([actions[0] for actions in model])
+        if self.discount < 1:
+            return self.newton(model) if self.temperature else self.improve(model)
+        columns = zip(*(self.earns(chain) for chain in product(*model)), strict=True)
+        defined = ([x for x in xs if is_finite(x) or abs(x) == inf] for xs in columns)
+        values = [self.best(xs, default=float("nan")) for xs in defined]
+        if self.case["criterion"] == "cost_to" and self.sign < 0:
+            return self.with_negative_loops(model, values)
+        return values
+
+    def improve(self, model):
+        """Policy iteration."""
+        chain, former = [actions[0] for actions in model], None
+        while chain != former:
+            values, former = self.earns(chain), chain
+            rated = zip(model, self.worths(model, values), former, values, strict=True)
+            chain = [
+                held if self.best(q) == v else actions[q.index(self.best(q))] for actions, q, held, v in rated
+            ]
+        return values
+
+    def newton(self, model):
+        """Soft policy iteration, until the residual proves the values to `slack`."""
+        values = self.final
+        for _ in range(1000):
+            worths = self.worths(model, values)
+            change = [self.choose(q) - v for q, v in zip(worths, values, strict=True)]
+            if max(map(abs, change)) <= self.slack() * (1 - self.discount):
+                return values
+            mixes = [blend(a, self.odds(q)) for a, q in zip(model, worths, strict=True)]
+            steps = [Action(d, mix.row) for d, mix in zip(change, mixes, strict=True)]
+            values = [v + d for v, d in zip(values, chains.discounted(steps, self.discount), strict=True)]
+        raise ArithmeticError(f"no soft values for seed {self.case['seed']}")
+
+    def slack(self):
+        """The oracle's own error."""
+        if not self.temperature:
+            return 0
+        size = max(abs(a.reward) for actions in self.model for a in actions)
+        return SOFT_ERROR * max(size, abs(self.temperature), *map(abs, self.final))
+
+    @staticmethod
+    def with_negative_loops(model, values):
+        """An action that beats every policy that arrives must lead to a loop that pays."""
+        safe = [[a for a in actions if all(is_finite(values[t]) for t in a.row)] for actions in model]
+        paying = {
+            s for s, actions in enumerate(safe) if any(worth(a, 1, values) < values[s] for a in actions)
+        }
+        reached = chains.closure([[t for a in actions for t in a.row] for actions in safe])
+        return [-inf if states & paying else v for states, v in zip(reached, values, strict=True)]
+
+    def may_be_undefined(self, model):
+        """Whether some policy's total has rewards that cancel, or tosses between infinities."""
+        totals = (
+            chains.total(chain, lambda *loop: chains.loop_worth(*loop, CANCELLING))
+            for chain in product(*model)
+        )
+        return any(not is_finite(x) and abs(x) != inf for xs in totals for x in xs)
+
+    def priced(self, stages, reward, price):
+        """The best value from the start, of `reward` times the reward less the priced cost."""
+        stages = [
+            [[Action(reward * a.reward - price * a.cost, a.row) for a in actions] for actions in model]
+            for model in stages
+        ]
+        final, self.final = self.final, [reward * x for x in self.final]
+        value = self.optimum(stages)[0]
+        self.final = final
+        return value
+
+    def spends(self, stages):
+        """The cost from the start of the only policy of the stages."""
+        return self.priced(stages, 0, -1)
+
+    def outcomes(self):
+        """The value and cost from the start of enough policies to span those of all."""
+        if "horizon" not in self.case:
+            plans = ([[[action] for action in chain]] for chain in product(*self.model))
+            return [(self.optimum(plan)[0], self.spends(plan)) for plan in plans]
+        fronts = [[(value, 0)] for value in self.final]
+        for _ in range(self.case["horizon"]):
+            fronts = [
+                self.front([x for a in actions for x in self.after(a, fronts)]) for actions in self.model
+            ]
+        return fronts[0]
+
+    def after(self, action, fronts):
+        points = [(action.reward, action.cost)]
+        for t, p in action.row.items():
+            share = self.discount * p
+            onward = [(share * v, share * c) for v, c in fronts[t]]
+            points = self.front([(v + w, c + d) for v, c in points for w, d in onward])
+        return points
+
+    def front(self, points):
+        """The corners of the best value as a function of the cost, by rising cost."""
+        hull = []
+        for value, cost in sorted(points, key=lambda x: (x[1], -self.sign * x[0])):
+            if hull and self.sign * (value - hull[-1][0]) <= 0:
+                continue
+            while len(hull) > 1:
+                (v0, c0), (v1, c1) = hull[-2:]
+                if self.sign * ((v1 - v0) * (cost - c0) - (value - v0) * (c1 - c0)) > 0:
+                    break
+                hull.pop()
+            hull.append((value, cost))
+        return hull
+
+
+def within_budget(front, limit):
+    """The best value on a front that the limit allows, or None."""
+    for (v0, c0), (v1, c1) in pairwise(front):
+        if c0 <= limit < c1:
+            return v0 + (v1 - v0) * (limit - c0) / (c1 - c0)
+    return front[-1][0] if front and front[-1][1] <= limit else None
