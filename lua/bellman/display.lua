@@ -172,8 +172,8 @@ local function notes(result, limits_shown)
     lines[1] = ("%s from the start: %s"):format(result.criterion and "Gain" or "Value",
       digits.within(value, value - bound, value + bound))
   end
-  if result.constraint then
-    local spent, off = result.spent, result.spent_bound
+  local spent, off = result.spent, result.spent_bound
+  if result.constraint and spent then
     lines[2] = ("Expected %s: %s of at most %s, at a price of %.6g"):format(name(result.constraint.measure),
       digits.within(spent, spent - off, spent + off), digits.plain(result.constraint.at_most), result.price)
   end

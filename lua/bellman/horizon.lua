@@ -251,7 +251,7 @@ function horizon.following(model, policy, read)
     end
   else
     policy = results.part(policy, "policy")
-    run.policies = map_distinct(run.models, function(step) return core.to_policy(step, policy) end)
+    run.policies = map_distinct(run.models, function(step) return (core.to_policy(step, policy)) end)
   end
   return run
 end

@@ -201,7 +201,9 @@ Status expected_visits(const Flow *flow, double discount, double *visits, Error 
     return analyse(flow, visit_undiscounted, visits, error);
   Pool pool = {0};
   bool *ends = pool_array(&pool, flow->chain->states, sizeof(bool));
-  for (int32_t s = 0; ends && s < flow->chain->states; s++)
+  if (!ends)
+    return fail_no_memory(error);
+  for (int32_t s = 0; s < flow->chain->states; s++)
     ends[s] = is_terminal(flow->chain, s);
   Status status = visits_until(flow, ends, discount, &pool, visits, error);
   pool_release(&pool);

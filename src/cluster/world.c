@@ -31,19 +31,22 @@ enum { LEAVING, STAYING, ATTITUDES };
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a test ends a request */
 static bool attend(int attitude, double patience, int first[ATTITUDES]) {
-  static int found[ATTITUDES]; /* outlasts a meeting that times out */
-  MPI_Request request;
+  /* These outlast a meeting that times out. */
+  static int found[ATTITUDES];
+  static MPI_Request request;
   found[LEAVING] = found[STAYING] = size;
   found[attitude] = rank;
   MPI_Iallreduce(MPI_IN_PLACE, found, ATTITUDES, MPI_INT, MPI_MIN, channel, &request);
   double began = clock_seconds();
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+  for (int done = 0;
+       MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
     double waited = clock_seconds() - began;
     if (patience > 0 && waited > patience)
       return false;
     if (waited > EAGER_SECONDS)
       nanosleep(&NAP, NULL);
   }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   first[LEAVING] = found[LEAVING];
   first[STAYING] = found[STAYING];
   return true;
@@ -62,8 +65,8 @@ Meeting world_meet(double patience, int *deserter) {
 static void leave(void) {
   int first[ATTITUDES] = {0};
   (void)fflush(NULL);
-  while (first[STAYING] < size)
-    attend(LEAVING, 0, first);
+  while (attend(LEAVING, 0, first) && first[STAYING] < size)
+    continue;
   MPI_Comm_free(&channel);
   (void)PetscFinalize();
 }

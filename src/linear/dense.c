@@ -17,7 +17,7 @@ int dense_solve(Dense *system, double least, double *x) {
       x[k] -= factor * x[i];
     }
   }
-  for (int i = size - 1; i >= 0; i--) {
+  for (int i = size; i-- > 0;) {
     for (int j = i + 1; j < size; j++)
       x[i] -= system->rows[i][j] * x[j];
     x[i] *= inverse[i];

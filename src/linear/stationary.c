@@ -38,7 +38,7 @@ typedef struct {
   int64_t *first;
   int32_t *column;
   double *entry;
-  int64_t count, column_room, entry_room;
+  int64_t count, room;
 } Factor;
 
 typedef struct {
@@ -54,12 +54,26 @@ typedef struct {
   int32_t heap_count, later_count;
 } Elimination;
 
+/* Starts with room for an entry a row. */
+static Factor factor_open(Pool *pool, int64_t rows) {
+  Factor factor = {.first = pool_zeros(pool, rows + 1, sizeof(int64_t)),
+                   .column = memory_array(rows, sizeof(int32_t)),
+                   .entry = memory_array(rows, sizeof(double)),
+                   .room = rows};
+  pool->failed |= !factor.column || !factor.entry;
+  return factor;
+}
+
+static void factor_close(Factor *factor) {
+  memory_free(factor->column);
+  memory_free(factor->entry);
+}
+
 static bool append(Factor *factor, int32_t column, double entry) {
-  if (factor->count == factor->entry_room &&
-      !(memory_reserve(&factor->column, &factor->column_room, factor->count + 1, sizeof(int32_t)) &&
-        memory_resize(&factor->entry, factor->column_room, sizeof(double))))
+  if (factor->count == factor->room &&
+      !(memory_reserve(&factor->column, &factor->room, factor->count + 1, sizeof(int32_t)) &&
+        memory_resize(&factor->entry, factor->room, sizeof(double))))
     return false;
-  factor->entry_room = factor->column_room;
   factor->column[factor->count] = column;
   factor->entry[factor->count++] = entry;
   return true;
@@ -208,8 +222,8 @@ Status eliminate_for_stationary(const Graph *chain, const EliminationPlan *plan,
   Elimination e = {.chain = chain,
                    .order = plan->order,
                    .place = pool_array(&pool, size, sizeof(int32_t)),
-                   .entering.first = pool_zeros(&pool, size + 1, sizeof(int64_t)),
-                   .leaving.first = pool_zeros(&pool, size + 1, sizeof(int64_t)),
+                   .entering = factor_open(&pool, size),
+                   .leaving = factor_open(&pool, size),
                    .away = pool_array(&pool, size, sizeof(double)),
                    .row = pool_array(&pool, size, sizeof(double)),
                    .seen_in = pool_zeros(&pool, size, sizeof(int32_t)),
@@ -218,10 +232,8 @@ Status eliminate_for_stationary(const Graph *chain, const EliminationPlan *plan,
   Odds *odds = pool_array(&pool, size, sizeof *odds);
   Status status =
       pool.failed ? fail_no_memory(error) : eliminate(&e, odds, host, distribution, error);
-  memory_free(e.entering.column);
-  memory_free(e.entering.entry);
-  memory_free(e.leaving.column);
-  memory_free(e.leaving.entry);
+  factor_close(&e.entering);
+  factor_close(&e.leaving);
   pool_release(&pool);
   return status;
 }

@@ -84,4 +84,4 @@ Status builder_finish(Builder *builder, Model **model, Error *error);
 
 /* The same for a share that is not empty and stays apart, as one rank's does. The model has only
  * the share's states and their part of `start`, but its successors are numbered as in the whole. */
-Status builder_finish_share(Builder *share, const Start *start, Model **model, Error *error);
+Status builder_finish_share(Builder *builder, const Start *start, Model **model, Error *error);
