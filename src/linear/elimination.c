@@ -10,34 +10,13 @@ Elimination elimination_open(Pool *pool, int32_t states) {
                        .rank = pool_array(pool, states, sizeof(int32_t)),
                        .x = pool_array(pool, states, sizeof(double)),
                        .dense = pool_zeros(pool, states, sizeof(double)),
-                       .earlier = pool_array(pool, states, sizeof(int32_t)),
+                       .earlier.columns = pool_array(pool, states, sizeof(int32_t)),
                        .later = pool_array(pool, states, sizeof(int32_t))};
 }
 
 void elimination_close(Elimination *room) {
   memory_free(room->successor);
   memory_free(room->probability);
-}
-
-static inline void push_earlier(Elimination *room, int32_t j) {
-  int32_t *heap = room->earlier, at = room->earlier_count++;
-  for (; at > 0 && heap[(at - 1) / 2] > j; at = (at - 1) / 2)
-    heap[at] = heap[(at - 1) / 2];
-  heap[at] = j;
-}
-
-static inline int32_t pop_earliest(Elimination *room) {
-  int32_t *heap = room->earlier, count = --room->earlier_count;
-  int32_t earliest = heap[0], last = heap[count], at = 0;
-  for (int64_t child = 1; child < count; child = 2LL * at + 1) {
-    child += heap[child + 1] < heap[child];
-    if (heap[child] >= last)
-      break;
-    heap[at] = heap[child];
-    at = (int32_t)child;
-  }
-  heap[at] = last;
-  return earliest;
 }
 
 /* Adds to the row of state i. */
@@ -49,7 +28,7 @@ static inline void add_entry(Elimination *room, int32_t i, int32_t j, double pro
   if (j > i)
     room->later[room->later_count++] = j;
   else if (j < i)
-    push_earlier(room, j);
+    heap_push(&room->earlier, j);
 }
 
 /* A step to a state before `solved` pays its value and ends. Gives the right side. */
@@ -71,8 +50,8 @@ static double load_row(Elimination *room, const Absorption *chain, int32_t state
 static double reduce_row(Elimination *room, int32_t i, double b) {
   Elimination at = *room;
   int64_t work = ROW_ROUNDINGS;
-  while (at.earlier_count > 0) {
-    int32_t j = pop_earliest(&at);
+  while (at.earlier.count > 0) {
+    int32_t j = heap_pop(&at.earlier);
     double factor = at.dense[j];
     at.dense[j] = 0;
     b += factor * at.x[j];
@@ -81,7 +60,7 @@ static double reduce_row(Elimination *room, int32_t i, double b) {
     work += at.first[j + 1] - at.first[j] + ROW_ROUNDINGS;
   }
   at.dense[i] = 0;
-  room->earlier_count = 0;
+  room->earlier.count = 0;
   room->later_count = at.later_count;
   room->work += (double)(work + at.later_count);
   return b;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "linear/heap.h"
 #include "model/transitions.h"
 
 /* Room that serves one chain after another. States are known by their rank in the order. */
@@ -13,9 +14,10 @@ typedef struct {
   int64_t successor_room, probability_room;
   int32_t *rank; /* by state */
   double *x;
-  double *dense;            /* the row being reduced; zeros between uses */
-  int32_t *earlier, *later; /* the states in that row: a heap, and a list */
-  int32_t earlier_count, later_count;
+  double *dense;  /* the row being reduced; zeros between uses */
+  Heap earlier;   /* the states in that row before its own */
+  int32_t *later; /* and those after it */
+  int32_t later_count;
   double work; /* of the latest solve, in multiplications and steps */
 } Elimination;
 

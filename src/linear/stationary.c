@@ -5,6 +5,8 @@
 #include <amd.h>
 #include <math.h>
 
+#include "linear/heap.h"
+
 typedef SuiteSparse_long Index;
 
 EliminationPlan plan_elimination(const Graph *chain, Pool *pool) {
@@ -50,8 +52,9 @@ typedef struct {
   double *away;    /* the chance that row i moves to a later state at all */
   /* The row being worked on: its entries, and its columns before and after the diagonal. */
   double *row;
-  int32_t *seen_in, *heap, *later;
-  int32_t heap_count, later_count;
+  int32_t *seen_in, *later;
+  int32_t later_count;
+  Heap earlier;
 } Elimination;
 
 /* Starts with room for an entry a row. */
@@ -79,27 +82,6 @@ static bool append(Factor *factor, int32_t column, double entry) {
   return true;
 }
 
-static void push_earlier(Elimination *e, int32_t column) {
-  int32_t at = e->heap_count++;
-  for (; at > 0 && e->heap[(at - 1) / 2] > column; at = (at - 1) / 2)
-    e->heap[at] = e->heap[(at - 1) / 2];
-  e->heap[at] = column;
-}
-
-static int32_t pop_earliest(Elimination *e) {
-  int32_t earliest = e->heap[0];
-  int32_t last = e->heap[--e->heap_count];
-  int64_t at = 0;
-  for (int64_t child = 1; child < e->heap_count; at = child, child = 2 * at + 1) {
-    child += child + 1 < e->heap_count && e->heap[child + 1] < e->heap[child];
-    if (e->heap[child] >= last)
-      break;
-    e->heap[at] = e->heap[child];
-  }
-  e->heap[at] = last;
-  return earliest;
-}
-
 static inline void add_to_row(Elimination *e, int32_t i, int32_t column, double amount) {
   if (e->seen_in[column] == i + 1) {
     e->row[column] += amount;
@@ -108,7 +90,7 @@ static inline void add_to_row(Elimination *e, int32_t i, int32_t column, double 
   e->seen_in[column] = i + 1;
   e->row[column] = amount;
   if (column < i)
-    push_earlier(e, column);
+    heap_push(&e->earlier, column);
   else if (column > i)
     e->later[e->later_count++] = column;
 }
@@ -132,8 +114,8 @@ static bool eliminate_row(Elimination *e, int32_t i) {
   const Factor *leaving = &e->leaving;
   for (int64_t k = first_edge(chain, e->order[i]); k < end_of_edges(chain, e->order[i]); k++)
     add_to_row(e, i, e->place[chain->rows->successor[k]], chain->rows->probability[k]);
-  while (e->heap_count > 0) {
-    int32_t earlier = pop_earliest(e);
+  while (e->earlier.count > 0) {
+    int32_t earlier = heap_pop(&e->earlier);
     double chance = e->row[earlier];
     if (!append(&e->entering, earlier, chance))
       return false;
@@ -227,7 +209,7 @@ Status eliminate_for_stationary(const Graph *chain, const EliminationPlan *plan,
                    .away = pool_array(&pool, size, sizeof(double)),
                    .row = pool_array(&pool, size, sizeof(double)),
                    .seen_in = pool_zeros(&pool, size, sizeof(int32_t)),
-                   .heap = pool_array(&pool, size, sizeof(int32_t)),
+                   .earlier.columns = pool_array(&pool, size, sizeof(int32_t)),
                    .later = pool_array(&pool, size, sizeof(int32_t))};
   Odds *odds = pool_array(&pool, size, sizeof *odds);
   Status status =
