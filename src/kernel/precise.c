@@ -3,24 +3,16 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/wide.h"
+
 /* A precise product costs about this many plain ones. */
 enum { PRECISE_COST = 8 };
-
-typedef struct {
-  double high, low;
-} Wide;
 
 /* A number, and how far it may be from the truth. */
 typedef struct {
   Wide value;
   double error;
 } Estimate;
-
-static inline Wide exact_sum(double a, double b) {
-  double sum = a + b;
-  double from_b = sum - a;
-  return (Wide){sum, (a - (sum - from_b)) + (b - from_b)};
-}
 
 static inline Wide wide_add(Wide a, Wide b) {
   Wide sum = exact_sum(a.high, b.high);

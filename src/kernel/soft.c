@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/wide.h"
+
 /* Of the entropy term. It allows exp, log and log1p an error of 4 units in the last place. */
 static const double ENTROPY_ROUNDING = 64 * UNIT_ROUNDOFF;
 
@@ -15,10 +17,9 @@ typedef struct {
 } Sum;
 
 static inline void sum_add(Sum *sum, double term) {
-  double total = sum->total + term;
-  double taken = total - sum->total;
-  sum->lost += (sum->total - (total - taken)) + (term - taken);
-  sum->total = total;
+  Wide total = exact_sum(sum->total, term);
+  sum->lost += total.low;
+  sum->total = total.high;
 }
 
 static int32_t first_greatest(const double *q, int32_t count) {

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/wide.h"
+
 /* Past this ratio of the clock to the discount rate, a step's discount is 1 to within rounding. */
 static const double MOST_TICKS = 1e14;
 
@@ -39,44 +41,40 @@ static double fastest_rate(const Transitions *t) {
   return fastest;
 }
 
-/* A number in two parts, the second far the smaller. */
-typedef struct {
-  double high, low;
-} Parts;
-
-static Parts parts_of(double high, double low) {
+/* The second part is far the smaller. */
+static Wide parts_of(double high, double low) {
   double sum = high + low;
-  return (Parts){sum, low - (sum - high)};
+  return (Wide){sum, low - (sum - high)};
 }
 
-static Parts times(Parts a, double factor) {
+static Wide times(Wide a, double factor) {
   double product = a.high * factor;
   return parts_of(product, fma(a.high, factor, -product) + a.low * factor);
 }
 
-static Parts over(Parts a, double divisor) {
+static Wide over(Wide a, double divisor) {
   double quotient = a.high / divisor;
   return parts_of(quotient, (fma(-quotient, divisor, a.high) + a.low) / divisor);
 }
 
 /* For an `a` that is no less than `b`. */
-static Parts less(Parts a, Parts b) {
+static Wide less(Wide a, Wide b) {
   double difference = a.high - b.high;
   return parts_of(difference, ((a.high - difference) - b.high) + (a.low - b.low));
 }
 
 /* A discount near 1 has few digits of its distance from 1. So it is chosen first, as a double, and
  * the clock's rate is whatever makes it exact. Gives the time between ticks. */
-static Parts set_clock(Uniformised *steps, double fastest, double discount_rate) {
+static Wide set_clock(Uniformised *steps, double fastest, double discount_rate) {
   if (discount_rate == 0) {
     steps->rate = fastest > 0 ? ldexp(1, ilogb(fastest * HEADROOM) + 1) : 1;
     steps->step_time = 1 / steps->rate;
     steps->problem.discount = 1;
-    return (Parts){steps->step_time, 0};
+    return (Wide){steps->step_time, 0};
   }
   double discount = 1 / (1 + discount_rate / fmax(fastest * HEADROOM, discount_rate));
   discount += 4 * UNIT_ROUNDOFF;
-  Parts tick = over(over((Parts){1 - discount, 0}, discount_rate), discount);
+  Wide tick = over(over((Wide){1 - discount, 0}, discount_rate), discount);
   steps->rate = 1 / tick.high;
   steps->step_time = (1 - discount) / discount_rate;
   steps->problem.discount = discount;
@@ -117,7 +115,7 @@ static double *lay_out(const Model *model, Uniformised *steps) {
   return reward;
 }
 
-static void set_entry(Transitions *t, int64_t entry, int32_t successor, Parts probability) {
+static void set_entry(Transitions *t, int64_t entry, int32_t successor, Wide probability) {
   t->rows.successor[entry] = successor;
   t->rows.probability[entry] = probability.high > 0 ? probability.high : DBL_TRUE_MIN;
   if (t->remainder)
@@ -125,16 +123,16 @@ static void set_entry(Transitions *t, int64_t entry, int32_t successor, Parts pr
 }
 
 /* What the rates leave of a tick is the chance of staying. */
-static void add_row(Transitions *t, const Rows *rates, int64_t row, int32_t state, Parts tick) {
+static void add_row(Transitions *t, const Rows *rates, int64_t row, int32_t state, Wide tick) {
   int64_t first = t->pair_entries;
   int64_t own = -1;
-  Parts staying = {1, 0};
+  Wide staying = {1, 0};
   for (int64_t k = rates->first[row]; k < rates->first[row + 1]; k++) {
     if (own < 0 && rates->successor[k] > state)
       own = t->pair_entries++;
     if (!moves(rates, k, state))
       continue;
-    Parts probability = times(tick, rates->probability[k]);
+    Wide probability = times(tick, rates->probability[k]);
     staying = less(staying, probability);
     set_entry(t, t->pair_entries++, rates->successor[k], probability);
   }
@@ -152,10 +150,10 @@ Status uniformise(const Model *model, Uniformised *steps, Error *error) {
                 "discount_rate; use a discount_rate of 0, or slow the instant transitions",
                 fastest, MOST_TICKS);
   double *reward = lay_out(model, steps);
-  Parts tick = set_clock(steps, fastest, discount_rate);
+  Wide tick = set_clock(steps, fastest, discount_rate);
   if (!isnormal(tick.high) || !isnormal(steps->rate))
     return fail(error, "the rates are too near the limits of a double; use another unit of time");
-  Parts paid = times(tick, steps->problem.discount);
+  Wide paid = times(tick, steps->problem.discount);
   for (int32_t s = 0; s < from->states; s++) {
     for (int64_t pair = from->first_pair[s]; pair < from->first_pair[s + 1]; pair++) {
       double amount =

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/wide.h"
 #include "graph/reachability.h"
 
 Interval mean_bounds(const Problem *problem, const Solution *solution, const Start *start) {
@@ -22,10 +23,8 @@ Interval mean_bounds(const Problem *problem, const Solution *solution, const Sta
 }
 
 static double sum_upwards(double a, double b) {
-  double sum = a + b;
-  double from_b = sum - a;
-  double lost = (a - (sum - from_b)) + (b - from_b);
-  return lost > 0 ? nextafter(sum, INFINITY) : sum;
+  Wide sum = exact_sum(a, b);
+  return sum.low > 0 ? nextafter(sum.high, INFINITY) : sum.high;
 }
 
 /* Near underflow the remainder of a product is itself rounded, and proves nothing. */

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "base/wide.h"
 #include "kernel/precise.h"
 #include "total/quotient.h"
 
@@ -68,10 +69,9 @@ static inline Advantage advantage(const Ledger *ledger, int32_t node, int64_t pa
 
 /* Adds to a value, keeping what rounding would lose in its second part. */
 static inline void ledger_add(Ledger *ledger, int32_t node, double amount) {
-  double high = ledger->values.high[node], low = ledger->values.low[node] + amount;
-  double sum = high + low, from_low = sum - high;
-  ledger->values.high[node] = sum;
-  ledger->values.low[node] = (high - (sum - from_low)) + (low - from_low);
+  Wide sum = exact_sum(ledger->values.high[node], ledger->values.low[node] + amount);
+  ledger->values.high[node] = sum.high;
+  ledger->values.low[node] = sum.low;
 }
 
 /* Doubles around a node's true value. They are the value itself where that is exact. */
