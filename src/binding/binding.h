@@ -50,3 +50,14 @@ int32_t check_state(lua_State *L, const Model *model, int index);
 /* Pushes a new metatable, registered under `name` and hidden from getmetatable, so that no script
  * can finalise an object that is in use. */
 void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods);
+
+/* Each sets a field of the table at the top of the stack. */
+static inline void set_integer(lua_State *L, const char *name, int64_t integer) {
+  lua_pushinteger(L, integer);
+  lua_setfield(L, -2, name);
+}
+
+static inline void set_number(lua_State *L, const char *name, double number) {
+  lua_pushnumber(L, number);
+  lua_setfield(L, -2, name);
+}

@@ -55,10 +55,8 @@ static void push_class(lua_State *L, const Listing *listing, int32_t c) {
   lua_setfield(L, -2, "states");
   lua_pushboolean(L, listing->classes.closed[c]);
   lua_setfield(L, -2, "recurrent");
-  if (listing->periods[c] > 0) {
-    lua_pushinteger(L, listing->periods[c]);
-    lua_setfield(L, -2, "period");
-  }
+  if (listing->periods[c] > 0)
+    set_integer(L, "period", listing->periods[c]);
 }
 
 static int list_classes(lua_State *L) {

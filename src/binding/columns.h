@@ -49,13 +49,3 @@ static inline const double *optional_values(lua_State *L, int index, int64_t sta
       view && view->kind == VIEW_VALUES && view_model(L, index)->transitions->states == states;
   return fits ? view->number : NULL;
 }
-
-static inline void set_integer(lua_State *L, const char *name, int64_t integer) {
-  lua_pushinteger(L, integer);
-  lua_setfield(L, -2, name);
-}
-
-static inline void set_number(lua_State *L, const char *name, double number) {
-  lua_pushnumber(L, number);
-  lua_setfield(L, -2, name);
-}

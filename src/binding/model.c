@@ -159,11 +159,6 @@ static int64_t check_pair(lua_State *L, const Model *model) {
   return model->transitions->first_pair[state] + position;
 }
 
-static void set_number(lua_State *L, const char *field, double number) {
-  lua_pushnumber(L, number);
-  lua_setfield(L, -2, field);
-}
-
 static void push_outcome(lua_State *L, const Model *model, const Step *step, int64_t entry,
                          double sum) {
   lua_createtable(L, 0, 4);

@@ -73,15 +73,12 @@ static int record_step(lua_State *L) {
   lua_setfield(L, -2, "state");
   push_action(L, model, move->state, move->position);
   lua_setfield(L, -2, "action");
-  lua_pushnumber(L, move->reward + 0);
-  lua_setfield(L, -2, "reward");
+  set_number(L, "reward", move->reward + 0);
   push_label(L, model->names->states, move->next);
   lua_setfield(L, -2, "next");
   if (model->continuous) {
-    lua_pushnumber(L, move->time);
-    lua_setfield(L, -2, "time");
-    lua_pushnumber(L, move->duration);
-    lua_setfield(L, -2, "duration");
+    set_number(L, "time", move->time);
+    set_number(L, "duration", move->duration);
   }
   lua_rawseti(L, HISTORY, move->number + 1);
   return 0;

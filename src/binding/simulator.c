@@ -44,12 +44,9 @@ void push_estimate(lua_State *L, const Estimate *estimate, double *returns, int6
   const double figures[] = {estimate->mean, estimate->standard_error, estimate->low,
                             estimate->high};
   lua_createtable(L, 0, 9);
-  for (int i = 0; i < 4; i++) {
-    lua_pushnumber(L, figures[i] + 0);
-    lua_setfield(L, -2, NAMES[i]);
-  }
-  lua_pushinteger(L, estimate->truncated);
-  lua_setfield(L, -2, "truncated");
+  for (int i = 0; i < 4; i++)
+    set_number(L, NAMES[i], figures[i] + 0);
+  set_integer(L, "truncated", estimate->truncated);
   if (returns)
     set_returns(L, returns, episodes);
 }

@@ -144,12 +144,9 @@ static void push_action_record(lua_State *L, const Model *model, int32_t state, 
   push_action(L, model, state, position);
   lua_setfield(L, -2, "action");
   int64_t pair = model->transitions->first_pair[state] + position;
-  lua_pushnumber(L, model->reward->expected[pair] + 0);
-  lua_setfield(L, -2, "reward");
-  lua_pushnumber(L, shown.low);
-  lua_setfield(L, -2, "low");
-  lua_pushnumber(L, shown.high);
-  lua_setfield(L, -2, "high");
+  set_number(L, "reward", model->reward->expected[pair] + 0);
+  set_number(L, "low", shown.low);
+  set_number(L, "high", shown.high);
   lua_pushboolean(L, best);
   lua_setfield(L, -2, "best");
 }

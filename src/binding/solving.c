@@ -26,20 +26,15 @@ static int show_round(lua_State *L) {
   push_stage_model(L, MODELS, round->iteration);
   lua_pushvalue(L, FUNCTION);
   lua_createtable(L, 0, 5);
-  lua_pushinteger(L, round->iteration);
-  lua_setfield(L, -2, "iteration");
+  set_integer(L, "iteration", round->iteration);
   push_user_values(L, MODEL, round->values);
   lua_setfield(L, -2, "values");
   push_found_policy(L, MODEL, (Policy){round->choice, round->weight});
   lua_setfield(L, -2, "policy");
-  lua_pushnumber(L, round->residual);
-  lua_setfield(L, -2, "residual");
-  lua_pushinteger(L, round->changed);
-  lua_setfield(L, -2, "changed");
-  if (round->bound > 0) {
-    lua_pushnumber(L, round->bound);
-    lua_setfield(L, -2, "bound");
-  }
+  set_number(L, "residual", round->residual);
+  set_integer(L, "changed", round->changed);
+  if (round->bound > 0)
+    set_number(L, "bound", round->bound);
   lua_call(L, 1, 0);
   return 0;
 }
