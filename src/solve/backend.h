@@ -6,6 +6,7 @@
 #include "kernel/backup.h"
 #include "kernel/precise.h"
 #include "linear/linear.h"
+#include "solve/problem.h"
 
 typedef struct Backend Backend;
 
@@ -55,6 +56,10 @@ struct Backend {
   /* In soft control, the policies of the latest backup and, for reports, of the one before. */
   const double *weight, *former_weight;
 };
+
+/* Opens the back end that the options call for, as open_threads would. */
+Status open_backend(const Restricted *source, const SolveOptions *options, const Host *host,
+                    bool repeated, Backend **backend, Error *error);
 
 /* The back end for one process. `source` and `host` outlive it. With a policy, each state has one
  * action, which is to follow it. */

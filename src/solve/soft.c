@@ -226,12 +226,8 @@ static bool take_room(Soft *self, bool reports) {
   return !self->pool.failed;
 }
 
-Status open_backend(const Restricted *source, const SolveOptions *options, const Host *host,
-                    bool repeated, Backend **backend, Error *error) {
-  if (options->opener)
-    return options->opener->open(options->opener, source, host, repeated, backend, error);
-  if (options->temperature == 0 || source->policy.choice)
-    return open_threads(source, host, repeated, backend, error);
+Status open_soft(const Restricted *source, const SolveOptions *options, const Host *host,
+                 Backend **backend, Error *error) {
   Soft *self = memory_array(1, sizeof *self);
   *backend = (Backend *)self;
   if (!self)

@@ -5,10 +5,10 @@
 #include "solve/backend.h"
 #include "solve/problem.h"
 
-/* As open_threads, but with the soft backup where the options have a temperature. That back end's
+/* As open_threads, but with the soft backup at the options' temperature. Its
  * solve_policy takes the softmax policy of the latest backup, whatever choice it is given. */
-Status open_backend(const Restricted *source, const SolveOptions *options, const Host *host,
-                    bool repeated, Backend **backend, Error *error);
+Status open_soft(const Restricted *source, const SolveOptions *options, const Host *host,
+                 Backend **backend, Error *error);
 
 /* Gives a solution the policy of the latest backup, if that is stochastic. */
 Status keep_weights(const Backend *backend, const Transitions *t, Solution *solution, Error *error);
