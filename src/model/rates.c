@@ -158,7 +158,7 @@ Status uniformise(const Model *model, Uniformised *steps, Error *error) {
     for (int64_t pair = from->first_pair[s]; pair < from->first_pair[s + 1]; pair++) {
       double amount =
           model->minimise ? 0 - model->reward->expected[pair] : model->reward->expected[pair];
-      Parts earned = is_terminal(from, s) ? (Parts){amount, 0} : times(paid, amount);
+      Wide earned = is_terminal(from, s) ? (Wide){amount, 0} : times(paid, amount);
       reward[pair] = earned.high;
       if (steps->transitions.reward_remainder)
         steps->transitions.reward_remainder[pair] = earned.low;
