@@ -1,0 +1,55 @@
+local bellman = require "bellman"
+local folder = require "spec.support.folder"
+local shell = require "spec.support.shell"
+
+local write, remove = folder.new()
+teardown(remove)
+
+local TEXTS = {
+  csv = "state,action,next_state,probability,reward\n0,0,1,1,2\n1,0,0,0.25,0\n1,0,1,0.75,0\n",
+  drn = "@type: MDP\n@nr_states\n2\n@model\nstate 0 init\naction 0\n1 : 1\nstate 1\naction 0\n0 : 1\n",
+  json = '{"0": {"0": [[1.0, 1, 2, false]]}, "1": {"0": [[0.25, 0, 0, false], [0.75, 1, 0, false]]}}',
+  mdp = "discount: 0.5\nstates: 2\nactions: 1\nT: 0\n0 1\n0.25 0.75\nR: 0 : 0 : * 2\n",
+  tra = "2 2 3\n0 0 1 1\n1 0 0 0.25\n1 0 1 0.75\n",
+}
+
+--- Each command packs the file NAME to its output.
+local PACKINGS = {
+  { "bz2", "bzip2 -c NAME" }, { "zst", "zstd -qc NAME" }, { "zip", "zip -q - NAME | cat" },
+  { "zip", "zip -q packed.zip NAME && cat packed.zip && rm packed.zip" },
+  { "zip", "zip -q0 packed.zip NAME && cat packed.zip && rm packed.zip" },
+}
+
+local function dump(name, bytes)
+  return folder.dump((bellman.load(write({ [name] = bytes }, name), { discount = 0.5 })))
+end
+
+for _, packing in ipairs(PACKINGS) do
+  local ending, command = table.unpack(packing)
+  local test = shell.run("command -v " .. command:match "%w+").status == 0 and it or pending
+
+  local function packed(name, text)
+    local directory = write({ [name] = text }, "")
+    return folder.filter(("cd '%s' && %s"):format(directory, command:gsub("NAME", name)), "")
+  end
+
+  describe(("A text file packed by `%s`"):format(command), function()
+    test("gives the same model, whether or not its name tells the format", function()
+      for format, text in pairs(TEXTS) do
+        local name = "m." .. format
+        local clean, bytes = dump(name, text), packed(name, text)
+        assert.equal(clean, dump(name .. "." .. ending, bytes), format)
+        assert.equal(clean, dump("m." .. ending, bytes), format)
+      end
+    end)
+
+    test("is refused if it was cut short", function()
+      for format, text in pairs(TEXTS) do
+        local name = "m." .. format
+        local bytes = packed(name, text)
+        local cut = bytes:sub(1, (bytes:find("PK\1\2", 1, true) or #bytes) - 20)
+        assert.error_matches(function() dump(name .. "." .. ending, cut) end, "cannot load")
+      end
+    end)
+  end)
+end
