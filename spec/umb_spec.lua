@@ -69,6 +69,35 @@ describe("UMB", function()
     end
   end)
 
+  it("keeps every value of arrays so large that their memory is given back as they are read", function()
+    local count, BLOCK = 600000, 1000
+    local function column(format, value_at, length)
+      local blocks = {}
+      for first = 0, length - 1, BLOCK do
+        local values = {}
+        for i = first, math.min(first + BLOCK, length) - 1 do values[#values + 1] = value_at(i) end
+        blocks[#blocks + 1] = array(format, table.unpack(values))
+      end
+      return table.concat(blocks)
+    end
+    local model = load(folder.tar {
+      { "index.json", ([[{"format-version": 1, "transition-system": {"time": "discrete", "#players": 0,
+        "#states": N, "#choices": N, "#branches": N, "branch-probability-type": {"type": "double"}},
+        "annotations": {"rewards": {"reward": {"type": {"type": "int"}}}}}]]):gsub("N", count) .. "" },
+      { "choice-to-branches.bin", column("I8", function(i) return i end, count + 1) },
+      { "branch-to-target.bin", column("I8", function(i) return (i + 1) % count end, count) },
+      { "branch-to-probability.bin", array("d", 1):rep(count) },
+      { "annotations/rewards/reward/branches/values.bin", column("i8", function(i) return i + 1 end, count) },
+    })
+    for state = 0, count - 1, 257 do
+      assert.same({ { (state + 1) % count, 1, state + 1 } }, models.outcomes(model, state))
+    end
+  end)
+
+  it("refuses an annotation that is described twice", function()
+    refuses(index('"aps": {', '"aps": {"home": {"alias": "base", "type": {"type": "bool"}}, '), "twice")
+  end)
+
   it("refuses the kinds of model that Bellman does not solve", function()
     refuses(index('"double"', '"double-interval"'), "interval")
     refuses(index("discrete", "urgent-stochastic"), "Markov automaton")

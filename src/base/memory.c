@@ -115,6 +115,13 @@ static size_t rounded_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
+void memory_discard(const void *array, int64_t bytes) {
+  int64_t skipped = (int64_t)(rounded_up((uintptr_t)array, HUGE_PAGE) - (uintptr_t)array);
+  int64_t pages = (bytes - skipped) / HUGE_PAGE;
+  if (array && pages > 0)
+    madvise((char *)array + skipped, (size_t)pages * HUGE_PAGE, MADV_DONTNEED);
+}
+
 /* Whole huge pages of zeros. */
 static struct PoolBlock *map_block(size_t bytes) {
   char *start =

@@ -18,6 +18,10 @@ bool memory_reserve(void *address, int64_t *capacity, int64_t count, size_t size
 
 void memory_free(void *array);
 
+/* Gives the system the pages under the first `bytes` of an array, which must not be read again. The
+ * array still has to be freed. Accepts NULL. */
+void memory_discard(const void *array, int64_t bytes);
+
 /* The bytes that this process could still use: the least that the machine, its control group and
  * its address-space limit allow. It reads files, so ask only before large work. */
 int64_t memory_available(void);

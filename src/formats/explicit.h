@@ -8,6 +8,9 @@
 
 enum { MOST_QUANTITIES = 1000, LONGEST_NAME = 1000 };
 
+/* What has been copied onward is given back to the system after every so many items. */
+enum { DISCARD_EVERY = 1 << 16 };
+
 #define MOST_BRANCHES ((int64_t)1 << 40)
 #define NO_AUTOMATA                                                                                \
   "it is a Markov automaton, which mixes timed and instant steps; Bellman does not solve those"
@@ -95,6 +98,7 @@ Status explicit_check_size(const Explicit *x, Error *error);
 /* Refuses to take more memory than there is. */
 Status check_room(int64_t bytes, Error *error);
 
-/* `reward` may be NULL. Every label and reward set also becomes a measure. */
+/* `reward` may be NULL. Every label and reward set also becomes a measure. The listing is used
+ * up as the model grows, and can then only be released. */
 Status explicit_build(Explicit *x, const Quantity *reward, bool normalize, const Host *host,
                       Model **model, Error *error);

@@ -145,12 +145,33 @@ static Status add_state(Assembly *a, int32_t state, int64_t first, int64_t end) 
   return builder_end_state(a->builder, a->error);
 }
 
+/* Gives back the choices before this one and their branches, which the builder now holds. */
+static void discard_before(const Explicit *x, int64_t choice) {
+  int64_t branches = x->choices[choice].first_branch;
+  int64_t done[PLACES] = {[ON_CHOICES] = choice, [ON_BRANCHES] = branches};
+  memory_discard(x->choices, choice * (int64_t)sizeof(Choice));
+  memory_discard(x->branches.successor, branches * (int64_t)sizeof(int32_t));
+  memory_discard(x->branches.probability, branches * (int64_t)sizeof(double));
+  for (int32_t i = 0; i < x->quantity_count; i++) {
+    for (Place place = ON_CHOICES; place < PLACES; place++) {
+      const Amounts *on = &x->quantities[i].on[place];
+      int64_t count = done[place] < on->count ? done[place] : on->count;
+      memory_discard(on->items, count * (int64_t)sizeof(double));
+    }
+  }
+}
+
 static Status assemble(Assembly *a, const Quantity *reward, const Host *host, Model **model) {
   Explicit *x = a->x;
   TRY(add_payoffs(a, reward));
+  int64_t discarded = 0;
   for (int64_t state = 0, first = 0, end = 0; state < x->states; state++, first = end) {
     if (state % 4096 == 0 && host_interrupted(host))
       return fail_interrupted(a->error);
+    if (first < x->choice_count && x->choices[first].first_branch >= discarded + DISCARD_EVERY) {
+      discarded = x->choices[first].first_branch;
+      discard_before(x, first);
+    }
     while (end < x->choice_count && x->choices[end].state == state)
       end++;
     TRY(add_state(a, (int32_t)state, first, end));

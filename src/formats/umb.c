@@ -137,10 +137,22 @@ static Status name_choice(Umb *u, int64_t choice) {
   return explicit_name_choice(u->x, name, u->error);
 }
 
+/* The listing holds all that comes before this branch. */
+static void discard_before(const Umb *u, int32_t state, int64_t choice, int64_t branch) {
+  umb_discard(u->first_choice, state);
+  umb_discard(u->exit_rate, state);
+  umb_discard(u->first_branch, choice);
+  umb_discard(u->action, choice);
+  umb_discard(u->target, branch);
+  umb_discard(u->probability, branch);
+}
+
 static Status add_branches(Umb *u, int32_t state, int64_t choice) {
   double rate = u->x->continuous ? umb_number(u->exit_rate, state) : 1;
   int64_t end = offset_at(u->first_branch, choice + 1);
   for (int64_t branch = offset_at(u->first_branch, choice); branch < end; branch++) {
+    if (branch % DISCARD_EVERY == 0)
+      discard_before(u, state, choice, branch);
     uint64_t target = umb_unsigned(u->target, branch);
     if (target >= (uint64_t)u->x->states)
       return fail(u->error, "state %d leads to state %" PRIu64 ", which is past the last", state,
@@ -183,6 +195,8 @@ static Status read_amounts(Umb *u, const char *folder, UmbType type, Place place
   UmbArray values;
   TRY(umb_array(&u->archive, name, type, u->counts[place], &values, u->error));
   for (int64_t i = 0; values.bytes && i < u->counts[place]; i++) {
+    if (i % DISCARD_EVERY == 0)
+      umb_discard(values, i);
     double amount = umb_number(values, i);
     if (!isfinite(amount))
       return fail(u->error, "in %.200s, value %" PRId64 " is not finite", name, i);
@@ -214,8 +228,12 @@ static Status read_annotation(Umb *u, const char *group, const char *identifier,
 static Status read_annotations(Umb *u, const char *group) {
   yajl_val all =
       umb_field(umb_field(u->archive.index, "annotations", yajl_t_object), group, yajl_t_object);
-  for (size_t i = 0; all && i < all->u.object.len; i++)
-    TRY(read_annotation(u, group, all->u.object.keys[i], all->u.object.values[i]));
+  for (size_t i = 0; all && i < all->u.object.len; i++) {
+    const char *identifier = all->u.object.keys[i];
+    if (umb_field(all, identifier, yajl_t_any) != all->u.object.values[i])
+      return fail(u->error, "in index.json, \"%.200s\" is given twice", identifier);
+    TRY(read_annotation(u, group, identifier, all->u.object.values[i]));
+  }
   return STATUS_OK;
 }
 

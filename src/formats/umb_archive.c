@@ -164,6 +164,10 @@ Status umb_array(const UmbArchive *archive, const char *name, UmbType type, int6
   return STATUS_OK;
 }
 
+void umb_discard(UmbArray array, int64_t count) {
+  memory_discard(array.bytes, count * array.type.bits / 8);
+}
+
 static uint64_t load(const uint8_t *bytes, size_t size) {
   uint64_t word = 0;
   memcpy(&word, bytes, size);

@@ -49,6 +49,9 @@ Status umb_type(yajl_val object, const char *key, UmbType *type, Error *error);
 Status umb_array(const UmbArchive *archive, const char *name, UmbType type, int64_t count,
                  UmbArray *array, Error *error);
 
+/* Gives back the memory of the first `count` values, which must not be read again. */
+void umb_discard(UmbArray array, int64_t count);
+
 /* For an array of any type. A fraction over 0 is not finite. */
 double umb_number(UmbArray array, int64_t index);
 
