@@ -58,6 +58,26 @@ describe("Cassandra's format", function()
     end
   end)
 
+  it("reads a line of one cell as it reads the same entry spread over lines", function()
+    local function outcome(text)
+      local loaded, model = pcall(load, text)
+      return loaded and models.dump(model) or model:match "expected.*" or model:match "the probabilities.*"
+    end
+    for _, entry in ipairs {
+      "T: 1 : wet : 0 1.", "T:pump:*:* .5 # both", "T: * : 01 : dry 5e-1", "T: 0 : 0 : 2 1",
+      "T: 0 : 0 : 0 -1", "T: 0 : 0 : 0 : * 1", "R: 0 : * : wet -3", "R: * : dry : * : * 7",
+      "R: 0 : 0 : 0 : 0 2.5", "R: 0 : 0 : 0 1x",
+      "R: 0 : 0 : 0 : high 2", "R: 0 : 0 : 0 1e999", "R: 0 : 0 : damp 1", "O: 0 : 1 : * 0.5",
+    } do
+      for _, before in ipairs { MDP, POMDP } do
+        local spread = entry:gsub(" #.*", ""):gsub(":", "\n:")
+        assert.equal(assert(outcome(before .. spread)), outcome(before .. entry), entry)
+      end
+    end
+    refuses(MDP .. "T: 0 : 0 : 0 0.75\n\n# next\nT: 0 : 0 : 1 0.5\n", "line 14", "1.25")
+    refuses(MDP .. "T: 0 : 0 : 0 0.75\n\nT: 0 : 0 : 9 0.5\n", "line 13, column 12")
+  end)
+
   it("knows identity, uniform and reset, and overwrites them", function()
     local model = load(HEAD .. "start: wet T: * identity T: wait : dry reset T: pump : wet uniform\n"
       .. "T: pump : dry : dry 0 T: pump : dry : wet 1")

@@ -20,6 +20,7 @@ void open_formats(lua_State *L);
 void open_arrays(lua_State *L);
 void open_saved(lua_State *L);
 void open_checkers(lua_State *L);
+void open_sheet(lua_State *L);
 void open_views(lua_State *L);
 void open_values(lua_State *L);
 void open_policy(lua_State *L);
@@ -79,6 +80,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_arrays(L);
   open_saved(L);
   open_checkers(L);
+  open_sheet(L);
   open_views(L);
   open_values(L);
   open_policy(L);

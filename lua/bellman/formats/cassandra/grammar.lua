@@ -1,12 +1,15 @@
 --- The grammar of Cassandra's .mdp and .pomdp files, with AI-Toolbox's dialect.
-local Sheet = require "bellman.formats.cassandra.sheet"
 local check = require "bellman.check"
+local core = require "bellman.core"
 
 local grammar = {}
 
 --- The most probabilities that the entries of T, or of O, may stand for once wildcards are expanded,
 --- and the most state-action pairs.
 grammar.limit, grammar.most_pairs = 100000000, 10000000
+
+--- A whole row: `fill` in each column but those in `values`.
+---@alias bellman.SheetRow { fill: number, values: table<integer, number>, kind: "diagonal"|"reset"|nil }
 
 ---@class bellman.Declared
 ---@field noun string
@@ -21,6 +24,8 @@ grammar.limit, grammar.most_pairs = 100000000, 10000000
 ---@field actions bellman.Declared
 ---@field observations bellman.Declared?
 ---@field start bellman.SheetRow?
+---@field start_sheet bellman.Sheet? the same, as its row 0
+---@field axes table<any, bellman.Declared[]> of T, O and R
 ---@field T bellman.Sheet by action and state, with a column for each next state
 ---@field O bellman.Sheet? by action and next state, with a column for each observation
 ---@field R bellman.Sheet like T; with observations, by next state too, with a column for each
@@ -94,13 +99,20 @@ local function read_preamble(tokens)
 end
 
 --- A name or a position, as a position.
+---@param axis bellman.Declared
+---@param given any
+---@return integer?
+local function position_of(axis, given)
+  if math.type(given) ~= "integer" then return axis.positions[given] end
+  return given >= 0 and given < axis.count and given or nil
+end
+
 ---@param tokens bellman.Tokens
 ---@param axis bellman.Declared
 ---@return integer
 local function read_position(tokens, axis)
-  local given = tokens.next
-  local position = math.type(given) == "integer" and given or axis.positions[given]
-  if not position or position < 0 or position >= axis.count then
+  local position = position_of(axis, tokens.next)
+  if not position then
     tokens:expected(("one of the %ss, by its %snumber from 0 to %d"):format(axis.noun,
       axis.names and "name or its " or "", axis.count - 1))
   end
@@ -191,43 +203,58 @@ local function read_keys(tokens, axes)
   return keys
 end
 
---- Counts what an entry with `width` probabilities in each row stands for, and holds it to the limit.
-local function cover(tokens, file, name, keys, width)
-  if name == "R" then return end
-  local sizes = file[name].sizes
-  local rows = (keys[1] and 1.0 or sizes[1]) * (keys[2] and 1.0 or sizes[2])
-  file.covered[name] = file.covered[name] + rows * (width + 0.0)
-  if file.covered[name] > grammar.limit then
-    tokens:fail("the %s entries so far stand for more than the limit of %d probabilities", name,
-      grammar.limit)
-  end
+--- Counts what an entry with `width` probabilities in each row stands for, if that is within the limit.
+---@return boolean
+local function cover(file, name, action, state, width)
+  if name == "R" then return true end
+  local rows = (action and 1.0 or file.actions.count) * (state and 1.0 or file.states.count)
+  local covered = file.covered[name] + rows * (width + 0.0)
+  if covered > grammar.limit then return false end
+  file.covered[name] = covered
+  return true
+end
+
+local function refuse_size(tokens, name)
+  tokens:fail("the %s entries so far stand for more than the limit of %d probabilities", name, grammar.limit)
 end
 
 local function set_row(tokens, file, name, keys, row, line)
-  local sizes, width = file[name].sizes, row.diagonal and 1 or 0
+  local axes, width = file.axes[name], row.kind == "diagonal" and 1 or 0
   for _ in pairs(row.values) do width = width + 1 end
-  cover(tokens, file, name, keys, row.fill ~= 0 and sizes[#sizes] or width)
-  file[name]:set_row(keys, row, line)
+  if row.fill ~= 0 then width = axes[#axes].count end
+  if not cover(file, name, keys[1], keys[2], width) then refuse_size(tokens, name) end
+  file[name]:set_row(line, row.fill, row.kind, row.values, table.unpack(keys))
+end
+
+---@return boolean is_within_limit
+local function set_cell(file, name, line, value, action, state, third, fourth)
+  local width = third and 1 or value ~= 0 and file.axes[name][3].count or 0
+  if not cover(file, name, action, state, width) then return false end
+  file[name]:set_cell(line, value, action, state, third, fourth)
+  return true
 end
 
 --- The word that may stand for a row, or for every row of a matrix.
 ---@return bellman.SheetRow?
 local function read_shorthand(tokens, file, name, columns)
   if name ~= "R" and tokens:accept "uniform" then return uniform(columns) end
-  if name == "T" and tokens:accept "identity" then return { fill = 0, values = {}, diagonal = true } end
-  return name == "T" and tokens:accept "reset" and (file.start or uniform(columns)) or nil
+  if name == "T" and tokens:accept "identity" then return { fill = 0, values = {}, kind = "diagonal" } end
+  if name ~= "T" or not tokens:accept "reset" then return nil end
+  local start = file.start or uniform(columns)
+  return { fill = start.fill, values = start.values, kind = "reset" }
 end
 
 --- A row, or a matrix if the keys lack one for the row.
 local function read_rows(tokens, file, name, keys)
-  local sizes, line = file[name].sizes, tokens.line
-  local shorthand, last = read_shorthand(tokens, file, name, sizes[#sizes]), #sizes - 1
+  local axes, line = file.axes[name], tokens.line
+  local columns, last = axes[#axes].count, #axes - 1
+  local shorthand = read_shorthand(tokens, file, name, columns)
   if shorthand or #keys == last then
-    return set_row(tokens, file, name, keys, shorthand or read_numbers(tokens, name, sizes[#sizes]), line)
+    return set_row(tokens, file, name, keys, shorthand or read_numbers(tokens, name, columns), line)
   end
-  for row = 0, sizes[last] - 1 do
+  for row = 0, axes[last].count - 1 do
     keys[last], line = row, tokens.line
-    set_row(tokens, file, name, keys, read_numbers(tokens, name, sizes[#sizes]), line)
+    set_row(tokens, file, name, keys, read_numbers(tokens, name, columns), line)
   end
 end
 
@@ -236,27 +263,64 @@ local function read_cell(tokens, file, name, keys)
     if not (tokens:accept "*" or tokens:accept(0)) then tokens:expected "*, as there are no observations" end
   end
   local line = tokens.line
-  local value, sizes = read_value(tokens, name), file[name].sizes
-  cover(tokens, file, name, keys, keys[#sizes] and 1 or value ~= 0 and sizes[#sizes] or 0)
-  file[name]:set_cell(keys, value, line)
+  local value = read_value(tokens, name)
+  if not set_cell(file, name, line, value, table.unpack(keys)) then refuse_size(tokens, name) end
+end
+
+---@return integer|false|nil key false for a wildcard, and nil for what is no key
+local function key_of(axis, given)
+  return given ~= "*" and position_of(axis, given)
+end
+
+--- For `Tokens:pass_cells`. It declines an entry with any fault, which `read_entry` then reports.
+---@param file bellman.CassandraFile
+---@return function
+local function cell_setter(file)
+  return function(line, name, value, first, second, third, fourth)
+    local axes = file.axes[name]
+    if not axes or value > LARGEST or value < (name == "R" and -LARGEST or 0) then return false end
+    first, second, third = key_of(axes[1], first), key_of(axes[2], second), key_of(axes[3], third)
+    if axes[4] then
+      fourth = key_of(axes[4], fourth)
+    elseif fourth and (name ~= "R" or fourth ~= "*" and fourth ~= 0) then
+      return false
+    end
+    if first == nil or second == nil or third == nil or fourth == nil then return false end
+    return set_cell(file, name, line, value, first, second, third, axes[4] and fourth)
+  end
 end
 
 ---@param file bellman.CassandraFile
----@return table<any, bellman.Declared[]>
-local function add_tables(file)
-  local states, actions, observations = file.states, file.actions, file.observations
-  local tables = {
+local function add_sheets(file)
+  local states, actions, observations, start = file.states, file.actions, file.observations, file.start
+  if start then
+    file.start_sheet = core.sheet { 1, states.count }
+    file.start_sheet:set_row(0, start.fill, nil, start.values, 0)
+  end
+  file.axes = {
     T = { actions, states, states },
     O = observations and { actions, states, observations },
     R = { actions, states, states, observations },
   }
-  for name, axes in pairs(tables) do
+  for name, axes in pairs(file.axes) do
     local sizes = {}
     for i, axis in ipairs(axes) do sizes[i] = axis.count end
-    file[name] = Sheet.new(sizes)
+    file[name] = core.sheet(sizes, file.start_sheet)
   end
   file.covered = { T = 0, O = 0 }
-  return tables
+end
+
+---@param tokens bellman.Tokens
+---@param file bellman.CassandraFile
+local function read_entry(tokens, file)
+  local axes = file.axes[tokens.next]
+  if type(tokens.next) == "number" then tokens:fail "there are too many numbers" end
+  if not axes then tokens:expected(file.observations and "T, O or R" or "T or R") end
+  local name = tokens:take()
+  local keys = read_keys(tokens, axes)
+  if #keys < #axes - 2 then tokens:expected "a colon and a state" end
+  local read = #keys == #axes and read_cell or read_rows
+  read(tokens, file, name, keys)
 end
 
 ---@param tokens bellman.Tokens
@@ -264,16 +328,11 @@ end
 function grammar.read(tokens)
   local file = read_preamble(tokens)
   file.start = read_start(tokens, file)
-  local tables = add_tables(file)
+  add_sheets(file)
+  local setter = cell_setter(file)
   while tokens.next do
-    local axes = tables[tokens.next]
-    if type(tokens.next) == "number" then tokens:fail "there are too many numbers" end
-    if not axes then tokens:expected(file.observations and "T, O or R" or "T or R") end
-    local name = tokens:take()
-    local keys = read_keys(tokens, axes)
-    if #keys < #axes - 2 then tokens:expected "a colon and a state" end
-    local read = #keys == #axes and read_cell or read_rows
-    read(tokens, file, name, keys)
+    tokens:pass_cells(setter)
+    if tokens.next then read_entry(tokens, file) end
   end
   return file
 end

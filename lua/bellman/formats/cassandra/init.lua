@@ -21,25 +21,6 @@ local function name_at(axis, position)
   return axis.names and axis.names[position + 1] or position
 end
 
----@param values table<integer, number>
----@return integer[]
-local function columns_of(values)
-  local columns = {}
-  for column in pairs(values) do columns[#columns + 1] = column end
-  table.sort(columns)
-  return columns
-end
-
----@param fill number
----@param values table<integer, number>
----@param count integer
----@return number
-local function row_sum(fill, values, count)
-  local columns, sum = columns_of(values), 0.0
-  for _, column in ipairs(columns) do sum = sum + values[column] end
-  return sum + (count - #columns) * (fill + 0.0)
-end
-
 ---@param sum number
 ---@param normalize boolean?
 ---@return boolean
@@ -52,8 +33,7 @@ local function check_rows(path, file, name, normalize)
   local sheet = file[name]
   for action = 0, file.actions.count - 1 do
     for state = 0, file.states.count - 1 do
-      local fill, values, line = sheet:row { action, state }
-      local sum = row_sum(fill, values, sheet.sizes[3])
+      local sum, line = sheet:sum(action, state)
       if not is_whole(sum, normalize) then
         local row = ("%s: %s : %s"):format(name, name_at(file.actions, action), name_at(file.states, state))
         if line == 0 then check.fail("cannot load %s: no entry gives the probabilities of %s", path, row) end
@@ -65,24 +45,27 @@ local function check_rows(path, file, name, normalize)
 end
 
 --- Calls visit(state, probability) for each state that has a probability, in order.
-local function each_state(fill, values, count, visit)
+local function each_state(count, visit, fill, cells)
   if fill == 0 then
-    for _, state in ipairs(columns_of(values)) do visit(state, values[state]) end
-  else
-    for state = 0, count - 1 do visit(state, values[state] or fill) end
+    for i = 1, #cells, 2 do visit(cells[i], cells[i + 1]) end
+    return
+  end
+  local i = 1
+  for state = 0, count - 1 do
+    local chance = fill
+    if cells[i] == state then chance, i = cells[i + 1], i + 2 end
+    visit(state, chance)
   end
 end
 
 --- The reward of a transition in a POMDP: its mean over what may be observed on arrival.
 local function mean_reward(file, action, state, target)
-  local usual, rewards = file.R:row { action, state, target }
-  if next(rewards) == nil then return usual end
-  local fill, chances = file.O:row { action, target }
-  local total = row_sum(fill, chances, file.observations.count)
-  local mean, rest = 0.0, 1.0
-  for _, observation in ipairs(columns_of(rewards)) do
-    local chance = (chances[observation] or fill) / total
-    mean, rest = mean + chance * rewards[observation], rest - chance
+  local usual, rewards = file.R:row(action, state, target)
+  if #rewards == 0 then return usual end
+  local total, mean, rest = file.O:sum(action, target), 0.0, 1.0
+  for i = 1, #rewards, 2 do
+    local chance = file.O:cell(action, target, rewards[i]) / total
+    mean, rest = mean + chance * rewards[i + 1], rest - chance
   end
   return mean + rest * usual
 end
@@ -93,25 +76,23 @@ local function transition_of(file)
   local states, actions = file.states, file.actions
   return function(s, a, to)
     local state, action = states.positions[s] or s, actions.positions[a] or a
-    local fill, chances = file.T:row { action, state }
-    local usual, rewards
-    if not file.observations then usual, rewards = file.R:row { action, state } end
-    each_state(fill, chances, states.count, function(target, chance)
-      local reward = rewards and (rewards[target] or usual) or mean_reward(file, action, state, target)
+    each_state(states.count, function(target, chance)
+      local reward = file.observations and mean_reward(file, action, state, target)
+        or file.R:cell(action, state, target)
       to(name_at(states, target), chance, reward)
-    end)
+    end, file.T:row(action, state))
   end
 end
 
 local function start_of(path, file, normalize)
-  local start, states = file.start, file.states
+  local start, states = file.start_sheet, file.states
   if not start then return nil end
-  local sum = row_sum(start.fill, start.values, states.count)
+  local sum = start:sum(0)
   if not is_whole(sum, normalize) then
     check.fail("cannot load %s: the probabilities of `start` sum to %.10g, not 1", path, sum)
   end
   return function(to)
-    each_state(start.fill, start.values, states.count, function(state, p) to(name_at(states, state), p) end)
+    each_state(states.count, function(state, p) to(name_at(states, state), p) end, start:row(0))
   end
 end
 
@@ -123,6 +104,9 @@ function cassandra.read(path, params)
   describe.settings(params)
   local normalize = describe.optional(params, "normalize", "boolean")
   local file = core.with_lines(path, function(next_line) return grammar.read(Tokens.new(path, next_line)) end)
+  local _ <close> = file.T
+  local _ <close> = file.O
+  local _ <close> = file.R
   check_rows(path, file, "T", normalize)
   if file.observations then check_rows(path, file, "O", normalize) end
   local model = bellman.mdp {

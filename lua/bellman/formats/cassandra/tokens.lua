@@ -17,6 +17,15 @@ local token = negative + (P "+" * blanks) ^ -1 * magnitude + C(S ":*" + letter ^
 local VALUES = Ct((blanks * token) ^ 0)
 local COLUMNS = Ct((blanks * Cp() * (token / 0)) ^ 0)
 
+local colon = blanks * ":" * blanks
+local key = digits * -letter / tonumber + C("*" + (letter - S "+-." - R "09") * letter ^ 0)
+local ending = blanks * ("#" + P(-1))
+
+--- A line that is just one entry for a cell gives its table, four keys and its value. The fourth key may be
+--- false. A line with no token gives "".
+local CELL = blanks * C(S "TOR") * colon * key * colon * key * colon * key * (colon * key + lpeg.Cc(false))
+  * blanks * (P "-" ^ -1 * unsigned / tonumber) * ending + C "" * ending
+
 ---@class bellman.Tokens
 ---@field next number|string|nil nil at the end of the file
 ---@field line integer that of the next token
@@ -49,6 +58,22 @@ function Tokens:take()
   end
   self.next = self.values[self.index]
   return taken
+end
+
+--- Most of a large file is lines of one cell each, which need no list of tokens. From the start of a line,
+--- this passes such lines for as long as `set_cell` takes them. One that it declines is read as any other.
+---@param set_cell fun(line: integer, name: string, ...: any): boolean
+function Tokens:pass_cells(set_cell)
+  if self.index > 1 then return end
+  local text, line, next_line, match = self.text, self.line, self.next_line, lpeg.match
+  while text do
+    local name, first, second, third, fourth, value = match(CELL, text)
+    if name ~= "" and not (value and set_cell(line, name, value, first, second, third, fourth)) then break end
+    text, line = next_line(), line + 1
+  end
+  if line == self.line then return end
+  self.text, self.line, self.values, self.index = text, line, text and VALUES:match(text) or {}, 0
+  self:take()
 end
 
 --- Raises an error at the next token.
