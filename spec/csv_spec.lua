@@ -87,6 +87,24 @@ describe("a table of transitions", function()
     rejects(head:format "probability" .. table.concat(rows, "\n"), params, "line 140001, column 5")
   end)
 
+  it("reads plain rows of names and repeated cells as it does any others", function()
+    math.randomseed(2)
+    local names, rows = { "true", "a", "ab", "a b ", "a b", "café", "e5", "1", "12", "s1234567" }, {}
+    for i = #names + 1, 3000 do names[i] = "s" .. i end
+    for i = 0, 59999 do
+      local state = i % 25000 == 24999 and '"a"' or names[i // 20 + 1]
+      rows[i + 1] = ("%s,%s,%s,%s,%s"):format(state, names[i // 5 % 4 + 1],
+        names[math.random(i % 2 == 0 and 10 or #names)], ({ "0", "1", "1", "1.5", "0" })[i % 5 + 1],
+        ({ "1", "1", "10", "1e2" })[math.random(4)])
+    end
+    local stores = {}
+    for i, joint in ipairs { "\n", "\n " } do
+      load(HEAD .. table.concat(rows, joint), { normalize = true }):save(put({}, "names.npz"))
+      stores[i] = shell.read(put({}, "names.npz"))
+    end
+    assert.is_true(stores[1] == stores[2])
+  end)
+
   it("takes columns by heading or position, with no headings too", function()
     local body = CLEAN:sub(#HEAD + 1)
     local columns = { state = "Von", action = 2, next = "nach", probability = "W", reward = "Ertrag" }

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Fresh huge pages cost an eighth as much to touch, but malloc often has small ones to reuse. */
-enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 1 << 20, CACHE_LINE = 64 };
+enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 1 << 20, CACHE_LINE = 64, MALLOC_OVERHEAD = 64 };
 
 struct PoolBlock {
   struct PoolBlock *previous;
@@ -23,6 +23,10 @@ static size_t byte_count(int64_t count, size_t size) {
   if (count < 0 || __builtin_mul_overflow(count, size, &bytes))
     return 0;
   return bytes > 0 ? (size_t)bytes : 1;
+}
+
+static size_t rounded_up(size_t bytes, size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
 }
 
 /* The advice covers the block's whole mapping, or realloc could no longer move it in one piece. */
@@ -65,7 +69,10 @@ bool memory_reserve(void *address, int64_t *capacity, int64_t count, size_t size
   if (count <= *capacity)
     return true;
   int64_t roomy = count + count / 2 + 16;
-  if (!memory_resize(address, roomy, size))
+  size_t bytes = byte_count(roomy, size);
+  if (bytes >= HUGE_PAGE) /* Linux keeps huge pages whole as they move only in a mapping of them */
+    bytes = rounded_up(bytes + MALLOC_OVERHEAD, HUGE_PAGE) - MALLOC_OVERHEAD;
+  if (bytes == 0 || !memory_resize(address, (int64_t)bytes, 1))
     return false;
   *capacity = roomy;
   return true;
@@ -109,10 +116,6 @@ int64_t memory_available(void) {
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < INT64_MAX)
     available = within(available, (int64_t)limit.rlim_cur, 1024 * kernel_figure(status, "VmSize:"));
   return available > 0 ? available : 0;
-}
-
-static size_t rounded_up(size_t bytes, size_t unit) {
-  return (bytes + unit - 1) / unit * unit;
 }
 
 void memory_discard(const void *array, int64_t bytes) {

@@ -1,4 +1,4 @@
-/* Large tables are mostly written by programs, as nothing but numbers. Such rows are read in one
+/* Large tables are mostly written by programs, as numbers and bare words. Such rows are read in one
  * pass each, on all cores. Any other row is left for csv_rows.c, which would read these alike. */
 #pragma once
 
@@ -17,4 +17,4 @@ typedef struct {
 } PlainRows;
 
 /* Adds the rows from here up to the first that is not plain, or to the end. */
-Status plain_rows_read(const PlainRows *plain, Records *records, Entries *entries, Error *error);
+Status plain_rows_read(const PlainRows *plain, Records *records, Table *table, Error *error);

@@ -304,7 +304,7 @@ static void plan_plain_rows(Reader *r) {
 static inline Status try_plain_rows(Reader *r, Error *error) {
   if (r->plain.count == 0 || r->records.line < r->plain_from)
     return STATUS_OK;
-  TRY(plain_rows_read(&r->plain, &r->records, &r->sheet->table.entries, error));
+  TRY(plain_rows_read(&r->plain, &r->records, &r->sheet->table, error));
   r->plain_wait = r->plain_wait < 1 << 18 ? 4 * r->plain_wait + 4 : r->plain_wait;
   r->plain_from = r->records.next_line + r->plain_wait;
   return STATUS_OK;

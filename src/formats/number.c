@@ -110,7 +110,9 @@ static inline int leading_zeros(const char *text, const char *end) {
 const char *read_decimal(const char *text, const char *end, double *number) {
   const char *first = text + (text < end ? (*text == '-') | (*text == '+') : 0);
   uint64_t digits = 0;
-  const char *at = take_digits(first, end, &digits);
+  const char *at = end - first > 1 && *first == '0' && first[1] == '.'
+                       ? first + 1
+                       : take_digits(first, end, &digits);
   int64_t count = at - first, power = 0;
   if (at < end && *at == '.') {
     const char *fraction = at + 1;

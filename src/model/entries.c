@@ -1,4 +1,6 @@
-/* Entries stay where they were added. Links chain those of a state, and then those of a pair. */
+/* Entries stay where they were added. Those of a state are chained, and then those of a pair. A
+ * chain goes on to the neighbour where it can, and else by a jump, which is 0 at its end. So a
+ * table that is in order writes no jump, and they take no memory. */
 #include "model/entries.h"
 
 #include "base/memory.h"
@@ -41,13 +43,25 @@ void entries_release_fork(Entries *fork) {
 
 bool entries_index(Entries *e, int32_t states, int32_t actions) {
   e->indexed_actions = actions;
-  if (!(e->first_of_state = empty_chains(states)) || !entries_fork(e, e))
+  e->jumps = memory_zeros(e->count, sizeof *e->jumps);
+  if (!e->jumps || !(e->first_of_state = empty_chains(states)) || !entries_fork(e, e))
     return false;
   for (int64_t i = e->count - 1; i >= 0; i--) {
-    e->items[i].link = e->first_of_state[e->items[i].state];
-    e->first_of_state[e->items[i].state] = i;
+    int64_t *first = &e->first_of_state[e->items[i].state];
+    if (*first > i + 1)
+      e->jumps[i] = *first;
+    *first = i;
   }
   return true;
+}
+
+/* Gives the following entry of the same state, and clears any jump to it. */
+static inline int64_t unchain(Entries *e, int64_t i) {
+  int64_t jump = e->jumps[i];
+  if (jump == 0)
+    return i + 1 < e->count && e->items[i + 1].state == e->items[i].state ? i + 1 : NONE;
+  e->jumps[i] = 0;
+  return jump;
 }
 
 void entries_open(Entries *e, int32_t state) {
@@ -55,13 +69,12 @@ void entries_open(Entries *e, int32_t state) {
     e->first_of_action[e->actions[--e->action_count]] = NONE;
   for (int64_t i = e->first_of_state[state], following = NONE; i != NONE; i = following) {
     int32_t action = e->items[i].action;
-    following = e->items[i].link;
-    e->items[i].link = NONE;
+    following = unchain(e, i);
     if (e->first_of_action[action] == NONE) {
       e->first_of_action[action] = i;
       e->actions[e->action_count++] = action;
-    } else {
-      e->items[e->last_of_action[action]].link = i;
+    } else if (e->last_of_action[action] != i - 1) {
+      e->jumps[e->last_of_action[action]] = i;
     }
     e->last_of_action[action] = i;
   }
@@ -73,21 +86,20 @@ bool entries_have(const Entries *e, int32_t action) {
 
 const Entry *entries_paying(const Entries *e) {
   for (int32_t k = 0; k < e->action_count; k++)
-    for (int64_t i = e->first_of_action[e->actions[k]]; i != NONE; i = e->items[i].link)
-      if (e->items[i].probability > 0 && e->items[i].reward != 0)
-        return &e->items[i];
+    for (const Entry *at = entries_first(e, e->actions[k]); at; at = entries_following(e, at))
+      if (at->probability > 0 && at->reward != 0)
+        return at;
   return NULL;
 }
 
 Status entries_add_pair(const Entries *e, int32_t action, Builder *builder, Draft *draft,
                         Error *error) {
-  for (int64_t i = e->first_of_action[action]; i != NONE; i = e->items[i].link) {
-    const Entry *entry = &e->items[i];
+  for (const Entry *entry = entries_first(e, action); entry; entry = entries_following(e, entry)) {
     if (entry->probability == 0)
       continue;
     builder_pay_outcome(builder, REWARD, draft->count, entry->reward);
     for (int32_t k = 0; k < e->measure_count; k++)
-      builder_pay_outcome(builder, k + 1, draft->count, entries_measures(e, i)[k]);
+      builder_pay_outcome(builder, k + 1, draft->count, entries_measures(e, entry - e->items)[k]);
     if (!draft_add(draft, entry->next, entry->probability))
       return fail_no_memory(error);
   }
@@ -97,6 +109,7 @@ Status entries_add_pair(const Entries *e, int32_t action, Builder *builder, Draf
 void entries_release(Entries *entries) {
   memory_free(entries->items);
   memory_free(entries->measured);
+  memory_free(entries->jumps);
   memory_free(entries->first_of_state);
   entries_release_fork(entries);
   *entries = (Entries){0};

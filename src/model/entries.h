@@ -9,14 +9,13 @@ typedef struct {
   uint32_t line;      /* where a file has it, or 0 */
   double probability; /* finite, and 0 or positive. A count, for a builder that normalizes */
   double reward;      /* finite */
-  int64_t link;       /* for entries.c */
 } Entry;
 
 /* Start from {0}. */
 typedef struct {
   Entry *items;
   int64_t count, capacity;
-  int64_t *first_of_state, *first_of_action, *last_of_action;
+  int64_t *jumps, *first_of_state, *first_of_action, *last_of_action;
   int32_t *actions; /* those of the open state, in the order in which they first came */
   int32_t action_count, indexed_actions;
   int32_t measure_count; /* set before the first entry; they are the builder's first measures */
@@ -50,7 +49,10 @@ static inline const Entry *entries_first(const Entries *entries, int32_t action)
 }
 
 static inline const Entry *entries_following(const Entries *entries, const Entry *entry) {
-  return entry->link < 0 ? NULL : &entries->items[entry->link];
+  int64_t i = entry - entries->items;
+  if (i + 1 < entries->count && entry[1].state == entry->state && entry[1].action == entry->action)
+    return entry + 1;
+  return entries->jumps[i] ? &entries->items[entries->jumps[i]] : NULL;
 }
 
 /* An entry of the open state that pays a reward, or NULL. */
