@@ -2,7 +2,7 @@
 
 #include "formats/number.h"
 
-enum { PIECES = 8 };
+enum { PIECES = 32 };
 
 /* Some whole lines. Reading them leaves `at` and `read` at the first that is not plain. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "formats/table.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
@@ -40,6 +41,7 @@ typedef struct {
   size_t fields[2];
   int field_count;
   int32_t least, most; /* of the whole numbers */
+  bool gapless;        /* they are known to be all from the least to the most */
   bool has_names, done;
   int32_t *of_whole, *of_name; /* each one's index plus 1; the first is NULL if they are sparse */
 } Numbering;
@@ -48,19 +50,21 @@ static inline int32_t *id_at(const Numbering *n, int64_t entry, int field) {
   return (int32_t *)((char *)&n->table->entries.items[entry] + n->fields[field]);
 }
 
+/* As unsigned numbers, the ids that are not whole come after all that are. */
 static void survey(Numbering *n) {
-  int32_t least = INT32_MAX, most = -1;
-  bool has_names = false;
-  for (int64_t entry = 0; entry < n->table->entries.count; entry++)
-    for (int field = 0; field < n->field_count; field++) {
-      int32_t id = *id_at(n, entry, field);
-      has_names |= id < 0 && id >= ID_FIRST_NAME;
-      least = id >= 0 && id < least ? id : least;
-      most = id > most ? id : most;
-    }
-  n->least = most < 0 ? 0 : least;
+  uint32_t least = UINT32_MAX, greatest = 0, first = (uint32_t)*id_at(n, 0, 0), awaited = first;
+  int32_t most = -1;
+  for (int64_t entry = 0; entry < n->table->entries.count; entry++) {
+    int32_t ids[] = {*id_at(n, entry, 0), *id_at(n, entry, n->field_count - 1)};
+    awaited += (uint32_t)ids[0] == awaited;
+    least = MIN(least, MIN((uint32_t)ids[0], (uint32_t)ids[1]));
+    greatest = MAX(greatest, MAX((uint32_t)ids[0], (uint32_t)ids[1]));
+    most = MAX(most, MAX(ids[0], ids[1]));
+  }
+  n->least = most < 0 ? 0 : (int32_t)least;
   n->most = most;
-  n->has_names = has_names;
+  n->has_names = greatest >= (uint32_t)ID_FIRST_NAME;
+  n->gapless = first == least && awaited > (uint32_t)most;
 }
 
 static int32_t add_label(const Numbering *n, Labels *labels, int32_t id) {
@@ -72,12 +76,12 @@ static int32_t add_label(const Numbering *n, Labels *labels, int32_t id) {
  * index already. */
 static Labels *number_in_order(Numbering *n, bool *as_given) {
   int32_t span = n->most - n->least + 1, count = 0;
-  for (int64_t entry = 0; entry < n->table->entries.count; entry++)
+  for (int64_t entry = 0; !n->gapless && entry < n->table->entries.count; entry++)
     for (int field = 0; field < n->field_count; field++)
       if (*id_at(n, entry, field) >= 0)
         n->of_whole[*id_at(n, entry, field) - n->least] = 1;
   for (int32_t i = 0; i < span; i++)
-    n->of_whole[i] = n->of_whole[i] ? ++count : 0;
+    n->of_whole[i] = n->gapless || n->of_whole[i] ? ++count : 0;
   *as_given = count == span && n->least == 0;
   Labels *labels = count == span ? labels_range(n->least, count) : labels_new();
   for (int32_t i = 0; labels && count < span && i < span; i++)
