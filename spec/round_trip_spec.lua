@@ -81,7 +81,20 @@ describe("the store", function()
 
   it("still reads version 1", function()
     assert.equal(models.dump(stored()), models.dump(bellman.load "spec/fixtures/store-1.npz"))
-    assert.equal(0.5, bellman.load("spec/fixtures/store-1.npz", { discount = 0.5 }).discount)
+    local model = bellman.load("spec/fixtures/store-1.npz", { discount = 0.5 })
+    assert.equal(0.5, model.discount)
+    assert.same({ state = "wear", action = "job" }, require("bellman.model").names[model])
+  end)
+
+  it("keeps the words in `names`, and each note for as long as it holds", function()
+    local records, names = require "bellman.model", { state = " 5%0A\né\0", action = "" }
+    local model = bellman.mdp { discount = 0.5, names = names, transitions = { { 1, "a", 1, 1, 2 } } }
+    records.note(model, "100% assumed")
+    records.note(model, "no discount", "discount")
+    local path = saved(model, "a.npz")
+    assert.same(names, records.names[bellman.load(path)])
+    assert.same({ "100% assumed", "no discount" }, bellman.load(path):notes())
+    assert.same({ "100% assumed" }, bellman.load(path, { discount = 0.9 }):notes())
   end)
 
   it("refuses a later version, and a size that the file cannot hold", function()

@@ -7,6 +7,8 @@ local model = {
   --- What a model calls a state and an action, for pictures.
   ---@type table<bellman.Model, { state: string?, action: string? }>
   names = setmetatable({}, { __mode = "k" }),
+  ---@type table<bellman.Model, { text: string, unless: string? }[]>
+  notes = setmetatable({}, { __mode = "k" }),
 }
 
 ---@class bellman.Model
@@ -110,8 +112,7 @@ local function read_weights(weights, base)
   return weights
 end
 
----@type table<bellman.Model, { text: string, unless: string? }[]>
-local notes = setmetatable({}, { __mode = "k" })
+local notes = model.notes
 
 --- Records what a reader assumed or left out, for the user to see.
 ---@param loaded bellman.Model

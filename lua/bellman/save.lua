@@ -38,7 +38,7 @@ function save.model(model, path, options)
   if format == "csv" and model.time == "continuous" then
     check.fail("a .csv table holds probabilities, not rates; save a model in continuous time as .npz")
   end
-  core.save_model(path, model, format, parts)
+  core.save_model(path, model, format, parts, require("bellman.formats.words").of(model))
 end
 
 ---@param result bellman.Result

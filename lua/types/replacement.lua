@@ -17,4 +17,5 @@ function core.replace_file(path, write) end
 ---@param model bellman.Model
 ---@param format "npz"|"csv"|"drn"|"dot"
 ---@param parts integer? of the store
-function core.save_model(path, model, format, parts) end
+---@param words string? for the store to keep
+function core.save_model(path, model, format, parts, words) end

@@ -5,6 +5,7 @@ return function()
   return bellman.mdp {
     discount = 0.875,
     objective = "min",
+    names = { state = "wear", action = "job" },
     states = bellman.space { { "wear", 0, 2 }, { "mode", { "on", "=off" } } },
     actions = function(s) return s.mode == "on" and { "run", { fix = 0.5 } } or { { fix = 0.5 } } end,
     start = function(to)

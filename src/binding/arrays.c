@@ -27,8 +27,10 @@ static int append_listed(lua_State *L) {
   return 0;
 }
 
-/* A member that is no array matters only if it is wanted. The list ends at the store's mark. */
+/* A member that is no array matters only if it is wanted. The list ends one after the store's mark,
+ * which is where its words are. */
 static Status list_members(lua_State *L, Members *members, int list, Error *error) {
+  bool is_store = false;
   for (int count = 0; count < MOST_ARRAYS; count++) {
     Member member;
     TRY(members_next(members, &member, error));
@@ -37,8 +39,9 @@ static Status list_members(lua_State *L, Members *members, int list, Error *erro
     Listed listed = {.name = member.name};
     listed.fault = npy_begin(members, member, &listed.array, error) ? error->message : NULL;
     TRY(call_guarded(L, append_listed, &listed, list));
-    if (strcmp(member.name, "bellman.npy") == 0)
+    if (is_store)
       return STATUS_OK;
+    is_store = strcmp(member.name, "bellman.npy") == 0;
   }
   return fail(error, "it has more than the limit of %d arrays", MOST_ARRAYS);
 }

@@ -114,7 +114,8 @@ static int core_replace_file(lua_State *L) {
 
 typedef struct {
   const Model *model;
-  int format, parts;
+  int format;
+  StoreOptions store;
   Host host;
 } Saving;
 
@@ -122,14 +123,16 @@ static Status write_model(FILE *file, const void *context, Error *error) {
   static Status (*const writers[])(FILE *, const Model *, const Host *,
                                    Error *) = {NULL, csv_write, drn_write, dot_write};
   const Saving *s = context;
-  return s->format == 0 ? store_write(file, s->model, s->parts, &s->host, error)
+  return s->format == 0 ? store_write(file, s->model, s->store, &s->host, error)
                         : writers[s->format](file, s->model, &s->host, error);
 }
 
 static int core_save_model(lua_State *L) {
   static const char *const formats[] = {"npz", "csv", "drn", "dot", NULL};
-  Saving saving = {check_model(L, CONTENT), luaL_checkoption(L, 3, NULL, formats),
-                   (int)luaL_optinteger(L, 4, 0), lua_host(L, 0)};
+  StoreOptions store = {.parts = (int)luaL_optinteger(L, 4, 0)};
+  store.words = luaL_optlstring(L, 5, "", &store.words_size);
+  Saving saving = {check_model(L, CONTENT), luaL_checkoption(L, 3, NULL, formats), store,
+                   lua_host(L, 0)};
   Error error;
   check_saved(L, replace_file(luaL_checkstring(L, PATH), write_model, &saving, &error), &error);
   return 0;

@@ -8,8 +8,14 @@
 
 enum { STORE_VERSION = 1, MOST_PARTS = 4096 };
 
-/* With 0 `parts`, there is one for every 32 MB or so. */
-Status store_write(FILE *file, const Model *model, int parts, const Host *host, Error *error);
+typedef struct {
+  int parts;         /* with 0, there is one for every 32 MB or so */
+  const char *words; /* the caller's own text, kept as an array of that name unless it is empty */
+  size_t words_size;
+} StoreOptions;
+
+Status store_write(FILE *file, const Model *model, StoreOptions options, const Host *host,
+                   Error *error);
 
 /* On failure *model is NULL, and the message reads well after the file's name. */
 Status store_read(const char *path, const Host *host, Model **model, Error *error);

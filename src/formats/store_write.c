@@ -11,6 +11,7 @@ enum { PART_BYTES = 32 << 20, ROUND = 16 << 20 };
 typedef struct {
   const Model *model;
   const Host *host;
+  StoreOptions options;
   struct archive *archive;
   struct archive_entry *entry;
   int parts;
@@ -130,6 +131,8 @@ static Status name_measures(const Writer *w) {
 static Status put_front(const Writer *w) {
   const Model *model = w->model;
   TRY(put_array(w, "bellman", NPY_INT64, &(int64_t){STORE_VERSION}, 1));
+  if (w->options.words_size > 0)
+    TRY(put_array(w, "words", NPY_BYTE, w->options.words, (int64_t)w->options.words_size));
   TRY(put_array(w, "parts", NPY_INT64, w->cuts, (w->parts + 1) * (int64_t)UNITS));
   TRY(put_labels(w, "states", model->names->states));
   TRY(put_labels(w, "actions", model->names->actions));
@@ -171,8 +174,9 @@ static Status write_model(Writer *w, FILE *file) {
   return archive_write_close(w->archive) == ARCHIVE_OK ? STATUS_OK : fail_archive(w);
 }
 
-Status store_write(FILE *file, const Model *model, int parts, const Host *host, Error *error) {
-  Writer writer = {model, host, .parts = parts, .error = error};
+Status store_write(FILE *file, const Model *model, StoreOptions options, const Host *host,
+                   Error *error) {
+  Writer writer = {model, host, options, .parts = options.parts, .error = error};
   Status status = write_model(&writer, file);
   archive_write_free(writer.archive);
   if (writer.entry)

@@ -153,7 +153,9 @@ function numpy.read(path, params)
   local arrays = list(path)
   if arrays.bellman then
     check.fields(params, STORE_PARAMETERS, "parameter")
-    return core.read_store(path):with(params)
+    local stored = core.read_store(path)
+    if arrays.words then require("bellman.formats.words").restore(stored, path) end
+    return stored:with(params)
   end
   local options = data.options(params, PARAMETERS)
   local transitions = find_transitions(path, arrays, params.transitions)
