@@ -82,6 +82,12 @@ void memory_free(void *array) {
   free(array);
 }
 
+void memory_free_large(void *array) {
+  if (array)
+    (void)memory_resize(&array, 1, 1);
+  free(array);
+}
+
 /* The number that follows `key` at the start of a line of a kernel file, or -1. */
 static int64_t kernel_figure(const char *path, const char *key) {
   FILE *file = fopen(path, "r");

@@ -22,6 +22,10 @@ void memory_free(void *array);
  * array still has to be freed. Accepts NULL. */
 void memory_discard(const void *array, int64_t bytes);
 
+/* Frees a large array just before others grow. After memory_free, glibc would keep arrays up to
+ * that size on its heap, where each leaves a copy behind as it grows. */
+void memory_free_large(void *array);
+
 /* The bytes that this process could still use: the least that the machine, its control group and
  * its address-space limit allow. It reads files, so ask only before large work. */
 int64_t memory_available(void);

@@ -18,7 +18,7 @@ enum {
 void umb_release(UmbArchive *archive) {
   for (int64_t i = 0; i < archive->member_count; i++) {
     memory_free(archive->members[i].name);
-    memory_free(archive->members[i].bytes);
+    memory_free_large(archive->members[i].bytes);
   }
   memory_free(archive->members);
   yajl_tree_free(archive->index);
