@@ -140,7 +140,7 @@ describe("a model in CSV", function()
 end)
 
 describe("a saved result", function()
-  for _, name in ipairs { "result.csv", "result.json" } do
+  for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
     it("comes back from " .. name .. " as a policy and as values", function()
       for seed = 1, 30 do
         local model = random_model(seed)
@@ -168,8 +168,26 @@ describe("a saved result", function()
 
   it("does not silently repeat the first step of a horizon", function()
     local model = bellman.load "forest"
-    local copy = bellman.load(saved(model:solve { horizon = 3 }, "result.json"))
-    models.refuses(function() model:evaluate(copy) end, "first step")
+    for _, name in ipairs { "result.json", "result.npz" } do
+      local copy = bellman.load(saved(model:solve { horizon = 3 }, name))
+      models.refuses(function() model:evaluate(copy) end, "first step")
+    end
+  end)
+
+  it("keeps its summary, a bias and infinite values in the store", function()
+    local model = bellman.load("forest", { discount = 1 })
+    local result = model:solve { criterion = "average" }
+    local copy = bellman.load(saved(result, "result.npz"))
+    for _, name in ipairs { "value", "error_bound", "converged", "method", "criterion", "iterations" } do
+      assert.equal(result[name], copy[name])
+    end
+    assert.same(bellman.totable(result.bias), copy.bias)
+    assert.equal(math.huge, bellman.load(saved(model:solve(), "result.npz")).values[1])
+  end)
+
+  it("is still read from the store's first version", function()
+    local copy = bellman.load "spec/fixtures/result-1.npz"
+    assert.same({ { L = "push", R = "hold" }, { L = 8, R = 10 } }, { copy.policy, copy.values })
   end)
 end)
 

@@ -18,7 +18,7 @@ end
 ---@param path any
 ---@return string
 function save.result_format(path)
-  return replace.ending(path, "a result", "csv", "json")
+  return replace.ending(path, "a result", "csv", "json", "npz")
 end
 
 ---Raises the error that saving a result would, so that it comes before a long solve and not after.
@@ -107,9 +107,10 @@ end
 ---@param result bellman.Result
 ---@param path string
 function save.result(result, path)
-  local as_json = save.result_format(path) == "json"
+  local format = save.result_format(path)
+  if format == "npz" then return require("bellman.formats.result_store").write(result, path) end
   core.replace_file(path, function(put, cell, json)
-    if as_json then write_json(result, put, json) else save.table(result, put, cell) end
+    if format == "json" then write_json(result, put, json) else save.table(result, put, cell) end
   end)
 end
 

@@ -39,6 +39,11 @@ function core.read_npz(path, options) end
 function core.read_store(path) end
 
 ---@param path string
+---@param array string
+---@return bellman.Set
+function core.read_names(path, array) end
+
+---@param path string
 ---@param options { costs: string, normalize: boolean? }
 ---@return bellman.Model
 function core.read_petsc(path, options) end

@@ -19,3 +19,12 @@ function core.replace_file(path, write) end
 ---@param parts integer? of the store
 ---@param words string? for the store to keep
 function core.save_model(path, model, format, parts, words) end
+
+---@class bellman.NamedArray
+---@field name string
+---@field items number[]|bellman.Set|bellman.Model numbers, or names; a model stands for its states
+---@field whole boolean? whether the numbers are integers
+
+---@param path string
+---@param arrays bellman.NamedArray[]
+function core.save_arrays(path, arrays) end

@@ -26,3 +26,6 @@ Labels *push_new_labels(lua_State *L);
 
 /* The set that the object at `index` holds, or NULL if it is anything else. */
 Labels *to_labels(lua_State *L, int index);
+
+/* Pushes an empty set object and gives the slot for the labels that it will own. */
+Labels **push_set(lua_State *L);

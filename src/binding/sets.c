@@ -3,7 +3,7 @@
 
 #define SET "bellman.set"
 
-static Labels **push_set(lua_State *L) {
+Labels **push_set(lua_State *L) {
   Labels **slot = (Labels **)lua_newuserdatauv(L, sizeof(Labels *), 0);
   *slot = NULL;
   luaL_setmetatable(L, SET);

@@ -1,70 +1,19 @@
-#include <archive.h>
-#include <archive_entry.h>
-#include <stdlib.h>
-
 #include "base/memory.h"
-#include "formats/label_sets.h"
+#include "formats/npz_write.h"
 #include "formats/store_layout.h"
 
-enum { PART_BYTES = 32 << 20, ROUND = 16 << 20 };
+enum { PART_BYTES = 32 << 20 };
 
 typedef struct {
   const Model *model;
-  const Host *host;
+  NpzWriter npz;
   StoreOptions options;
-  struct archive *archive;
-  struct archive_entry *entry;
   int parts;
   Cut *cuts;
   uint8_t *holds;
   Labels *measures;
   Error *error;
 } Writer;
-
-static Status fail_archive(const Writer *w) {
-  const char *cause = archive_error_string(w->archive);
-  return fail(w->error, "%s", cause ? cause : "the archive cannot be written");
-}
-
-static Status put_bytes(const Writer *w, const char *bytes, int64_t size) {
-  for (int64_t done = 0; done < size; done += ROUND) {
-    if (host_interrupted(w->host))
-      return fail_interrupted(w->error);
-    int64_t part = size - done < ROUND ? size - done : ROUND;
-    if (archive_write_data(w->archive, bytes + done, (size_t)part) != part)
-      return fail_archive(w);
-  }
-  return STATUS_OK;
-}
-
-/* Nothing in an entry depends on the time, so the same model gives the same bytes. */
-static Status put_array(const Writer *w, const char *name, NpyType type, const void *items,
-                        int64_t count) {
-  char path[96], header[NPY_HEADER_SIZE];
-  (void)snprintf(path, sizeof path, "%s.npy", name);
-  npy_make_header(type, count, header);
-  archive_entry_set_pathname(w->entry, path);
-  archive_entry_set_mode(w->entry, AE_IFREG | 0644);
-  archive_entry_set_size(w->entry, NPY_HEADER_SIZE + count * npy_size(type));
-  if (archive_write_header(w->archive, w->entry) != ARCHIVE_OK)
-    return fail_archive(w);
-  TRY(put_bytes(w, header, NPY_HEADER_SIZE));
-  return put_bytes(w, items, count * npy_size(type));
-}
-
-static Status put_labels(const Writer *w, const char *name, const Labels *labels) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *file = open_memstream(&text, &size);
-  if (file && labels)
-    write_label_set(file, labels);
-  bool written = file && !ferror(file);
-  written = file && fclose(file) == 0 && written;
-  Status status =
-      written ? put_array(w, name, NPY_BYTE, text, (int64_t)size) : fail_no_memory(w->error);
-  free(text);
-  return status;
-}
 
 /* The rows that are needed by the pairs before `end`, given those by the pairs before `first`. */
 static int64_t rows_needed(const int32_t *row_of, int64_t first, int64_t end, int64_t needed) {
@@ -112,7 +61,7 @@ static bool prepare(Writer *w) {
     w->cuts[part] = cut_at(model, (int64_t)t->states * part / w->parts, &w->cuts[part - 1]);
   for (int64_t number = 0; number < store_array_count(model); number++)
     w->holds[number] = items_of(store_array(model, number)) != NULL;
-  return (w->archive = archive_write_new()) && (w->entry = archive_entry_new());
+  return true;
 }
 
 static Status name_measures(const Writer *w) {
@@ -130,22 +79,23 @@ static Status name_measures(const Writer *w) {
 
 static Status put_front(const Writer *w) {
   const Model *model = w->model;
-  TRY(put_array(w, "bellman", NPY_INT64, &(int64_t){STORE_VERSION}, 1));
+  TRY(npz_put_array(&w->npz, "bellman", NPY_INT64, &(int64_t){STORE_VERSION}, 1));
   if (w->options.words_size > 0)
-    TRY(put_array(w, "words", NPY_BYTE, w->options.words, (int64_t)w->options.words_size));
-  TRY(put_array(w, "parts", NPY_INT64, w->cuts, (w->parts + 1) * (int64_t)UNITS));
-  TRY(put_labels(w, "states", model->names->states));
-  TRY(put_labels(w, "actions", model->names->actions));
+    TRY(npz_put_array(&w->npz, "words", NPY_BYTE, w->options.words,
+                      (int64_t)w->options.words_size));
+  TRY(npz_put_array(&w->npz, "parts", NPY_INT64, w->cuts, (w->parts + 1) * (int64_t)UNITS));
+  TRY(npz_put_labels(&w->npz, "states", model->names->states));
+  TRY(npz_put_labels(&w->npz, "actions", model->names->actions));
   TRY(name_measures(w));
-  TRY(put_labels(w, "measures", w->measures));
-  TRY(put_array(w, "holds", NPY_BYTE, w->holds, store_array_count(model)));
-  TRY(put_array(w, "discount", NPY_DOUBLE, &model->discount, 1));
-  TRY(put_array(w, "minimise", NPY_DOUBLE, &(double){model->minimise}, 1));
-  TRY(put_array(w, "discount_rate", NPY_DOUBLE,
-                &(double){model->continuous ? model->discount_rate : -1}, 1));
-  TRY(put_array(w, "start", NPY_INT32, model->start.state, model->start.count));
-  return put_array(w, "start_probability", NPY_DOUBLE, model->start.probability,
-                   model->start.count);
+  TRY(npz_put_labels(&w->npz, "measures", w->measures));
+  TRY(npz_put_array(&w->npz, "holds", NPY_BYTE, w->holds, store_array_count(model)));
+  TRY(npz_put_array(&w->npz, "discount", NPY_DOUBLE, &model->discount, 1));
+  TRY(npz_put_array(&w->npz, "minimise", NPY_DOUBLE, &(double){model->minimise}, 1));
+  TRY(npz_put_array(&w->npz, "discount_rate", NPY_DOUBLE,
+                    &(double){model->continuous ? model->discount_rate : -1}, 1));
+  TRY(npz_put_array(&w->npz, "start", NPY_INT32, model->start.state, model->start.count));
+  return npz_put_array(&w->npz, "start_probability", NPY_DOUBLE, model->start.probability,
+                       model->start.count);
 }
 
 static Status put_parts(const Writer *w, StoreArray array) {
@@ -153,8 +103,8 @@ static Status put_parts(const Writer *w, StoreArray array) {
     char name[80];
     (void)snprintf(name, sizeof name, "%s/%d", array.name, part);
     int64_t first = w->cuts[part].at[array.unit], end = w->cuts[part + 1].at[array.unit];
-    TRY(put_array(w, name, array.type, items_of(array) + first * npy_size(array.type),
-                  end - first));
+    TRY(npz_put_array(&w->npz, name, array.type, items_of(array) + first * npy_size(array.type),
+                      end - first));
   }
   return STATUS_OK;
 }
@@ -162,25 +112,20 @@ static Status put_parts(const Writer *w, StoreArray array) {
 static Status write_model(Writer *w, FILE *file) {
   if (!prepare(w))
     return fail_no_memory(w->error);
-  if (archive_write_set_format_zip(w->archive) != ARCHIVE_OK ||
-      archive_write_zip_set_compression_store(w->archive) != ARCHIVE_OK ||
-      archive_write_set_bytes_per_block(w->archive, 0) != ARCHIVE_OK ||
-      archive_write_open_FILE(w->archive, file) != ARCHIVE_OK)
-    return fail_archive(w);
+  TRY(npz_begin(&w->npz, file));
   TRY(put_front(w));
   for (int64_t number = 0; number < store_array_count(w->model); number++)
     if (w->holds[number])
       TRY(put_parts(w, store_array(w->model, number)));
-  return archive_write_close(w->archive) == ARCHIVE_OK ? STATUS_OK : fail_archive(w);
+  return npz_finish(&w->npz);
 }
 
 Status store_write(FILE *file, const Model *model, StoreOptions options, const Host *host,
                    Error *error) {
-  Writer writer = {model, host, options, .parts = options.parts, .error = error};
+  Writer writer = {
+      model, {.host = host, .error = error}, options, .parts = options.parts, .error = error};
   Status status = write_model(&writer, file);
-  archive_write_free(writer.archive);
-  if (writer.entry)
-    archive_entry_free(writer.entry);
+  npz_release(&writer.npz);
   labels_release(writer.measures);
   memory_free(writer.cuts);
   memory_free(writer.holds);

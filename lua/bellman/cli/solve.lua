@@ -12,7 +12,8 @@ local function declare(parser)
   arguments.declare_solve(parser)
   parser:flag("--average", "Find the best long-run average, leaving out the model's discount.")
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
-  parser:option("--output", "Also save each state's action and value, as .csv or .json."):argname "FILE"
+  parser:option("--output", "Also save each state's action and value, as .csv, .json or .npz.")
+    :argname "FILE"
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
   parser:option("--report", "Also write a page with the answer and pictures of it."):argname "FILE.html"
   parser:flag("--cluster", "Share the model out among the ranks of an MPI job.")

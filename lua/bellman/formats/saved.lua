@@ -20,7 +20,7 @@ saved.VERSION = 1
 ---@param place string what the number of an entry counts, for a message
 ---@return bellman.SavedResult
 ---@return fun(number: integer, state: any, value: any, action: any, mix: any, bias: any)
-local function begin(path, place)
+function saved.begin(path, place)
   local records = {} -- the states that are tables, by their text, so that they are found by content
   local by_content = {
     __index = function(entries, state)
@@ -52,7 +52,7 @@ end
 ---@param path string
 ---@return bellman.SavedResult?
 function saved.read_table(path)
-  local result, add = begin(path, "line")
+  local result, add = saved.begin(path, "line")
   return core.read_result_rows(path, add) and result or nil
 end
 
@@ -86,7 +86,7 @@ function saved.read_json(path)
   if content.bellman_result ~= saved.VERSION or type(content.states) ~= "table" then
     data.fail(path, "it is not a result in version %d of the layout, which this Bellman reads", saved.VERSION)
   end
-  local result, add = begin(path, "entry")
+  local result, add = saved.begin(path, "entry")
   for number, row in ipairs(content.states) do
     if type(row) ~= "table" then row = {} end
     add(number, row.state, row.value, row.action, row.mix, row.bias)
