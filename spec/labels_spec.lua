@@ -135,6 +135,8 @@ describe("ranges and spaces", function()
   end)
 
   it("refuse what they cannot be", function()
+    refuses(function() bellman.range(0, 100, 5) end, "takes no step")
+    refuses(function() bellman.range(0, bellman.load "forest") end, "not a model")
     refuses(function() bellman.range(0, 2.5) end, "whole number")
     refuses(function() bellman.range(math.mininteger, math.maxinteger) end, "more than")
     refuses(function() bellman.space { x = { 0, 9 } } end, "must be a list, not a record")

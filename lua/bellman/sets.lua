@@ -7,8 +7,12 @@ local sets = {}
 --- The whole numbers from `low` to `high`, with both ends.
 ---@param low integer
 ---@param high integer
+---@param step 1? any other is refused
 ---@return bellman.Set
-function sets.range(low, high)
+function sets.range(low, high, step)
+  if step ~= nil and step ~= 1 then
+    check.fail("a range has every whole number and takes no step; give a list, or bellman.grid(low, high, n)")
+  end
   return core.range(check.integer(low, "the low end of a range"),
     check.integer(high, "the high end of a range"))
 end

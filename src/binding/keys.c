@@ -165,13 +165,25 @@ int32_t find_label(lua_State *L, const Labels *labels, int index) {
   return encode_key(L, index, &buffer) ? -1 : labels_find(labels, key_of(&buffer));
 }
 
+/* Bellman's own objects go by the names that users know. */
+static const char *type_name(lua_State *L, int index) {
+  static const char *const names[][2] = {{"bellman.model", "model"},
+                                         {"bellman.values", "table of values"},
+                                         {"bellman.policy", "policy"},
+                                         {"bellman.q", "table of Q"}};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (luaL_testudata(L, index, names[i][0]))
+      return names[i][1];
+  return luaL_typename(L, index);
+}
+
 /* Names what is no label by its type alone: an address would differ from run to run. */
 static const char *push_kind(lua_State *L, int index) {
   if (lua_isnoneornil(L, index))
     return lua_pushliteral(L, "nil");
   if (lua_type(L, index) == LUA_TNUMBER)
     return lua_pushliteral(L, "nan");
-  return lua_pushfstring(L, "a %s", luaL_typename(L, index));
+  return lua_pushfstring(L, "a %s", type_name(L, index));
 }
 
 const char *push_name(lua_State *L, int index) {
