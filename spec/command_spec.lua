@@ -142,6 +142,13 @@ describe("the command", function()
   describe("simulate", function()
     local rover = bellman.load "mars_rover"
 
+    it("takes any length of time as the horizon of a model in continuous time", function()
+      local queue = bellman.load "admission"
+      assert_prints(queue:simulate(queue:uniform_policy(), { horizon = 2.5, episodes = 50 }),
+        "simulate admission --policy uniform --horizon 2.5 --episodes 50")
+      assert.matches("whole number", shell.run_bellman("simulate", "forest", "--horizon", 2.5).stderr)
+    end)
+
     it("follows the optimal policy, for the horizon if there is one", function()
       assert_prints(rover:simulate(rover:solve()), "simulate mars_rover")
       assert_prints(rover:simulate(rover:solve { horizon = 3 }, { start = 3 }),

@@ -17,8 +17,11 @@ local function declare(parser)
 end
 
 local function prepare(given)
+  local horizon = given.horizon -- only the model tells whether it must be whole
+  given.horizon = horizon and math.ceil(horizon)
   local build, solve_options = arguments.model(given), arguments.solve_options(given)
   local options = arguments.options(given, SIMULATE_OPTIONS)
+  if horizon ~= given.horizon then options.horizon, solve_options.horizon = horizon, horizon end
   return function()
     local model, policy, status = report.notes(build()), nil, report.DONE
     if model.time == "continuous" then -- a length of time ends the episodes, but cannot be solved for
