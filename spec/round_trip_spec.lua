@@ -185,6 +185,16 @@ describe("a saved result", function()
     assert.equal(math.huge, bellman.load(saved(model:solve(), "result.npz")).values[1])
   end)
 
+  it("does not pass a gain off as values, and warms a start with its bias", function()
+    local model = bellman.load("forest", { discount = 1 })
+    for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
+      local path = saved(model:solve { criterion = "average" }, name)
+      models.refuses(function() model:greedy(bellman.load(path)) end, "bias")
+      assert.equal(0, bellman.distance(bellman.load(path), model:solve { criterion = "average" }))
+      assert.equal(0, shell.run_bellman("solve", "forest", "--average", "--warm-start", path).status)
+    end
+  end)
+
   it("is still read from the store's first version", function()
     local copy = bellman.load "spec/fixtures/result-1.npz"
     assert.same({ { L = "push", R = "hold" }, { L = 8, R = 10 } }, { copy.policy, copy.values })

@@ -152,12 +152,16 @@ end
 --- Gives a result's field in place of the result, and anything else as it is.
 ---@param x any
 ---@param field "values"|"policy"
+---@param takes_gain boolean? whether average rewards serve as values
 ---@return any
-function results.part(x, field)
+function results.part(x, field, takes_gain)
   local is_saved = getmetatable(x) == results.saved
   if getmetatable(x) ~= metatable and not is_saved then return x end
   if is_saved and x.horizon and field == "policy" then
     check.fail("a saved finite-horizon result holds only its first step; give its `policy` to repeat that")
+  end
+  if is_saved and x.bias and field == "values" and not takes_gain then
+    check.fail("this saved result's values are a gain, the average reward; give its `bias` instead")
   end
   return x[field] or check.fail("this result has no %s", field)
 end

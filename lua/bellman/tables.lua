@@ -21,7 +21,7 @@ end
 ---@param w any
 ---@return number
 function tables.distance(v, w)
-  v, w = results.part(v, "values"), results.part(w, "values")
+  v, w = results.part(v, "values", true), results.part(w, "values", true)
   if core.view_kind(v) then return core.distance(v, w) end
   if core.view_kind(w) then return core.distance(w, v) end
   if type(v) ~= "table" or type(w) ~= "table" then

@@ -57,7 +57,8 @@ local function prepare(given, words)
       require("bellman.save").check(given.output)
     end
     if given.warm_start then
-      options.values = require("bellman").load(given.warm_start)
+      local saved = require("bellman").load(given.warm_start) --[[@as bellman.SavedResult]]
+      options.values = saved.bias or saved
     end
     if given.report then
       require("bellman.page").check(given.report)
