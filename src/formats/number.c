@@ -125,7 +125,8 @@ const char *read_decimal(const char *text, const char *end, double *number) {
   at = take_exponent(at, end, &power);
   if (count - leading_zeros(first, end) > MOST_DIGITS || !compose(digits, power, number))
     return read_slowly(text, at, number);
-  *number *= 1 - 2 * (*text == '-');
+  static const double SIGNS[] = {1, -1}; /* a branch would often be missed */
+  *number *= SIGNS[*text == '-'];
   return at;
 }
 

@@ -172,7 +172,8 @@ static bool begin_share(Building *b, int64_t number, int count) {
                                             .actions = t->actions,
                                             .normalize = b->options->normalize,
                                             .first_state = b->first});
-  bool done = entries_fork(&t->entries, &b->entries) && b->builder;
+  bool done = entries_fork(&t->entries, &b->entries) && b->builder &&
+              builder_expect(b->builder, t->entries.count / (number == 0 ? 1 : count));
   for (int32_t i = 0; done && i < t->entries.measure_count; i++)
     done = builder_measure(b->builder, b->options->measures[i]) >= 0;
   return done;

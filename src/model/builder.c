@@ -36,6 +36,10 @@ bool rows_reserve(GrowingRows *growing, int64_t more_rows, int64_t more_entries)
          memory_reserve(&rows->probability, &growing->entry_capacity, entries, sizeof(double));
 }
 
+bool builder_expect(Builder *b, int64_t entries) {
+  return rows_reserve(&b->transitions, 0, entries);
+}
+
 bool builder_reserve_pairs(Builder *b, int64_t more) {
   if (b->pairs + more <= b->pair_capacity)
     return true;

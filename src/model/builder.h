@@ -25,6 +25,9 @@ typedef struct {
 /* NULL when memory runs out. */
 Builder *builder_new(BuilderOptions options);
 
+/* Makes room for this many transitions, which saves moving them. False when memory runs out. */
+bool builder_expect(Builder *builder, int64_t entries);
+
 /* Accepts NULL. */
 void builder_free(Builder *builder);
 
