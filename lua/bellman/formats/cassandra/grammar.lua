@@ -297,11 +297,8 @@ local function add_sheets(file)
     file.start_sheet = core.sheet { 1, states.count }
     file.start_sheet:set_row(0, start.fill, nil, start.values, 0)
   end
-  file.axes = {
-    T = { actions, states, states },
-    O = observations and { actions, states, observations },
-    R = { actions, states, states, observations },
-  }
+  file.axes = { T = { actions, states, states }, R = { actions, states, states, observations } }
+  if observations then file.axes.O = { actions, states, observations } end
   for name, axes in pairs(file.axes) do
     local sizes = {}
     for i, axis in ipairs(axes) do sizes[i] = axis.count end
