@@ -271,3 +271,18 @@ describe("a budget on a risk that can be made as small as one likes", function()
     end
   end)
 end)
+
+describe("a budget whose solves stop just inside their tolerance", function()
+  it("is not refused", function()
+    for best = 985, 1010 do
+      local model = bellman.mdp {
+        discount = 0.99, start = 1, terminal = { 5 }, measures = { cost = function() return 1 end },
+        transitions = {
+          { 1, 1, 3, 1, 400 }, { 2, 1, 1 }, { 2, 2, 4 }, { 2, 3, 1, 0.25 }, { 2, 3, 5, 0.75 },
+          { 3, 1, 2, 0.5 }, { 3, 1, 3, 0.5 }, { 4, 1, 3 }, { 4, 2, 4, 1, best },
+        },
+      }
+      assert.is_true(model:solve { constraint = { "cost", 50 }, in_place = true }.converged)
+    end
+  end)
+end)

@@ -139,14 +139,20 @@ static double least_size(Span span) {
   return larger(0, larger(span.low, -span.high));
 }
 
-/* The room that the goal leaves beside a value's own rounding is least at one end of the sizes,
- * but for the default's corner at a million, which the last factor covers. */
+static double room_at(Goal goal, double size, double radius) {
+  return goal_allows(goal, size - radius) - margin(0, size);
+}
+
+/* The room that the goal leaves beside a value's own rounding is least at one end of the sizes, or
+ * at the corner where its relative part takes over. */
 double goal_radius(Goal goal, Span values, double radius) {
   double most = span_size(values);
   double least = least_size(values);
   goal = goal_at_scale(goal, most - radius);
-  return 0.999 * smaller(goal_allows(goal, least - radius) - margin(0, least),
-                         goal_allows(goal, most - radius) - margin(0, most));
+  double corner = goal.relative > 0 ? goal.absolute / goal.relative + radius : most;
+  corner = larger(least, smaller(corner, most));
+  return 0.999 * smaller(smaller(room_at(goal, least, radius), room_at(goal, most, radius)),
+                         room_at(goal, corner, radius));
 }
 
 static double proved_size(const Solution *solution, int32_t state) {
