@@ -286,3 +286,19 @@ describe("a budget whose solves stop just inside their tolerance", function()
     end
   end)
 end)
+
+describe("a budget that is spent by a very rare action", function()
+  it("gives that action's probability all its digits", function()
+    local costs = { { 1.26, 0 }, { 0.6 }, { 0.98, 0 } }
+    local model = bellman.mdp {
+      discount = 1 - 1e-6, states = 3, start = 1, measures = { cost = function(s, a) return costs[s][a] end },
+      transitions = {
+        { 1, 1, 1, 0.1, 0.89 }, { 1, 1, 2, 0.9, 0.89 }, { 1, 2, 1, 0.5, 0.99 }, { 1, 2, 3, 0.5, 0.99 },
+        { 2, 1, 2, 1, 0.88 }, { 3, 1, 1, 0.5, -0.47 }, { 3, 1, 3, 0.5, -0.47 }, { 3, 2, 2, 1, -0.06 },
+      },
+    }
+    for limit = 500000, 590000, 5000 do
+      assert.is_true(model:solve { constraint = { "cost", limit } }.converged)
+    end
+  end)
+end)

@@ -29,9 +29,9 @@ function core.with_breaches(model, measure) end
 ---@return integer length
 function core.policy_path(model, from, to, to_values, from_values) end
 
----The policy after `count` states of a path. The next state changes with probability `share`.
+---The policy after `count` states of a path. The next state changes with these `odds`.
 ---@param path bellman.Path
 ---@param count integer
----@param share number?
+---@param odds number?
 ---@return bellman.Policy
-function core.path_policy(path, count, share) end
+function core.path_policy(path, count, odds) end

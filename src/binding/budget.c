@@ -103,18 +103,18 @@ static int policy_path(lua_State *L) {
   return 2;
 }
 
-/* (path, count, share) */
+/* (path, count, odds) */
 static int path_policy(lua_State *L) {
   const OwnedPath *owned = luaL_checkudata(L, 1, PATH_TYPE);
   lua_Integer count = luaL_checkinteger(L, 2);
-  double share = luaL_optnumber(L, 3, 0);
-  luaL_argcheck(L, count >= 0 && count <= owned->length - (share > 0), 2, "off the path");
+  double odds = luaL_optnumber(L, 3, 0);
+  luaL_argcheck(L, count >= 0 && count <= owned->length - (odds > 0), 2, "off the path");
   lua_getiuservalue(L, 1, 1);
   int model = lua_gettop(L);
   check_model(L, model);
   const Path *path = &owned->path;
-  if (share > 0 || path->from.weight || path->to.weight)
-    path_weights(path, (int32_t)count, share, push_view(L, model, VIEW_WEIGHTS)->number);
+  if (odds > 0 || path->from.weight || path->to.weight)
+    path_weights(path, (int32_t)count, odds, push_view(L, model, VIEW_WEIGHTS)->number);
   else
     path_choices(path, (int32_t)count, push_view(L, model, VIEW_CHOICES)->choice);
   return 1;

@@ -105,18 +105,19 @@ void path_choices(const Path *path, int32_t count, int32_t *choice) {
     choice[path->order[i]] = path->to.choice[path->order[i]];
 }
 
-static void mix_state(const Path *path, int32_t s, double share, double *weight) {
+/* Both shares are given, since either may be too small to find from the other. */
+static void mix_state(const Path *path, int32_t s, double kept, double share, double *weight) {
   const Transitions *t = path->transitions;
   for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
     weight[pair] =
-        (1 - share) * weight_of(t, path->from, s, pair) + share * weight_of(t, path->to, s, pair);
+        kept * weight_of(t, path->from, s, pair) + share * weight_of(t, path->to, s, pair);
 }
 
-void path_weights(const Path *path, int32_t count, double share, double *weight) {
+void path_weights(const Path *path, int32_t count, double odds, double *weight) {
   for (int32_t s = 0; s < path->transitions->states; s++)
-    mix_state(path, s, 0, weight);
+    mix_state(path, s, 1, 0, weight);
   for (int32_t i = 0; i < count; i++)
-    mix_state(path, path->order[i], 1, weight);
-  if (share > 0)
-    mix_state(path, path->order[count], share, weight);
+    mix_state(path, path->order[i], 0, 1, weight);
+  if (odds > 0)
+    mix_state(path, path->order[count], 1 / (1 + odds), odds / (1 + odds), weight);
 }

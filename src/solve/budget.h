@@ -31,5 +31,5 @@ int32_t path_order(const Path *path, const double *loss, int32_t *order);
 /* The policy that follows `to` in the first `count` states of the path. Both are deterministic. */
 void path_choices(const Path *path, int32_t count, int32_t *choice);
 
-/* The same for any policies. The next state of the path follows `to` with probability `share`. */
-void path_weights(const Path *path, int32_t count, double share, double *weight);
+/* The same for any policies. The next state of the path follows `to` with these `odds`. */
+void path_weights(const Path *path, int32_t count, double odds, double *weight);

@@ -46,16 +46,15 @@ end
 ---@param account bellman.Account
 ---@param first bellman.Spender
 ---@param last bellman.Spender
----@param policies_with fun(share: number): bellman.Policy[]
+---@param policies_with fun(odds: number): bellman.Policy[]
 ---@return bellman.Spender?
 local function fit(account, first, last, policies_with)
   local function odds_of(amount) return (amount - first.spent.value) / (last.spent.value - amount) end
   local wanted = odds_of(account.limit)
   local odds, spent, affordable = wanted, first.spent, nil
   for _ = 1, MOST_FITS do
-    local share = odds / (1 + odds)
-    if not (share > 0 and share < 1) then break end
-    local policies = policies_with(share)
+    if not (odds > 0 and odds < math.huge) then break end
+    local policies = policies_with(odds)
     spent = account:spent(policies, spent)
     if account:affords(spent) then affordable = { policies = policies, spent = spent } end
     if is_exact(account, spent) then break end
@@ -98,14 +97,14 @@ return function(account, from, to)
   end
   local first, last, later = bisect(account, from, to, steps, ending_with)
   local path, length = path_between(account, from, to, later + 1)
-  local function along(count, share)
+  local function along(count, odds)
     local policies = ending_with(later)
-    policies[later + 1] = core.path_policy(path, count, share)
+    policies[later + 1] = core.path_policy(path, count, odds)
     return policies
   end
   local place
   first, last, place = bisect(account, first, last, length, along)
   local within = account:affords(first.spent) and first or last
   if length == 0 or is_exact(account, within.spent) then return within end
-  return fit(account, first, last, function(share) return along(place, share) end) or within
+  return fit(account, first, last, function(odds) return along(place, odds) end) or within
 end
