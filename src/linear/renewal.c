@@ -136,11 +136,39 @@ static bool make_room(Renewal *renewal, int32_t states, int width) {
   return renewal->terms != NULL;
 }
 
+/* So few states may as well all be return points. */
+static bool solve_whole(const Shape *shape) {
+  const Transitions *t = shape->problem->transitions;
+  double discount = shape->problem->discount;
+  double x[DENSE_LIMIT];
+  Dense system;
+  system.size = t->states;
+  for (int32_t s = 0; s < t->states; s++) {
+    int64_t pair = chosen_pair(shape, s);
+    int64_t row = pair_row(t, pair);
+    double leaves = row_width(&t->rows, row) > 0 ? 1 - discount : 1;
+    memset(system.rows[s], 0, sizeof system.rows[s]);
+    for (int64_t k = t->rows.first[row]; k < t->rows.first[row + 1]; k++) {
+      double weight = t->rows.successor[k] == s ? 0 : discount * t->rows.probability[k];
+      system.rows[s][t->rows.successor[k]] = -weight;
+      leaves += weight;
+    }
+    system.rows[s][s] = leaves;
+    x[s] = shape->problem->reward[pair] - shape->gain;
+  }
+  if (dense_solve(&system, 0, x) < t->states)
+    return false;
+  memcpy(shape->values, x, (size_t)t->states * sizeof(double));
+  return true;
+}
+
 bool solve_renewal(Renewal *renewal, const Problem *problem, const int32_t *choice, double gain,
                    const Host *host, double *values) {
   int32_t states = problem->transitions->states;
   Shape shape = {
       .problem = problem, .choice = choice, .gain = gain, .values = values, .stride = -1};
+  if (states <= DENSE_LIMIT)
+    return solve_whole(&shape);
   if (!find_points(&shape) && (shape.stride = 1, !find_points(&shape)))
     return false;
   shape.width = (WEIGHTS + shape.count + 1) / 2 * 2;
