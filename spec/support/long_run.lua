@@ -1,4 +1,6 @@
 -- Small random models with many traps and periods, and their long run by plain matrix arithmetic.
+local solve_linear = require "spec.support.solve_linear"
+
 local long_run = {}
 
 --- A description with up to 7 states. Most moves go forward or stay near, which makes several classes.
@@ -84,18 +86,7 @@ function long_run.gain_and_bias(p, r)
   local gain = long_run.apply(limit, r)
   local a = matrix(size, function(i, j) return (i == j and 1 or 0) - p[i][j] + limit[i][j] end)
   for i = 1, size do a[i][size + 1] = r[i] - gain[i] end
-  for i = 1, size do
-    for k = i + 1, size do
-      if math.abs(a[k][i]) > math.abs(a[i][i]) then a[i], a[k] = a[k], a[i] end
-    end
-    for k = 1, size do
-      local factor = k == i and 0 or a[k][i] / a[i][i]
-      for j = i, size + 1 do a[k][j] = a[k][j] - factor * a[i][j] end
-    end
-  end
-  local bias = {}
-  for i = 1, size do bias[i] = a[i][size + 1] / a[i][i] end
-  return gain, bias
+  return gain, solve_linear(a)
 end
 
 --- Each state's best gain over every deterministic policy.

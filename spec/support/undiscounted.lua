@@ -1,6 +1,7 @@
 -- Small undiscounted models, rich in free loops, traps, mixed signs and periods, and an oracle that tries
 -- every deterministic policy. It shares nothing with the engine.
 local bellman = require "bellman"
+local solve_linear = require "spec.support.solve_linear"
 
 local undiscounted = { UNDEFINED = "undefined" }
 
@@ -51,22 +52,6 @@ function undiscounted.model(states, sign)
       for next = 1, #states do to(next, states[s][a].to[next] or 0) end
     end,
   }
-end
-
--- Gauss-Jordan on rows that end in their right side.
-local function solve_linear(rows)
-  local n, x = #rows, {}
-  for k = 1, n do
-    for i = k + 1, n do
-      if math.abs(rows[i][k]) > math.abs(rows[k][k]) then rows[i], rows[k] = rows[k], rows[i] end
-    end
-    for i = 1, n do
-      local factor = i == k and 0 or rows[i][k] / rows[k][k]
-      for j = k, n + 1 do rows[i][j] = rows[i][j] - factor * rows[k][j] end
-    end
-  end
-  for i = 1, n do x[i] = rows[i][n + 1] / rows[i][i] end
-  return x
 end
 
 -- x = reward + Px in the states that are `open`, and 0 elsewhere.
