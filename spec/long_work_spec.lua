@@ -218,6 +218,64 @@ describe("long work:", function()
       refuses("different sweep", bellman.sweep,
         { model = forest, over = { ages = { 3, 4 } }, checkpoint = path })
     end)
+
+    local READING = {
+      ["io.open"] = [[local file <close> = io.open(name) local fire = load(file:read "a")()]],
+      ["io.lines"] = [[local fire for line in io.lines(name) do fire = load(line)() end]],
+      dofile = [[local fire = dofile(name)]],
+      require = [[package.path = folder .. "/?.lua;" .. package.path local fire = require("fire" .. p.site)]],
+      ["bellman.load"] = [[local fire = bellman.load(folder .. "/site.lua", { file = name }).discount]],
+    }
+    for way, reading in pairs(READING) do
+      it("solves a point again after a change in a file that only it reads, by " .. way, function()
+        local function set_fire(site, fire)
+          shell.write(("%s/fire%d.lua"):format(directory, site), "return " .. fire)
+        end
+        shell.write(directory .. "/site.lua", [[
+          return function(p) return require("bellman").load("forest", { discount = dofile(p.file) }) end]])
+        shell.write(directory .. "/sites.lua", ([[local bellman, folder = require "bellman", %q
+          return function(p)
+            local name = ("%%s/fire%%d.lua"):format(folder, p.site) %s
+            return bellman.load("forest", { fire = fire })
+          end]]):format(directory, reading))
+        local function run(checkpoint)
+          return bellman.sweep {
+            model = directory .. "/sites.lua", over = { site = { 1, 2, 3 } }, checkpoint = checkpoint,
+          }
+        end
+        for site = 1, 3 do set_fire(site, site / 10) end
+        local open, before = io.open, run(path)
+        assert.equal(3, run(path).resumed)
+        set_fire(1, 0.5)
+        local resumed = run(path)
+        assert.are_not.equal(before[1].value, resumed[1].value)
+        assert.equal(run()[1].value, resumed[1].value)
+        assert.is_true(resumed.resumed == 2 or way == "require") -- whose modules serve a core's later points
+        assert.equal(open, io.open)
+      end)
+    end
+
+    it("never runs what its checkpoint holds", function()
+      local study = { model = "forest", over = { ages = { 3 } }, checkpoint = path }
+      bellman.sweep(study)
+      local record = "(function() while true do end end)()"
+      local line = ("\n%016x %s"):format(require("bellman.core").hash(record), record)
+      shell.write(path, shell.read(path) .. line)
+      assert.equal(1, bellman.sweep(study).resumed)
+    end)
+
+    it("gets back every kind of plain cell from its checkpoint", function()
+      local cells = {
+        text = 'a "b",=}{%41\0\n\r\255', least = math.mininteger, whole = 2.0, third = -1 / 3, tiny = 5e-324,
+        endless = -math.huge, no = false, nested = { { 1, 2 }, [2.5] = {}, [true] = "" },
+      }
+      local study = {
+        model = "forest", over = { ages = { 3 } }, checkpoint = path, columns = function() return cells end,
+      }
+      local first, again = bellman.sweep(study), bellman.sweep(study)
+      assert.same({ 1, first[1] }, { again.resumed, again[1] })
+      assert.equal("float", math.type(again[1].whole))
+    end)
   end)
 
   describe("progress", function()

@@ -37,7 +37,7 @@ local function settings_fingerprint(run, settings)
     decisive[name] = part == true or core.fingerprint(run.model, nil, part)
   end
   decisive.objective = run.stops and run.model.objective
-  return core.hash(literal(decisive))
+  return core.hash(literal.write(decisive))
 end
 
 ---@param run bellman.Run

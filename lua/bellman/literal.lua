@@ -1,30 +1,79 @@
---- Any value as one line of text, which is the same on every run. Plain data reads back as Lua.
+--- Any value as one line of text, which is the same on every run. Plain data reads back.
+local literal = {}
+
+local DEEPEST = 200
+local WORDS = { ["true"] = true, ["false"] = false, ["(0/0)"] = 0 / 0 }
 
 ---@param x any
 ---@param open table<any, boolean> the tables that are being written
 ---@return string
-local function literal(x, open)
+local function write(x, open)
   local kind = type(x)
   if kind == "function" then
     local dumped, code = pcall(string.dump, x, true)
-    return dumped and literal(code, open) or kind
+    return dumped and write(code, open) or kind
   elseif kind == "userdata" or kind == "thread" or open[x] then
     return kind
+  elseif kind == "string" then
+    return '"' .. x:gsub('[%%"\0-\31]', function(byte) return ("%%%02x"):format(byte:byte()) end) .. '"'
   elseif kind ~= "table" then
-    return (("%q"):format(x):gsub("\n", "n"))
+    return ("%q"):format(x)
   end
   local entries = {}
   open[x] = true
   for key, value in next, x do
-    entries[#entries + 1] = ("[%s]=%s"):format(literal(key, open), literal(value, open))
+    entries[#entries + 1] = ("%s=%s,"):format(write(key, open), write(value, open))
   end
   open[x] = nil
   table.sort(entries)
-  return "{" .. table.concat(entries, ",") .. "}"
+  return "{" .. table.concat(entries) .. "}"
 end
 
 ---@param x any
 ---@return string
-return function(x)
-  return literal(x, {})
+function literal.write(x)
+  return write(x, {})
 end
+
+---@param text string
+---@param at integer
+---@return any value nil if there is none
+---@return integer after
+local function read_scalar(text, at)
+  local quoted, after = text:match('^"([^"]*)"()', at)
+  if quoted then
+    return quoted:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end), after
+  end
+  local word = text:match("^[^=,]*", at)
+  return tonumber(word) or WORDS[word], at + #word
+end
+
+---@param text string
+---@param at integer
+---@param depth integer
+---@return any value nil if there is none
+---@return integer after
+local function read(text, at, depth)
+  if text:sub(at, at) ~= "{" or depth > DEEPEST then return read_scalar(text, at) end
+  local entries = {}
+  while text:sub(at + 1, at + 1) ~= "}" do
+    local key, value
+    key, at = read(text, at + 1, depth + 1)
+    if key == nil or key ~= key or text:sub(at, at) ~= "=" then return nil, at end
+    value, at = read(text, at + 1, depth + 1)
+    if value == nil or text:sub(at, at) ~= "," then return nil, at end
+    entries[key] = value
+  end
+  return entries, at + 2
+end
+
+--- The text may come from a file, so it is parsed and never run.
+---@param text string
+---@return any value nil unless the text is that of plain data
+function literal.read(text)
+  local value, after = read(text, 1, 0)
+  if after == #text + 1 then return value end
+  return nil
+end
+
+return literal

@@ -14,3 +14,7 @@ function core.fingerprint(model, policy, values, spread) end
 ---@param text string
 ---@return integer
 function core.hash(text) end
+
+---@param path string
+---@return integer|false hash of the content; false unless it is a regular file that can be read
+function core.file_hash(path) end

@@ -1,5 +1,7 @@
-/* Fingerprints of models and of text, by which interrupted work knows its own files. */
+/* Fingerprints of models, text and files, by which interrupted work knows its own files. */
 #include "model/fingerprint.h"
+
+#include <sys/stat.h>
 
 #include "base/hash.h"
 #include "binding/reading.h"
@@ -29,7 +31,26 @@ static int core_hash(lua_State *L) {
   return 1;
 }
 
+/* Gives false for all but a regular file that can be read, as a pipe or a device may never end. */
+static int core_file_hash(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  if (!file) {
+    lua_pushboolean(L, false);
+    return 1;
+  }
+  char block[1 << 14];
+  XXH64_hash_t hash = 0;
+  while (!feof(file) && !ferror(file))
+    hash = XXH3_64bits_withSeed(block, fread(block, 1, sizeof block, file), hash);
+  (void)fclose(file);
+  lua_pushinteger(L, (lua_Integer)hash);
+  return 1;
+}
+
 void open_fingerprint(lua_State *L) {
-  static const luaL_Reg functions[] = {{"fingerprint", core_fingerprint}, {"hash", core_hash}, {0}};
+  static const luaL_Reg functions[] = {
+      {"fingerprint", core_fingerprint}, {"hash", core_hash}, {"file_hash", core_file_hash}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,6 +1,7 @@
 --- The processes of a job, and how they keep in step. Every rank makes the same calls in the same order.
 local check = require "bellman.check"
 local core = require "bellman.core"
+local literal = require "bellman.literal"
 
 --- How long a rank that failed in the middle of joint work waits to hear that the others did too.
 local PATIENCE_SECONDS = 3
@@ -81,8 +82,8 @@ end
 ---@return any[]
 function ranks.gather(data)
   insist_on_meeting(mpi.meet())
-  local all = mpi.gather(require "bellman.literal"(data or false))
-  for i, text in ipairs(all) do all[i] = assert(load("return " .. text, "=rank", "t", {}))() end
+  local all = mpi.gather(literal.write(data or false))
+  for i, text in ipairs(all) do all[i] = literal.read(text) end
   return all
 end
 

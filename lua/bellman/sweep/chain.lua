@@ -29,6 +29,7 @@ local chain = {}
 ---@field rows table[] without the parameters
 ---@field point integer? with a checkpoint, the first point whose model was built
 ---@field fingerprint integer? of that model
+---@field inputs bellman.Inputs with a checkpoint, the files that its code read
 
 --- The options of a solve that also say what an evaluation of its policy means.
 local EVALUATION = { "tolerance", "relative_tolerance", "criterion", "threads" }
@@ -136,12 +137,12 @@ local function solve(plan, model, last)
   return model:solve(family.merged(plan.solve, { values = warm and last or nil }))
 end
 
---- Solves the chain of one job, and notes it in the checkpoint.
----@param job integer
 ---@param plan bellman.SweepPlan
----@return bellman.Chain
-function chain.run(job, plan)
-  local done, last, lasting = { number = plan.pending[job], rows = {} }, nil, true
+---@param done bellman.Chain gains its rows
+---@return boolean lasting whether another try would give the same
+local function solve_points(plan, done)
+  local _ <close> = plan.checkpoint and require("bellman.sweep.inputs").watch(done.inputs)
+  local last, lasting = nil, true
   local function row_at(number)
     local model = chain.model(plan, number)
     if plan.checkpoint and not done.point then
@@ -156,6 +157,16 @@ function chain.run(job, plan)
     done.rows[#done.rows + 1] = row or { status = "failed", error = message }
     lasting = lasting and not (message and message:find("not enough memory", 1, true))
   end
+  return lasting
+end
+
+--- Solves the chain of one job, and notes it in the checkpoint.
+---@param job integer
+---@param plan bellman.SweepPlan
+---@return bellman.Chain
+function chain.run(job, plan)
+  local done = { number = plan.pending[job], rows = {}, inputs = {} }
+  local lasting = solve_points(plan, done)
   if done.point and lasting then require("bellman.sweep.journal").add(plan.checkpoint, done) end
   return done
 end

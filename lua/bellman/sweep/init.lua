@@ -95,24 +95,24 @@ local function first_columns(plan)
   return columns
 end
 
---- The text of a Lua file stands for it, so that a checkpoint notices an edit.
+--- The content of a Lua file stands for it, so that a checkpoint notices an edit.
 ---@param source any
 ---@return any
 local function code_of(source)
-  if type(source) ~= "string" or not source:lower():find "%.lua$" then return source end
-  local file <close> = io.open(source, "rb")
-  return file and file:read "a"
+  return type(source) == "string" and source:lower():find "%.lua$" and core.file_hash(source) or source
 end
 
---- The chains that an earlier run finished. Code may read other files, so one model is built again too.
+--- The chains that an earlier run finished, from files that are still the same. Code may also read
+--- variables, so one model is built again too.
 ---@param plan bellman.SweepPlan
 ---@param path string
 ---@return table<integer, bellman.Chain>
 local function resume(plan, path)
   local journal, chains, witness = require "bellman.sweep.journal", {}, nil
   local identity = family.merged(plan, { model = code_of(plan.model), columns = code_of(plan.columns) })
+  local inputs, present = require "bellman.sweep.inputs", {}
   for _, done in ipairs(journal.open(path, identity)) do
-    chains[done.number], witness = done, done
+    if inputs.are_unchanged(done.inputs, present) then chains[done.number], witness = done, done end
   end
   if witness and core.fingerprint(chain.model(plan, witness.point)) ~= witness.fingerprint then
     journal.refuse(path)

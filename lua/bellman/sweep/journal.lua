@@ -44,14 +44,13 @@ end
 ---@param identity any all that decides the sweep's table
 ---@return table[]
 function journal.open(path, identity)
-  local heading, text = ("%s%016x\n"):format(TITLE, core.hash(literal(identity))), content(path)
+  local heading = ("%s%016x\n"):format(TITLE, core.hash(literal.write(identity)))
+  local text = content(path)
   if text ~= "" and text:sub(1, #heading) ~= heading then journal.refuse(path) end
   append(path, text == "" and heading or "")
   local records = {}
   for checksum, record in text:gmatch "\n(%x+) ([^\n]*)" do
-    if checksum == ("%016x"):format(core.hash(record)) then
-      records[#records + 1] = assert(load("return " .. record, "=checkpoint", "t", {}))()
-    end
+    if checksum == ("%016x"):format(core.hash(record)) then records[#records + 1] = literal.read(record) end
   end
   return records
 end
@@ -59,7 +58,7 @@ end
 ---@param path string
 ---@param record table plain data
 function journal.add(path, record)
-  local text = literal(record)
+  local text = literal.write(record)
   append(path, ("\n%016x %s"):format(core.hash(text), text))
 end
 
