@@ -1,4 +1,5 @@
-# `make bench` measures Bellman against its peers, and `make bench-tune` times Bellman alone.
+# `make bench` measures Bellman against its peers, `make bench-wide` does so feature by feature, and
+# `make bench-tune` times Bellman alone.
 # docs/performance.md gives the method; BENCH_ARGS=--help lists the sections and options.
 
 BENCH_DIR ?= .bench
@@ -12,11 +13,14 @@ BENCH_UNSET = OPENBLAS_CORETYPE OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS OMP_NUM_TH
 BENCH_RUN = env $(BENCH_UNSET:%=-u %) $(BENCH_PYTHON) scripts/bench/run.py \
   --interpreter $(INTERPRETER) --folder $(BENCH_DIR)
 
-.PHONY: bench bench-tune bench-tools
+.PHONY: bench bench-wide bench-tune bench-tools
 
 bench: bench-tools
 	$(BENCH_INSTALL)
 	$(BENCH_RUN) $(BENCH_ARGS)
+
+bench-wide: bench-tools
+	$(BENCH_RUN) wide $(BENCH_ARGS)
 
 bench-tune: bench-tools
 	$(BENCH_RUN) tune $(BENCH_ARGS)

@@ -12,9 +12,9 @@ from timing import Timing
 
 
 class Bench:
-    def __init__(self, interpreter, folder, scale, chosen):
+    def __init__(self, interpreter, folder, scale, chosen, rows):
         self.engine = Engine(interpreter)
-        self.folder, self.scale, self.chosen = folder, scale, chosen
+        self.folder, self.scale, self.chosen, self.rows = folder, scale, chosen, rows
         self.cores = len(os.sched_getaffinity(0))
         self.problems = folder / "problems" / f"scale-{scale:g}"
         self.problems.mkdir(parents=True, exist_ok=True)

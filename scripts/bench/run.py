@@ -40,6 +40,9 @@ def parse_arguments(sections):
     parser.add_argument(
         "--problems", nargs="+", choices=catalogue.RECIPES, metavar="NAME", help="any of %(choices)s"
     )
+    parser.add_argument(
+        "--rows", nargs="+", metavar="PATTERN", help="for wide: those whose TOPIC.NAME matches"
+    )
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size; from 0.001")
     parser.add_argument("--verbose", action="store_true", help="show each run of a peer")
     parser.add_argument("--interpreter", type=Path, required=True, help="the bellman program")
@@ -70,9 +73,8 @@ def main():
     arguments = parse_arguments(sections)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("bench").setLevel(logging.INFO if arguments.verbose else logging.WARNING)
-    bench = Bench(
-        arguments.interpreter.resolve(), arguments.folder.resolve(), arguments.scale, arguments.problems
-    )
+    paths = arguments.interpreter.resolve(), arguments.folder.resolve()
+    bench = Bench(*paths, arguments.scale, arguments.problems, arguments.rows)
     default = sorted((section for section in sections.values() if section.PLACE), key=lambda s: s.PLACE)
     describe_machine(bench)
     for section in [sections[name] for name in arguments.sections] or default:

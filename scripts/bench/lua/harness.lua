@@ -29,6 +29,13 @@ function harness.peak()
   return 1024 * tonumber(status:read("a"):match("VmHWM:%s*(%d+)"))
 end
 
+-- Makes the peak start again from what is resident now, and gives that.
+function harness.reset_peak()
+  local file <close> = assert(io.open("/proc/self/clear_refs", "w"))
+  assert(file:setvbuf("no") and file:write("5"))
+  return harness.peak()
+end
+
 function harness.report(figures)
   for name, value in pairs(figures) do
     print(("%s %.17g"):format(name, value))
