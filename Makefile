@@ -18,9 +18,9 @@ CORE_LIBS = -lklu -lamd -larchive -lyajl -ldeflate -lz -lm
 
 # The error bounds count each rounding, so the compiler may neither fuse nor reorder arithmetic.
 SOURCE_FLAGS = -std=gnu11 -Isrc -D_GNU_SOURCE -DXXH_INLINE_ALL $(LUA_CFLAGS) $(KLU_CFLAGS) \
-  $(CPPFLAGS) -fopenmp -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-psabi
+  $(CPPFLAGS) -fopenmp-simd -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-psabi
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-plt -fvisibility=hidden $(CFLAGS)
-LINK = $(CC) -fopenmp -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 SOURCES := $(filter-out src/cluster/% src/binding/mpi.c,$(sort $(wildcard src/*/*.c)))
 INTERPRETER_SOURCES := src/binding/main.c src/binding/terminal.c
@@ -90,7 +90,7 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
-# Unloading the module while OpenMP's workers spin would crash, hence nodelete.
+# Unloading the module under its threads would crash, hence nodelete.
 $(CORE): $(CORE_OBJECTS) src/binding/exports.map $(BUILD)/link-command
 	echo "link $@"
 	mkdir -p $(@D)

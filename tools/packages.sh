@@ -29,10 +29,8 @@ lint  lua-check          luacheck
 lint  clang-format       clang-format
 lint  clang-tidy         clang-tidy
 lint  clang              clang
-lint  libomp-dev         omp.h
 lint  shellcheck         shellcheck
 fuzz  clang              clang
-fuzz  libomp-dev         omp.h
 fuzz  libclang-rt-dev    sanitizer/asan_interface.h
 mpi   libpetsc64-real-dev petscksp.h
 mpi   openmpi-bin        mpirun

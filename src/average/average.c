@@ -27,7 +27,6 @@ typedef struct {
   Backend *backend;
   Pool pool;
   Error *error;
-  Status status;
 } Averaging;
 
 static void record(Solution *solution, Ending ending, int64_t iterations) {
@@ -257,13 +256,6 @@ static Status carry_out(Averaging *a) {
                                                                        : improve_passage(a);
 }
 
-static void run_job(void *context) {
-  Averaging *a = context;
-  a->status = carry_out(a);
-  backend_close(a->backend);
-  pool_release(&a->pool);
-}
-
 Status solve_average(const Restricted *source, const SolveOptions *options, Solution *solution,
                      Error *error) {
   Averaging a = {source,        options, *options, .goal = goal_from(options), .solution = solution,
@@ -271,6 +263,8 @@ Status solve_average(const Restricted *source, const SolveOptions *options, Solu
   int64_t work = backup_work(source->problem->transitions);
   watch_start(&a.watch, options, work);
   a.options.host = a.watch.host;
-  with_team(a.watch.host.threads, run_job, &a);
-  return a.watch.interrupted ? fail_interrupted(error) : a.status;
+  Status status = carry_out(&a);
+  backend_close(a.backend);
+  pool_release(&a.pool);
+  return a.watch.interrupted ? fail_interrupted(error) : status;
 }

@@ -20,7 +20,6 @@ typedef struct {
   double gain_error, bias_error; /* the most in any state so far */
   Pool pool;
   Error *error;
-  Status status;
 } Biasing;
 
 /* The likeliest state is the quickest to come back to. */
@@ -158,16 +157,11 @@ static Status solve_all(Biasing *b) {
   return status;
 }
 
-static void run_job(void *context) {
-  Biasing *b = context;
-  b->status = solve_all(b);
-  pool_release(&b->pool);
-}
-
 Status find_bias(const Restricted *source, double tolerance, const Host *host, double *bias,
                  double *error_bound, Error *error) {
   Biasing b = {source, tolerance, host, bias, .error = error};
-  with_team(host_threads(host, backup_work(source->problem->transitions)), run_job, &b);
+  Status status = solve_all(&b);
+  pool_release(&b.pool);
   *error_bound = b.bias_error * (1 + 16 * UNIT_ROUNDOFF);
-  return b.status;
+  return status;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/allowance.h"
 #include "linear/envelope.h"
 #include "linear/stationary.h"
 

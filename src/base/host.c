@@ -1,7 +1,8 @@
 #include "base/host.h"
 
-#include <omp.h>
 #include <time.h>
+
+#include "base/allowance.h"
 
 enum { WORK_A_THREAD = 16384 };
 
@@ -9,7 +10,7 @@ int host_threads(const Host *host, int64_t work) {
   int64_t worthwhile = work / WORK_A_THREAD;
   if (worthwhile < 2 || host->threads == 1)
     return 1;
-  int threads = omp_get_max_threads();
+  int threads = allowed_threads();
   threads = threads < MOST_THREADS ? threads : MOST_THREADS;
   if (host->threads > 0 && host->threads < threads)
     threads = host->threads;
@@ -20,23 +21,4 @@ double clock_seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-typedef struct {
-  Status (*work)(void *context, Error *error);
-  void *context;
-  Error *error;
-  Status status;
-} Work;
-
-static void do_work(void *work) {
-  Work *w = work;
-  w->status = w->work(w->context, w->error);
-}
-
-Status work_with_team(const Host *host, int64_t amount, Status (*work)(void *context, Error *error),
-                      void *context, Error *error) {
-  Work w = {work, context, error, STATUS_OK};
-  with_team(host_threads(host, amount), do_work, &w);
-  return w.status;
 }

@@ -44,23 +44,15 @@ static inline bool host_interrupted(const Host *host) {
 /* How many threads pay for a loop that does about `work` multiplications: 1 for small work. */
 int host_threads(const Host *host, int64_t work);
 
-/* Runs task(context, i) for each i below `count`. With one thread it enters no parallel region.
+/* Runs task(context, i) for each i below `count`. With one thread it involves no other.
  * Tasks that each write their own result make the outcome the same for any number of threads.
- * No task may wait for another: they may all run on the calling thread, in turn. */
+ * No task may wait for another: they may all run on the calling thread, in turn, as they do
+ * while another loop has the threads. */
 void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_t i),
                   void *context);
 
 /* Within a task, a number below `threads` that no task running beside it has. */
 int parallel_lane(void);
-
-/* Runs body(context) on the calling thread, with threads standing by for its parallel_for calls.
- * A loop then never waits for a thread that the system has not scheduled, whereas each OpenMP
- * region does: on a busy machine that costs milliseconds a loop. */
-void with_team(int threads, void (*body)(void *context), void *context);
-
-/* The same for work that can fail, with as many threads as `amount` of it pays for. */
-Status work_with_team(const Host *host, int64_t amount, Status (*work)(void *context, Error *error),
-                      void *context, Error *error);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

@@ -1,12 +1,12 @@
 #include "base/memory.h"
 
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/allowance.h"
 
 /* Fresh huge pages cost an eighth as much to touch, but malloc often has small ones to reuse. */
 enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 1 << 20, CACHE_LINE = 64, MALLOC_OVERHEAD = 64 };
@@ -29,6 +29,11 @@ static size_t rounded_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
+/* Whether the system would let so many more bytes be filled. Few are not worth asking about. */
+static bool may_fill(size_t bytes) {
+  return bytes < HUGE_PAGE || !passes_memory_limit((int64_t)bytes);
+}
+
 /* The advice covers the block's whole mapping, or realloc could no longer move it in one piece. */
 static void *with_huge_pages(void *block, size_t bytes) {
   if (block && bytes >= HUGE_PAGE) {
@@ -40,12 +45,12 @@ static void *with_huge_pages(void *block, size_t bytes) {
 
 void *memory_array(int64_t count, size_t size) {
   size_t bytes = byte_count(count, size);
-  return bytes ? with_huge_pages(malloc(bytes), bytes) : NULL;
+  return bytes && may_fill(bytes) ? with_huge_pages(malloc(bytes), bytes) : NULL;
 }
 
 void *memory_zeros(int64_t count, size_t size) {
   size_t bytes = byte_count(count, size);
-  return bytes ? with_huge_pages(calloc(bytes, 1), bytes) : NULL;
+  return bytes && may_fill(bytes) ? with_huge_pages(calloc(bytes, 1), bytes) : NULL;
 }
 
 void *memory_copy(const void *source, int64_t count, size_t size) {
@@ -59,7 +64,9 @@ bool memory_resize(void *address, int64_t count, size_t size) {
   void *array = NULL;
   memcpy(&array, address, sizeof array);
   size_t bytes = byte_count(count, size);
-  array = bytes ? with_huge_pages(realloc(array, bytes), bytes) : NULL;
+  size_t held = malloc_usable_size(array);
+  bool allowed = bytes && (bytes <= held || may_fill(bytes - held));
+  array = allowed ? with_huge_pages(realloc(array, bytes), bytes) : NULL;
   if (array)
     memcpy(address, &array, sizeof array);
   return array != NULL;
@@ -88,42 +95,6 @@ void memory_free_large(void *array) {
   free(array);
 }
 
-/* The number that follows `key` at the start of a line of a kernel file, or -1. */
-static int64_t kernel_figure(const char *path, const char *key) {
-  FILE *file = fopen(path, "r");
-  if (!file)
-    return -1;
-  int64_t figure = -1;
-  char line[256];
-  while (figure < 0 && fgets(line, sizeof line, file)) {
-    if (strncmp(line, key, strlen(key)) != 0)
-      continue;
-    char *end = NULL;
-    int64_t number = strtoll(line + strlen(key), &end, 10);
-    figure = end > line + strlen(key) ? number : -1;
-  }
-  (void)fclose(file);
-  return figure;
-}
-
-/* Lowers `available` to what a limit leaves; a negative limit is none. */
-static int64_t within(int64_t available, int64_t limit, int64_t used) {
-  return limit >= 0 && limit - used < available ? limit - used : available;
-}
-
-int64_t memory_available(void) {
-  const char *status = "/proc/self/status";
-  int64_t available = within(INT64_MAX, 1024 * kernel_figure("/proc/meminfo", "MemAvailable:"), 0);
-  int64_t resident = 1024 * kernel_figure(status, "VmRSS:");
-  available = within(available, kernel_figure("/sys/fs/cgroup/memory.max", ""), resident);
-  available =
-      within(available, kernel_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""), resident);
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < INT64_MAX)
-    available = within(available, (int64_t)limit.rlim_cur, 1024 * kernel_figure(status, "VmSize:"));
-  return available > 0 ? available : 0;
-}
-
 void memory_discard(const void *array, int64_t bytes) {
   int64_t skipped = (int64_t)(rounded_up((uintptr_t)array, HUGE_PAGE) - (uintptr_t)array);
   int64_t pages = (bytes - skipped) / HUGE_PAGE;
@@ -133,6 +104,8 @@ void memory_discard(const void *array, int64_t bytes) {
 
 /* Whole huge pages of zeros. */
 static struct PoolBlock *map_block(size_t bytes) {
+  if (!may_fill(bytes))
+    return NULL;
   char *start =
       mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED)

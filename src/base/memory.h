@@ -26,10 +26,6 @@ void memory_discard(const void *array, int64_t bytes);
  * that size on its heap, where each leaves a copy behind as it grows. */
 void memory_free_large(void *array);
 
-/* The bytes that this process could still use: the least that the machine, its control group and
- * its address-space limit allow. It reads files, so ask only before large work. */
-int64_t memory_available(void);
-
 /* Arrays that are released together. Start from {0}, take several, then test `failed` once. */
 typedef struct {
   struct PoolBlock *last;

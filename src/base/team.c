@@ -1,15 +1,22 @@
-/* Shares loops out among the threads of one OpenMP region. Each thread starts on its own part of a
- * loop, which keeps its cache warm, and then takes over what the others have not begun. */
-#include <omp.h>
+/* Shares loops out among the process's one team of threads. Each thread starts on its own part of a
+ * loop, which keeps its cache warm, and then takes over what the others have not begun. So a loop
+ * never waits for a thread that the system has not scheduled, or refused to make. OpenMP's runtime
+ * would wait for the one, and end the process over the other. */
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/host.h"
 
-/* How long a thread looks for the next loop before it sleeps. */
-static const double PATIENCE_SECONDS = 2e-3;
+/* How long a thread looks for the next loop before it sleeps, and how long a refusal stands. */
+static const double PATIENCE_SECONDS = 2e-3, REFUSAL_SECONDS = 1;
+
+/* A post is the number of a loop times this, plus its lanes. */
+enum { POST = 2 * MOST_THREADS };
 
 typedef struct {
   alignas(64) atomic_int_fast64_t next;
@@ -24,16 +31,21 @@ typedef struct {
 } Loop;
 
 typedef struct {
-  _Atomic(Loop *) loop; /* NULL between loops */
-  atomic_long posts;    /* how many loops there have been, or -1 once the team is dismissed */
-  atomic_int visitors;  /* threads that may be reading `loop` */
-  atomic_int sleepers;
-  atomic_int leader_cpu;
-  pthread_mutex_t lock;
-  pthread_cond_t posted;
-} Team;
+  alignas(64) atomic_bool asleep;
+  sem_t alarm;
+} Assistant;
 
-static _Thread_local Team *led_team;
+static struct {
+  atomic_bool led; /* its leader alone touches the next two */
+  int hired;
+  double refused_until;
+  alignas(64) _Atomic(Loop *) loop; /* NULL between loops */
+  _Atomic int64_t post;
+  atomic_int visitors; /* threads that may be reading `loop` */
+  atomic_int leader_cpu;
+  Assistant assistants[MOST_THREADS]; /* by lane; the leader has lane 0 */
+} team;
+
 static _Thread_local int own_lane;
 
 int parallel_lane(void) {
@@ -61,84 +73,90 @@ static void leave_core(int cpu) {
     sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-static void post(Team *team, long posts) {
-  team->leader_cpu = sched_getcpu();
-  team->posts = posts;
-  if (team->sleepers > 0) {
-    pthread_mutex_lock(&team->lock);
-    pthread_cond_broadcast(&team->posted);
-    pthread_mutex_unlock(&team->lock);
-    sched_yield();
-  }
+static bool is_wanted(int lane, int64_t seen) {
+  int64_t post = team.post;
+  return post != seen && lane < post % POST;
 }
 
-static long await_post(Team *team, long seen) {
-  leave_core(team->leader_cpu);
+static int64_t await_post(int lane, int64_t seen) {
+  leave_core(team.leader_cpu);
   double deadline = clock_seconds() + PATIENCE_SECONDS;
-  while (team->posts == seen && clock_seconds() < deadline)
+  while (!is_wanted(lane, seen) && clock_seconds() < deadline)
     sched_yield();
-  if (team->posts == seen) {
-    pthread_mutex_lock(&team->lock);
-    team->sleepers++;
-    while (team->posts == seen)
-      pthread_cond_wait(&team->posted, &team->lock);
-    team->sleepers--;
-    pthread_mutex_unlock(&team->lock);
-    leave_core(team->leader_cpu);
+  if (!is_wanted(lane, seen)) {
+    Assistant *self = &team.assistants[lane];
+    for (self->asleep = true; !is_wanted(lane, seen); self->asleep = true)
+      sem_wait(&self->alarm);
+    self->asleep = false;
+    leave_core(team.leader_cpu);
   }
-  return team->posts;
+  return team.post;
 }
 
-static void assist(Team *team, int lane) {
-  for (long seen = 0; (seen = await_post(team, seen)) >= 0;) {
-    team->visitors++;
-    Loop *loop = team->loop;
+static void *assist(void *assistant) {
+  int lane = (int)((Assistant *)assistant - team.assistants);
+  for (int64_t seen = 0;;) {
+    seen = await_post(lane, seen);
+    team.visitors++;
+    Loop *loop = team.loop;
     if (loop && lane < loop->lanes)
       work_on(loop, lane);
-    team->visitors--;
+    team.visitors--;
   }
+  return NULL;
 }
 
-void with_team(int threads, void (*body)(void *context), void *context) {
-  if (threads <= 1 || omp_in_parallel()) {
-    body(context);
-    return;
+/* The child of a fork has none of the threads. */
+static void forget_team(void) {
+  memset(&team, 0, sizeof team);
+}
+
+static void watch_for_forks(void) {
+  pthread_atfork(NULL, NULL, forget_team);
+}
+
+static bool hire(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_for_forks);
+  Assistant *assistant = &team.assistants[team.hired + 1];
+  sem_init(&assistant->alarm, 0, 0);
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, assist, assistant) != 0) {
+    team.refused_until = clock_seconds() + REFUSAL_SECONDS;
+    return false;
   }
-  Team team = {.leader_cpu = sched_getcpu(),
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .posted = PTHREAD_COND_INITIALIZER};
-#pragma omp parallel num_threads(threads)
-  if (omp_get_thread_num() == 0) {
+  pthread_detach(thread);
+  team.hired++;
+  return true;
+}
+
+static void post(Loop *loop) {
+  team.leader_cpu = sched_getcpu();
+  team.loop = loop;
+  team.post = (team.post / POST + 1) * POST + loop->lanes;
+  bool roused = false;
+  for (int lane = 1; lane < loop->lanes; lane++) {
+    Assistant *assistant = &team.assistants[lane];
+    if (assistant->asleep && atomic_exchange(&assistant->asleep, false))
+      roused |= sem_post(&assistant->alarm) == 0;
+  }
+  while (team.hired + 1 < loop->lanes && clock_seconds() >= team.refused_until)
+    roused |= hire();
+  if (roused)
     sched_yield();
-    led_team = &team;
-    body(context);
-    led_team = NULL;
-    post(&team, -1);
-  } else {
-    assist(&team, omp_get_thread_num());
-  }
 }
 
-/* While it works the leader leads no team, so a loop inside a task runs on that task's thread. */
-static void lead(void *context) {
-  Loop *loop = context;
-  Team *team = led_team;
-  if (!team) {
-    work_on(loop, 0);
-    return;
-  }
-  led_team = NULL;
-  team->loop = loop;
-  post(team, team->posts + 1);
-  work_on(loop, 0);
-  team->loop = NULL;
-  while (team->visitors > 0)
-    sched_yield();
-  led_team = team;
+/* A task may be long, as a job in Lua is, and then the core is better given up. */
+static void await_visitors(void) {
+  double deadline = team.visitors > 0 ? clock_seconds() + 10 * PATIENCE_SECONDS : 0;
+  while (team.visitors > 0)
+    if (clock_seconds() < deadline)
+      sched_yield();
+    else
+      usleep(200);
 }
 
-static void share_out(int lanes, int64_t count, void (*task)(void *context, int64_t i),
-                      void *context) {
+static void lead(int lanes, int64_t count, void (*task)(void *context, int64_t i), void *context) {
   Loop loop;
   loop.task = task;
   loop.context = context;
@@ -147,14 +165,18 @@ static void share_out(int lanes, int64_t count, void (*task)(void *context, int6
     atomic_init(&loop.parts[k].next, count * k / lanes);
     loop.parts[k].end = count * (k + 1) / lanes;
   }
-  with_team(lanes, lead, &loop);
+  post(&loop);
+  work_on(&loop, 0);
+  team.loop = NULL;
+  await_visitors();
 }
 
 void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_t i),
                   void *context) {
   int outer_lane = own_lane;
-  if (threads > 1 && count > 1) {
-    share_out(threads < MOST_THREADS ? threads : MOST_THREADS, count, task, context);
+  if (threads > 1 && count > 1 && !atomic_exchange(&team.led, true)) {
+    lead(threads < MOST_THREADS ? threads : MOST_THREADS, count, task, context);
+    team.led = false;
   } else {
     own_lane = 0;
     for (int64_t i = 0; i < count; i++)

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/allowance.h"
 #include "base/memory.h"
 #include "binding/workers.h"
 

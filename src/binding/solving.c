@@ -1,5 +1,6 @@
 /* Runs the solvers, over an infinite or a finite horizon, to optimise or to evaluate. */
 #include "average/average.h"
+#include "base/allowance.h"
 #include "base/memory.h"
 #include "binding/checkpoint.h"
 #include "binding/reading.h"

@@ -310,8 +310,7 @@ static inline Status try_plain_rows(Reader *r, Error *error) {
   return STATUS_OK;
 }
 
-static Status read_rows(void *reader, Error *error) {
-  Reader *r = reader;
+static Status read_rows(Reader *r, Error *error) {
   plan_plain_rows(r);
   if (!r->headings.absent)
     TRY(records_next(&r->records, error));
@@ -342,7 +341,7 @@ static Status read_file(Reader *r, bool *again, Error *error) {
       !table_id(&r->sheet->table, labels_key(options->outcome, 0, &buffer), &r->outcome))
     return fail_no_memory(error);
   r->work = r->records.drained ? 0 : INT32_MAX;
-  TRY(work_with_team(&options->host, r->work, read_rows, r, error));
+  TRY(read_rows(r, error));
   if (options->outcome && !r->of_rewards && (!r->has_outcome || !r->sheet->table.entries.count))
     return fail(error, "no row has the outcome %s", labels_text(options->outcome, 0).text);
   return notation_settle(&r->notation, r->records.delimiter, again, error);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/allowance.h"
 #include "base/memory.h"
 #include "formats/number.h"
 

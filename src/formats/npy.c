@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/allowance.h"
 #include "base/memory.h"
 
 enum { LONGEST_HEADER = 16384, CHUNK_ITEMS = 4096, LARGE_ARRAY = 64 << 20 };

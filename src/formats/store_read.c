@@ -205,8 +205,7 @@ void store_close(Store *s) {
   *s = (Store){0};
 }
 
-static Status read_model(void *store, Error *error) {
-  Store *s = store;
+static Status read_model(Store *s, Error *error) {
   for (int64_t number = 0; number < store_array_count(s->model); number++)
     TRY(store_read_array(s, number, NULL, error));
   const int64_t *total = s->cuts[s->parts].at;
@@ -217,7 +216,7 @@ Status store_read(const char *path, const Host *host, Model **model, Error *erro
   Store store = {0};
   Status status = store_open(path, host, &store, error);
   if (status == STATUS_OK)
-    status = work_with_team(host, store.cuts[store.parts].at[BY_ENTRY], read_model, &store, error);
+    status = read_model(&store, error);
   *model = status == STATUS_OK ? store.model : NULL;
   store.model = status == STATUS_OK ? NULL : store.model;
   store_close(&store);

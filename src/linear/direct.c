@@ -7,6 +7,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/allowance.h"
+
 /* KLU cannot be interrupted. A system of more states than this is solved on a thread of its own,
  * which the caller can abandon. */
 enum { QUICK_STATES = 500, POLL_NANOSECONDS = 20000000, BYTES_A_FACTOR_ENTRY = 20 };

@@ -45,8 +45,7 @@ static void advance_lane(void *context, int64_t i) {
 }
 
 /* Advances the lanes side by side until all are done, or sets `stopped`. */
-static void finish_lanes(void *context) {
-  Run *run = context;
+static void finish_lanes(Run *run) {
   for (bool running = true; running && !run->stopped;) {
     parallel_for(run->threads, run->count, advance_lane, run);
     running = false;
@@ -66,7 +65,7 @@ static Status run_lanes(Run run, double steps, Error *error) {
       finish_lanes(&run);
   } else {
     run.threads = host_threads(&simulation->host, (int64_t)fmin(steps, 1e12));
-    with_team(run.threads, finish_lanes, &run);
+    finish_lanes(&run);
   }
   return run.stopped ? fail_interrupted(error) : STATUS_OK;
 }

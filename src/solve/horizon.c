@@ -16,7 +16,6 @@ typedef struct {
   Solution *solution, *stages;
   Error *error;
   Watch watch;
-  Status status;
   int32_t states;
 
   Restricted source; /* of the present step */
@@ -215,15 +214,15 @@ static Status induce(Induction *in) {
   return excess <= 1 ? STATUS_OK : fail_unprovable(in->options, in->solution, excess, in->error);
 }
 
-static void run_induction(void *context) {
-  Induction *in = context;
+static Status run_induction(Induction *in) {
   in->values.high = pool_array(&in->pool, in->states, sizeof(double));
   in->next.high = pool_array(&in->pool, in->states, sizeof(double));
   in->choice = pool_array(&in->pool, in->states, sizeof(int32_t));
   in->previous = pool_array(&in->pool, in->states, sizeof(int32_t));
-  in->status = induce(in);
+  Status status = induce(in);
   backend_close(in->backend);
   pool_release(&in->pool);
+  return status;
 }
 
 Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Solution *solution,
@@ -231,6 +230,5 @@ Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Soluti
   const Transitions *t = horizon->problems[0].transitions;
   Induction in = {horizon, options, solution, stages, error, .states = t->states};
   watch_start(&in.watch, options, backup_work(t));
-  with_team(in.watch.host.threads, run_induction, &in);
-  return in.status;
+  return run_induction(&in);
 }

@@ -92,7 +92,6 @@ typedef struct {
   Solution *solution;
   Error *error;
   Watch watch;
-  Status status;
 } Job;
 
 static Status carry_out(Job *job, Run *run) {
@@ -108,28 +107,27 @@ static Status carry_out(Job *job, Run *run) {
   return STATUS_OK;
 }
 
-static void run_job(void *context) {
-  Job *job = context;
+static Status run_job(Job *job) {
   Run run = {.options = job->options,
              .transitions = job->source.problem->transitions,
              .algorithm = algorithm_for(job->options),
              .goal = goal_from(job->options),
              .interrupted = &job->watch.interrupted};
-  job->status = carry_out(job, &run);
+  Status status = carry_out(job, &run);
   backend_close(run.backend);
   memory_free(run.values);
   memory_free(run.next);
   memory_free(run.choice);
   memory_free(run.greedy);
   pool_release(&run.pool);
+  return status;
 }
 
 Status evaluate(const Problem *problem, Policy policy, const SolveOptions *options,
                 Solution *solution, Error *error) {
-  Job job = {{problem, policy}, options, solution, error, .status = STATUS_OK};
+  Job job = {{problem, policy}, options, solution, .error = error};
   watch_start(&job.watch, options, backup_work(problem->transitions));
-  with_team(job.watch.host.threads, run_job, &job);
-  return job.status;
+  return run_job(&job);
 }
 
 Status solve(const Problem *problem, const SolveOptions *options, Solution *solution,

@@ -24,7 +24,6 @@ typedef struct {
   Solution *solution;
   Error *error;
   Watch watch;
-  Status status;
   Derived chain;
   Plan plan;
   Quotient quotient;
@@ -270,21 +269,16 @@ static Status carry_out(Job *job) {
                                                              : fail_interrupted(job->error);
 }
 
-static void run_job(void *context) {
-  Job *job = context;
-  job->status = carry_out(job);
-  backend_close(job->backend);
-  solution_release(&job->by_node);
-  quotient_release(&job->quotient);
-  pool_release(&job->plan.pool);
-  derived_release(&job->chain);
-}
-
 Status solve_total(const Question *question, const SolveOptions *options, Solution *solution,
                    Error *error) {
-  Job job = {*question, options, solution, error, .status = STATUS_OK};
+  Job job = {*question, options, solution, .error = error};
   job.question.problem.discount = 1;
   watch_start(&job.watch, options, backup_work(question->problem.transitions));
-  with_team(job.watch.host.threads, run_job, &job);
-  return job.status;
+  Status status = carry_out(&job);
+  backend_close(job.backend);
+  solution_release(&job.by_node);
+  quotient_release(&job.quotient);
+  pool_release(&job.plan.pool);
+  derived_release(&job.chain);
+  return status;
 }

@@ -1,0 +1,16 @@
+/* What the system lets this process use: the least that the machine, the process's limits and its
+ * control groups allow. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How many threads can work at once, or what OMP_NUM_THREADS says. It is found once. */
+int allowed_threads(void);
+
+/* The bytes that it could still use. It reads files, so ask only before large work. */
+int64_t memory_available(void);
+
+/* Whether so many more bytes in use would pass a control group's limit. The system would grant
+ * them, and kill the process as it filled them. This is quick where there is no limit. */
+bool passes_memory_limit(int64_t bytes);
