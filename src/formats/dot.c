@@ -1,8 +1,6 @@
 #include "formats/dot.h"
 
-#include <math.h>
-#include <stdlib.h>
-
+#include "base/decimal.h"
 #include "formats/cell.h"
 #include "model/rates.h"
 
@@ -22,12 +20,17 @@ static void write_name(FILE *file, const Labels *labels, int32_t label) {
   }
 }
 
-/* A graph is for people, so five digits are enough. Both conversions use the same locale. */
+/* A graph is for people, so five digits are enough. */
 static void write_rounded(FILE *file, double number) {
-  char text[32];
-  (void)snprintf(text, sizeof text, "%.5g", number);
-  double rounded = strtod(text, NULL);
-  write_number(file, isfinite(rounded) ? rounded : number);
+  char text[NUMBER_ROOM];
+  (void)fwrite_unlocked(text, 1, (size_t)(write_significant(text, number, 5) - text), file);
+}
+
+/* A node is a letter and a number. */
+static void write_node(FILE *file, const char *before, int64_t number, const char *after) {
+  char text[64];
+  char *end = stpcpy(write_integer(stpcpy(text, before), number), after);
+  (void)fwrite_unlocked(text, 1, (size_t)(end - text), file);
 }
 
 static void write_payment(FILE *file, double amount) {
@@ -40,7 +43,7 @@ static void write_payment(FILE *file, double amount) {
 
 static void write_state(FILE *file, const Model *model, int32_t state) {
   bool terminal = is_terminal(model->transitions, state);
-  (void)fprintf(file, "  s%d [label=\"", state);
+  write_node(file, "  s", state, " [label=\"");
   write_name(file, model->names->states, state);
   write_payment(file,
                 terminal ? model->reward->expected[model->transitions->first_pair[state]] : 0);
@@ -48,21 +51,22 @@ static void write_state(FILE *file, const Model *model, int32_t state) {
 }
 
 static void write_pair(FILE *file, const Model *model, int32_t state, int32_t position) {
-  long long pair = model->transitions->first_pair[state] + position;
+  int64_t pair = model->transitions->first_pair[state] + position;
   Step step = model_step(model, pair);
   const Labels *actions = model->names->actions;
   if (model->continuous && step_rate(&step) == 0)
     return;
   bool forks = actions && (step.end - step.first > 1 || model->continuous);
   if (forks) {
-    (void)fprintf(file, "  a%lld [shape=point];\n  s%d -> a%lld [arrowhead=none, label=\"", pair,
-                  state, pair);
+    write_node(file, "  a", pair, " [shape=point];\n");
+    write_node(file, "  s", state, " -> ");
+    write_node(file, "a", pair, " [arrowhead=none, label=\"");
     write_name(file, actions, model_action(model, state, position));
     (void)fputs("\"];\n", file);
   }
   for (int64_t entry = step.first; entry < step.end; entry++) {
-    (void)fprintf(file, "  %c%lld -> s%d [label=\"", forks ? 'a' : 's', forks ? pair : state,
-                  step.rows->successor[entry]);
+    write_node(file, forks ? "  a" : "  s", forks ? pair : state, " -> ");
+    write_node(file, "s", step.rows->successor[entry], " [label=\"");
     if (actions && !forks)
       write_name(file, actions, model_action(model, state, position));
     else
@@ -83,7 +87,7 @@ Status dot_write(FILE *file, const Model *model, const Host *host, Error *error)
       write_pair(file, model, state, i);
   }
   for (int32_t i = 0; i < model->start.count; i++)
-    (void)fprintf(file, "  s%d [style=bold];\n", model->start.state[i]);
+    write_node(file, "  s", model->start.state[i], " [style=bold];\n");
   (void)fputs("}\n", file);
   return STATUS_OK;
 }

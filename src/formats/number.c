@@ -8,8 +8,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "labels/text.h"
-
 enum { MOST_DIGITS = 19, EXACT_POWER = 27, LONGEST = 1200 };
 
 static const long double TEN_TO[EXACT_POWER + 1] = {
@@ -128,40 +126,4 @@ const char *read_decimal(const char *text, const char *end, double *number) {
   static const double SIGNS[] = {1, -1}; /* a branch would often be missed */
   *number *= SIGNS[*text == '-'];
   return at;
-}
-
-/* Writes digits / 10^decimals. */
-static char *write_fixed(char *text, bool negative, uint64_t digits, int decimals) {
-  char reversed[NUMBER_ROOM];
-  int count = 0;
-  for (; decimals > 0 && digits % 10 == 0; decimals--)
-    digits /= 10;
-  for (; digits > 0 || count <= decimals; digits /= 10)
-    reversed[count++] = (char)('0' + digits % 10);
-  if (negative)
-    *text++ = '-';
-  while (count-- > 0) {
-    *text++ = reversed[count];
-    if (count == decimals && count > 0)
-      *text++ = '.';
-  }
-  return text;
-}
-
-char *write_integer(char *text, int64_t number) {
-  return write_fixed(text, number < 0, number < 0 ? 0 - (uint64_t)number : (uint64_t)number, 0);
-}
-
-char *write_decimal(char *text, double number) {
-  double size = fabs(number), back = 0;
-  if (size < 1e15 && size == (double)(int64_t)size)
-    return write_fixed(text, signbit(number), (uint64_t)size, 0);
-  int fewest = size >= 1e-6 && size < 1e14 ? 14 - (int)floor(log10(size)) : -1;
-  for (int decimals = fewest; fewest >= 0 && decimals <= fewest + 2; decimals++) {
-    uint64_t digits = (uint64_t)llrintl(times_ten_to(size, decimals));
-    if (compose(digits, -decimals, &back) && back == size)
-      return write_fixed(text, number < 0, digits, decimals);
-  }
-  Text plain = number_text(number);
-  return mempcpy(text, plain.text, strlen(plain.text));
 }

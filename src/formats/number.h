@@ -1,4 +1,5 @@
-/* Numbers in files: read and written exactly, quickly, and alike in every locale. */
+/* Numbers in files: read exactly, quickly, and alike in every locale. base/decimal.h writes them.
+ */
 #pragma once
 
 #include <endian.h>
@@ -6,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "base/decimal.h"
 
 /* Each reads the number that starts at `text` and gives where it stops, or NULL if none starts
  * there. Neither skips blanks, looks at or past `end`, or needs the text to be terminated. */
@@ -42,10 +45,3 @@ static inline const char *read_digits(const char *text, const char *end, int64_t
   *number = (int64_t)digits;
   return at > text && at - text <= 18 ? at : NULL;
 }
-
-enum { NUMBER_ROOM = 32 };
-
-/* Each writes at most NUMBER_ROOM bytes, with no terminator, and gives where they stop. A decimal
- * has few digits, and reads back as the same double. */
-char *write_decimal(char *text, double number);
-char *write_integer(char *text, int64_t number);

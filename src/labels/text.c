@@ -1,9 +1,8 @@
 #include "labels/text.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "base/decimal.h"
 
 typedef struct {
   char *text;
@@ -11,15 +10,8 @@ typedef struct {
 } Output;
 
 Text number_text(double number) {
-  Text out = {"nan"};
-  for (int digits = 15; digits <= 17 && !isnan(number); digits++) {
-    (void)snprintf(out.text, sizeof out.text, "%.*g", digits, number);
-    if (strtod(out.text, NULL) == number)
-      break;
-  }
-  char *comma = strchr(out.text, ',');
-  if (comma)
-    *comma = '.';
+  Text out;
+  *write_decimal(out.text, number) = '\0';
   return out;
 }
 
@@ -49,13 +41,13 @@ static void put_quoted(Output *out, Token token) {
 }
 
 static void put_scalar(Output *out, Token token) {
-  char digits[24];
+  char digits[NUMBER_ROOM];
   if (token.kind == TOKEN_STRING) {
     put_quoted(out, token);
   } else if (token.kind == TOKEN_FLOAT) {
     put(out, number_text(token.number).text);
   } else if (token.kind == TOKEN_INTEGER) {
-    (void)snprintf(digits, sizeof digits, "%" PRId64, token.integer);
+    *write_integer(digits, token.integer) = '\0';
     put(out, digits);
   } else {
     put(out, token.kind == TOKEN_TRUE ? "true" : "false");
