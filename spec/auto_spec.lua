@@ -21,6 +21,16 @@ describe("the default solver", function()
     end)
   end
 
+  it("carries news of a goal across a grid in a few rounds at any discount", function()
+    local grid = bellman.load("gridworld", { size = 120 })
+    for _, discount in ipairs { 0.5, 0.8, 0.9, 0.95, 0.99 } do
+      local model = grid:with { discount = discount }
+      local result = model:solve()
+      assert.is_true(result.converged and result.iterations < 40, result.iterations)
+      assert.is_true(bellman.distance(result, model:solve { method = "value_iteration" }) <= 2e-6)
+    end
+  end)
+
   it("gives the same bits on one thread as on all", function()
     for _, index in ipairs { 1, 2, 8, 9 } do
       local model = shapes.build(index)

@@ -71,6 +71,7 @@ UNTUNED = {
     "digraph": Recipe(generators.digraph, ("mpi", 100)),
     "many-actions": Recipe(generators.many_actions, ("mpi", 50)),
     "garnet-0.5": vary("garnet", discount=0.5, likely=("mpi", 3)),
+    "maze-0.95": vary("maze", discount=0.95, likely=("mpi", 10)),
     "maze-0.5": vary("maze", discount=0.5, likely=("mpi", 10)),
     "pendulum-0.9": vary("pendulum", discount=0.9, likely=("mpi", 50)),
     "garnet-0.99999": vary("garnet", discount=0.99999),

@@ -17,7 +17,7 @@ static const double SWELL = 16;
 
 enum {
   SWEEPS_A_BACKUP = 3, /* a round may spend this many backups' work on sweeps */
-  GUESS_COST = 500,    /* in sweeps */
+  GUESS_COST = 16,     /* in rounds, each of which moves a front by about one state */
   ROUNDS_OF_A_FRONT = 3,
   ROUNDS_OF_A_SWELL = 6,
   ROUNDS_BEFORE_CAUTION = 128,

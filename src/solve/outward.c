@@ -8,6 +8,9 @@
 /* The search holds every pair's row apart, so it is not for models that share many. */
 enum { MOST_SHARING = 3, UNTOUCHED = -1, SETTLED = -2 };
 
+/* The part of the best goal's worth below which news of it is not passed on. */
+static const double FAINT = 1e-12;
+
 /* Σ p v and Σ p over the successors of a pair that are settled. */
 typedef struct {
   double sum, mass;
@@ -111,7 +114,7 @@ static void guess_unreached(const Problem *problem, int32_t s, double *values) {
     values[s] = best;
 }
 
-static void search_outward(Search *search, double *values, const double *backup) {
+static void offer_goals(Search *search, const double *values, const double *backup) {
   int32_t states = search->problem->transitions->states;
   for (int32_t s = 0; s < states; s++) {
     double value = goal_value(search->problem, s);
@@ -122,14 +125,27 @@ static void search_outward(Search *search, double *values, const double *backup)
   Candidate top = summit(search->problem, values, backup);
   if (search->problem->transitions->terminals == 0 && isfinite(top.value))
     offer(search, top);
-  while (search->count > 0) {
+}
+
+/* The search ends where it has all but fallen to the least that any state is known to be worth, as
+ * its news is no use to the states beyond. */
+static void search_outward(Search *search, double *values, const double *backup, double rise) {
+  int32_t states = search->problem->transitions->states;
+  double least = best_kernel()->span(values, NULL, states).low + rise;
+  offer_goals(search, values, backup);
+  bool has_floor = search->count > 0 && isfinite(least);
+  double faint = has_floor ? least + FAINT * (search->heap[0].value - least) : -INFINITY;
+  while (search->count > 0 && search->heap[0].value >= faint) {
     Candidate best = take_best(search);
     values[best.state] = best.value;
     settle(search, best);
   }
-  for (int32_t s = 0; s < states; s++)
-    if (search->place[s] == UNTOUCHED)
+  for (int32_t s = 0; s < states; s++) {
+    if (search->place[s] != SETTLED && search->count > 0)
+      values[s] += rise;
+    else if (search->place[s] == UNTOUCHED)
       guess_unreached(search->problem, s, values);
+  }
 }
 
 bool can_guess_outward(const Problem *problem) {
@@ -138,7 +154,7 @@ bool can_guess_outward(const Problem *problem) {
   return t->pairs <= INT32_MAX && t->pair_entries <= MOST_SHARING * stored;
 }
 
-bool guess_outward(const Problem *problem, double *values, const double *backup) {
+bool guess_outward(const Problem *problem, double *values, const double *backup, double rise) {
   const Transitions *t = problem->transitions;
   Pool pool = {0};
   Search search = {.problem = problem,
@@ -148,7 +164,7 @@ bool guess_outward(const Problem *problem, double *values, const double *backup)
                    .place = pool_array(&pool, t->states, sizeof(int32_t))};
   bool fits = !pool.failed;
   if (fits)
-    search_outward(&search, values, backup);
+    search_outward(&search, values, backup, rise);
   pool_release(&pool);
   return fits;
 }

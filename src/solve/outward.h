@@ -10,6 +10,6 @@
 bool can_guess_outward(const Problem *problem);
 
 /* The goals are the states that end or can surely stay, and where none ends, the state with the
- * greatest of `values`. `backup` is theirs. Gives false, with the values unchanged, if memory runs
- * out. */
-bool guess_outward(const Problem *problem, double *values, const double *backup);
+ * greatest of `values`. `backup` is theirs, and the truth is at least `rise` above them, which may
+ * be -∞. Gives false, with the values unchanged, if memory runs out. */
+bool guess_outward(const Problem *problem, double *values, const double *backup, double rise);

@@ -93,7 +93,9 @@ static bool guess_values(Backend *backend, double *values, const double *next) {
     return false;
   linear_close(self->linear);
   self->linear = NULL;
-  return guess_outward(&self->current, values, next);
+  double rise =
+      vector_span(self->host, next, values, backend->states).low / (1 - backend->discount);
+  return guess_outward(&self->current, values, next, rise);
 }
 
 static void follow_changes(Backend *backend, const Improvement *improvement) {
