@@ -1,9 +1,10 @@
 """The models of the wide benchmark, which nothing was tuned to. Each takes about `size` states."""
 
 import numpy as np
+from scipy import sparse
 
 from generators import every
-from problem import tabulate
+from problem import Problem, tabulate
 
 
 def fishery(_, size):
@@ -37,3 +38,15 @@ def workshop(_, size):
     worn = np.minimum(kept[:, :, None, :] + np.eye(4, 3, dtype=int), levels - 1)
     reward = -((kept / levels) ** 2 @ [3, 4, 5]) - np.array([1, 1.5, 2, 0]) * levels / 4
     return tabulate(every(len(wear), 4), reward, worn @ [levels**2, levels, 1], [0.3, 0.25, 0.2, 0.25], 0.99)
+
+
+def courier(rng, size):
+    """The relay with a cost a hop and no discount. The last two states are a lost and a delivered parcel."""
+    ring = relay(rng, size)
+    lost = 0.004 * rng.random(ring.pairs)
+    delivered = 0.5 * (ring.state % 97 == 1)
+    moves = sparse.diags(1 - lost - delivered) @ ring.matrix
+    matrix = sparse.bmat([[moves, np.column_stack([lost, delivered])], [None, sparse.eye(2)]], "csr")
+    matrix.sort_indices()
+    state, action = np.r_[ring.state, size, size + 1], np.r_[ring.action, 0, 0]
+    return Problem(state, action, np.r_[3 - ring.reward, 0, 0], matrix, 1)

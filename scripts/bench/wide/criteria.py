@@ -1,0 +1,153 @@
+"""Total and average reward, reachability, continuous time, soft control and budgets."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy import optimize, sparse
+
+import checker
+import plain
+from families import courier, fishery, relay, workshop
+from feature import row, within
+from peers import MDPSolver, QuantEcon, Setting
+from problem import TOLERANCE
+from questions import Question
+from sections import average as gains
+from wide.solving import solving
+
+SIZES, TEMPERATURE, BUDGET = (100, 10_000), 0.1, 20
+
+
+def storm(*asked):
+    question = Question(*asked)
+    model, methods = (
+        checker.build(question),
+        ("optimistic_value_iteration", "topological", "policy_iteration"),
+    )
+    return [checker.job_for(question, model, Setting("Storm", method)) for method in methods]
+
+
+@row("total reward", "Storm's best", SIZES, on=courier, command=solving("--min"))
+def total(given):
+    return storm(given.problem, "cost_to", "min", 2)
+
+
+@row("`reach`", "Storm's best", SIZES, on=courier)
+def reach(given):
+    return storm(given.problem, "reach", "max", 1)
+
+
+@row("`cost_to`, greatest", "Storm's best", SIZES, on=courier)
+def cost_to(given):
+    return storm(given.problem, "cost_to", "max", 2)
+
+
+def relative_values(problem):
+    """MDPSolver's ways. It starts from its last answer unless it is given another start."""
+    peer, zeros = MDPSolver.prepare(problem), [0.0] * problem.states
+    options = {"criterion": "average", "makeFinalCheck": False, "initValueVector": zeros}
+
+    def solve(sweeps):
+        peer.solve("mpi", 2 * TOLERANCE, parIterLim=sweeps, initPolicy=[0] * problem.states, **options)
+        return np.array(peer.getValueVector())
+
+    return [partial(solve, sweeps) for sweeps in (10, 40, 160)]
+
+
+@row("average reward", "MDPSolver's best", SIZES, on=workshop, command=solving("--average"))
+def average(given):
+    return relative_values(given.problem), lambda relative: np.mean(
+        gains.gain_limits(given.problem, relative)
+    )
+
+
+@row("average reward and `bias`", "MDPSolver's best, and SciPy", SIZES, on=fishery, agree=within(1e-4))
+def bias(given):
+    problem, model = given.problem, QuantEcon.prepare(replace(given.problem, discount=1 - 1e-12))
+
+    def centred(solve):
+        relative = solve()
+        return (
+            relative
+            - plain.stationary(plain.following(problem, model.compute_greedy(relative))[0]) @ relative
+        )
+
+    return [partial(centred, solve) for solve in relative_values(problem)]
+
+
+@row("continuous time", "QuantEcon's best, uniformised", SIZES, on=relay)
+def continuous(given):
+    problem, clock, rate = given.problem, 5, 0.05
+    moving = (1 + problem.action) / clock
+    staying = sparse.csr_matrix((1 - moving, (np.arange(problem.pairs), problem.state)))
+    matrix, reward = sparse.diags(moving) @ problem.matrix + staying, problem.reward / (clock + rate)
+    return plain.solvers(replace(problem, matrix=matrix, reward=reward, discount=clock / (clock + rate)))
+
+
+def soft_backup(problem, values):
+    """The soft backup, and the weight of each pair."""
+    q = problem.q(values)
+    best = problem.best(q)
+    odds = np.exp((q - best[problem.state]) / TEMPERATURE)
+    sums = np.add.reduceat(odds, problem.first_pair[:-1])
+    return best + TEMPERATURE * np.log(sums), odds / sums[problem.state]
+
+
+@row("`temperature`", "SciPy's best", SIZES, on=relay, command=solving("--temperature", TEMPERATURE))
+def soft(given):
+    problem, start = given.problem, np.zeros(given.size)
+    ahead = problem.discount / (1 - problem.discount)
+
+    def newton(solve):
+        values = start
+        while True:
+            backup, weights = soft_backup(problem, values)
+            change = backup - values
+            if ahead * np.ptp(change) <= 2 * TOLERANCE:
+                return backup + ahead * (change.min() + change.max()) / 2
+            values = values + solve(plain.mixing(problem, weights)[0], change, problem.discount)
+
+    def roughly(matrix, change, discount):
+        return plain.by_krylov(matrix, change, discount, 0.01 * np.linalg.norm(change))
+
+    sweeps = partial(plain.iterate, lambda values: soft_backup(problem, values)[0], start, problem.discount)
+    return [sweeps, *(partial(newton, solve) for solve in plain.linear_solvers(problem, roughly))]
+
+
+@row("`temperature` with a `horizon`", "SciPy", SIZES, on=fishery)
+def soft_horizon(given):
+    def work():
+        values = np.zeros(given.size)
+        for _ in range(20):
+            values, _ = soft_backup(given.problem, values)
+        return values
+
+    return work
+
+
+def linear_programme(problem, spending, start):
+    visits = sparse.csr_matrix((np.ones(problem.pairs), (problem.state, np.arange(problem.pairs))))
+    flows = visits - problem.discount * problem.matrix.T
+    return -optimize.linprog(-problem.reward, [spending], [BUDGET], flows, start).fun
+
+
+def dual_search(problem, spending, setting):
+    """The least over prices of the value with the spending charged, each solve starting from the last."""
+    model, values = QuantEcon.prepare(replace(problem, reward=problem.reward.copy())), None
+
+    def dual(price):
+        nonlocal values
+        model.R[:] = problem.reward - price * spending
+        values = QuantEcon.solve(model, setting, values)
+        return values[0] + price * BUDGET
+
+    return optimize.minimize_scalar(dual, bounds=(0, 4), options={"xatol": 1e-6}).fun
+
+
+@row("`constraint`", "the best of HiGHS and a search by QuantEcon", (100, 5000), on=relay)
+def budget(given):
+    problem, spending = given.problem, given.problem.action / 2
+    ways = [partial(dual_search, problem, spending, setting) for setting in plain.settings(problem)]
+    programme = partial(linear_programme, problem, spending, np.arange(given.size) == 0)
+    return ways + [programme] * (given.size <= plain.MOST_FACTORED)
