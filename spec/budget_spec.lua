@@ -61,7 +61,7 @@ local function check_against_programme(seed, case)
   local least, most = total(thrift, "cost"), total(model:solve { criterion = criterion }, "cost")
   assert.equal(-math.huge, optimum(least - 0.01))
   small.refused(function() model:solve(within(least - 0.01, { criterion = criterion })) end, "cannot be met")
-  for _, part in ipairs { 0, 0.2, 0.7, 1.5 } do
+  for _, part in ipairs { 0, 0.2, 0.7, 1, 1.5 } do
     local label, limit = ("seed %d at %g"):format(seed, part), least + part * (most - least)
     local result, best = model:solve(within(limit, { criterion = criterion })), optimum(limit)
     assert.is_true(result.converged and result.error_bound <= 1e-6, label)
@@ -70,7 +70,8 @@ local function check_against_programme(seed, case)
     assert.near(total(result, "cost"), result.spent, result.spent_bound + 1e-10, label)
     assert.is_true(result.spent <= limit + 1e-8 and mixing_states(result.policy) <= 1, label)
     for _, step in ipairs { -0.05, 0.05 } do
-      assert.is_true(optimum(limit + step) <= best + result.price * step + 1e-6, label)
+      local promised = sign * result.value + result.price * step + result.error_bound
+      assert.is_true(optimum(limit + step) <= promised + 1e-9, label)
     end
   end
 end
@@ -111,6 +112,13 @@ describe("a budget", function()
     local result = shop:solve(within(100))
     assert.same({ 3, 0 }, { result.policy.s, result.price })
     assert.near(6, result.spent, 1e-9)
+  end)
+
+  it("has a price between the slopes on either side of a corner, and 0 at the last", function()
+    local corner = shop:solve(within(2))
+    assert.is_true(0.5 - 1e-9 <= corner.price and corner.price <= 3 + 1e-9)
+    assert.same({ 0, 3 }, { shop:solve(within(6)).price, shop:solve(within(6)).policy.s })
+    assert.near(0.5, shop:solve(within(6 - 1e-4)).price, 1e-6)
   end)
 
   it("gives the least there is when it cannot be met", function()
@@ -235,10 +243,8 @@ describe("a budget with no discount", function()
     assert.is_true(result.converged and result.spent <= 3 + 1e-9)
   end)
 
-  it("refuses an infinite value, and an optimum that no rule by state attains", function()
+  it("refuses an infinite value", function()
     small.refused(function() junction { { "s", 1, 1 }, { "end", 0, 0 } }:solve(within(3)) end, "infinite")
-    local all_or_nothing = junction { { "s", 0, 0 }, { "end", 1, 1 } }
-    small.refused(function() all_or_nothing:solve(within(0.5)) end, "once and for all")
   end)
 
   it("limits a gambler's tosses", function()

@@ -162,6 +162,16 @@ local STOPS = {
   time_limit = "at time_limit",
 }
 
+--- What a result does in a state, or nil if it has no actions.
+---@param result bellman.Result
+---@param state any
+---@return string?
+function display.action(result, state)
+  if not result.toss then return result.policy and name(result.policy[state]) or nil end
+  local heads, tails = name(result.toss[1].policy[state]), name(result.toss[2].policy[state])
+  return heads == tails and heads or ("%s on heads, %s on tails"):format(heads, tails)
+end
+
 --- The lines under a result's table.
 ---@param result bellman.Result
 ---@param limits_shown boolean? whether the table has the columns low and high
@@ -177,9 +187,13 @@ local function notes(result, limits_shown)
     lines[2] = ("Expected %s: %s of at most %s, at a price of %.6g"):format(name(result.constraint.measure),
       digits.within(spent, spent - off, spent + off), digits.plain(result.constraint.at_most), result.price)
   end
+  if result.toss then
+    lines[#lines + 1] = ("Toss once at the start, and keep to it: heads has probability %.6g, and tails %.6g")
+      :format(result.toss[1].probability, result.toss[2].probability)
+  end
   local work = result.horizon and counted(result.horizon, "step") .. " left"
     or counted(result.iterations, "iteration")
-  local loss = result.policy and result.policy_loss
+  local loss = (result.toss or result.policy) and result.policy_loss
   lines[#lines + 1] = ("Error at most %s%s (%s, %s)"):format(digits.at_most(bound),
     loss and "; the policy loses at most " .. digits.at_most(loss) or "", result.method, work)
   if not result.converged then
@@ -187,7 +201,8 @@ local function notes(result, limits_shown)
       limits_shown and " The true values lie from low to high." or "")
   end
   local run = result._run or {}
-  if not (result.model.has_rewards or run.final_values or run.seasons or run.measure or run.stops) then
+  local pays = result.model.has_rewards or run.final_values or run.seasons or run.measure or run.stops
+  if not (pays or result.toss) then
     lines[#lines + 1] = "Every reward is 0. To pay for reaching a terminal state, give it a terminal_value."
   end
   return lines
@@ -213,7 +228,7 @@ end
 ---@return string[]
 function display.result_cells(result, state, value)
   local low, high = result:bounds(state)
-  local cells = { name(state), result.policy and name(result.policy[state]) or nil }
+  local cells = { name(state), display.action(result, state) }
   cells[#cells + 1] = digits.within(value, low, high)
   if not result.converged then table.move({ digits.interval(low, high) }, 1, 2, #cells + 1, cells) end
   return cells
@@ -226,7 +241,8 @@ end
 ---@return string
 function display.result_of_rows(result, count, row)
   local value_name = result.criterion and "gain" or "value"
-  local headings = result.policy and { "state", "action", value_name } or { "state", value_name }
+  local acts = result.toss or result.policy
+  local headings = acts and { "state", "action", value_name } or { "state", value_name }
   if not result.converged then table.move({ "low", "high" }, 1, 2, #headings + 1, headings) end
   local text = abridged(count, headings, function(i)
     local cells = row(i)
@@ -242,7 +258,7 @@ function display.result(result)
   return display.result_of_rows(result, #result.values, function(i)
     local state, value = core.view_entry(result.values, i)
     local cells = display.result_cells(result, state, value)
-    local may_tie = result.policy and result.converged and result.policy_loss
+    local may_tie = not result.toss and result.policy and result.converged and result.policy_loss
     cells[#cells + 1] = may_tie and ties(result, state) or nil
     return cells
   end)
@@ -295,9 +311,9 @@ function display.explanation(result, state)
   if result.model:is_terminal(state) then
     return ("State %s is terminal, and has the value %s"):format(name(state), value)
   end
-  local action = result.policy and "; the policy takes " .. name(result.policy[state]) or ""
+  local action = display.action(result, state)
   return ("State %s has the %s %s%s\n%s"):format(name(state), result.criterion and "gain" or "value", value,
-    action, action_table(result, state))
+    action and "; the policy takes " .. action or "", action_table(result, state))
 end
 
 ---@param estimate bellman.Estimate

@@ -13,7 +13,7 @@ local check = require "bellman.check"
 ---@class bellman.Result
 ---@field model bellman.Model
 ---@field values bellman.Values
----@field policy bellman.Policy nil for a reward process
+---@field policy bellman.Policy nil for a reward process; an error to read of a toss
 ---@field value number? from the model's start
 ---@field error_bound number
 ---@field policy_loss number? nil for an evaluation
@@ -31,6 +31,8 @@ local check = require "bellman.check"
 ---@field price number? what one more unit of the budget is worth
 ---@field spent number? the expected measure from the start
 ---@field spent_bound number? the most that `spent` is off by
+---@field toss bellman.Result[]? heads and tails, where one toss at the start decides which is followed
+---@field probability number? of one side of a toss
 ---@field _priced bellman.Result? the solve with the measure charged at the price
 ---@field _solutions bellman.Solutions
 ---@field _slot integer
@@ -58,7 +60,7 @@ end
 
 for _, name in ipairs { "bias", "bias_error_bound" } do
   lazy[name] = function(result)
-    if result.criterion then require("bellman.average").find_bias(result) end
+    if result.criterion and not result.toss then require("bellman.average").find_bias(result) end
     return rawget(result, name)
   end
 end
@@ -71,7 +73,13 @@ function lazy.converged(result)
   return result.status == "converged"
 end
 
+local function refuse_toss()
+  check.fail("this result is one toss at the start between two policies, and not a rule by state; "
+    .. "evaluate and simulate take it whole, and result.toss[1] and result.toss[2] are results of their own")
+end
+
 function lazy.policy(result)
+  if result.toss then refuse_toss() end
   if result.model.is_process or result.horizon == 0 then return nil end
   local run = result._run
   local given = run and run.policies
@@ -84,7 +92,7 @@ end
 local FIELDS = {
   "values", "policy", "value", "error_bound", "policy_loss", "converged", "status", "method",
   "iterations", "seconds", "horizon", "trace", "price", "spent", "spent_bound",
-  "criterion", "bias", "bias_error_bound",
+  "criterion", "bias", "bias_error_bound", "toss", "probability",
 }
 
 local metatable = { __name = "bellman.result" }
@@ -98,9 +106,9 @@ function metatable.__index(result, name)
 end
 
 function metatable.__pairs(result)
-  local i = 0
+  local i, absent = 0, result.toss and "policy"
   return function()
-    repeat i = i + 1 until i > #FIELDS or result[FIELDS[i]] ~= nil
+    repeat i = i + 1 until i > #FIELDS or FIELDS[i] ~= absent and result[FIELDS[i]] ~= nil
     if i <= #FIELDS then return FIELDS[i], result[FIELDS[i]] end
   end
 end
@@ -147,6 +155,13 @@ end
 ---@return boolean
 function results.is(x)
   return getmetatable(x) == metatable
+end
+
+--- Heads and tails, if this is a result that is a toss.
+---@param x any
+---@return bellman.Result[]?
+function results.sides(x)
+  return getmetatable(x) == metatable and x.toss or nil
 end
 
 --- Gives a result's field in place of the result, and anything else as it is.
@@ -207,6 +222,8 @@ end
 function results.action_bounds(result, state)
   results.check(result)
   if results.stop_at(result, state) then return {} end
+  result = result._priced or result
+  if result.toss then refuse_toss() end
   if result.criterion then return require("bellman.average").action_bounds(result, state) end
   local solutions, slot, model = results.sequel(result)
   return core.action_bounds(solutions, slot, model, state)

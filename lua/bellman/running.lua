@@ -83,6 +83,11 @@ end
 ---@param given bellman.SolveOptions?
 ---@return bellman.Result
 function running.evaluate(model, policy, given)
+  local sides = results.sides(policy)
+  if sides then
+    local heads, tails = running.evaluate(model, sides[1], given), running.evaluate(model, sides[2], given)
+    return require("bellman.toss").of(heads, tails, sides[2].probability)
+  end
   local started = core.clock()
   if type(given) == "table" then
     options.refuse(given, SOLVE_ONLY, "a %s cannot go with evaluation, which has nothing to choose; "

@@ -4,6 +4,7 @@ local check = require "bellman.check"
 local estimates = require "bellman.estimate"
 local horizon = require "bellman.horizon"
 local options = require "bellman.options"
+local results = require "bellman.result"
 
 local simulation = {}
 
@@ -29,6 +30,10 @@ end
 ---@param policy any
 ---@param settings table
 local function settle(model, policy, settings)
+  local sides = not settings.at and results.sides(policy)
+  if sides then
+    policy, settings.tails, settings.tails_chance = sides[1], sides[2].policy, sides[2].probability
+  end
   local live = type(policy) == "function"
   local run = live and horizon.run(model, settings) or horizon.following(model, policy, settings)
   local ends = run.horizon or settings.duration or settings.max_steps

@@ -66,9 +66,9 @@ function tables.totable(x)
     if is_native(entry) then entry = tables.totable(entry) end
     copy[key] = entry
   end
-  if results.is(x) and x.trace then
-    copy.trace = {}
-    for i, round in ipairs(x.trace) do copy.trace[i] = tables.totable(round) end
+  for _, list in ipairs(results.is(x) and { "trace", "toss" } or {}) do
+    copy[list] = x[list] and {}
+    for i, item in ipairs(x[list] or {}) do copy[list][i] = tables.totable(item) end
   end
   return copy
 end

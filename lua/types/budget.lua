@@ -3,6 +3,12 @@
 ---A way from one policy to another, one state at a time.
 ---@class bellman.Path
 
+---The quickest way from where one policy settles to where another does.
+---@class bellman.Trip
+---@field policy bellman.Policy
+---@field visits bellman.Values
+---@field steps number their sum
+
 ---@class bellman.core
 local core = {}
 
@@ -35,3 +41,58 @@ function core.policy_path(model, from, to, to_values, from_values) end
 ---@param odds number?
 ---@return bellman.Policy
 function core.path_policy(path, count, odds) end
+
+---The values of one toss between two solutions.
+---@param heads bellman.Solutions
+---@param heads_slot integer
+---@param tails bellman.Solutions
+---@param tails_slot integer
+---@param chance number of tails
+---@return bellman.Solutions
+---@return number error_bound
+function core.toss_solution(heads, heads_slot, tails, tails_slot, chance) end
+
+---The rule by state that takes each action as often as a toss between two policies does.
+---@param model bellman.Model
+---@param first bellman.Conduct
+---@param second bellman.Conduct
+---@param odds number of the second
+---@param flux number? how many trips a step to add in each direction
+---@param there bellman.Trip?
+---@param back bellman.Trip?
+---@return bellman.Policy
+function core.blend(model, first, second, odds, flux, there, back) end
+
+---A trip in each end component where both settle.
+---@param model bellman.Model
+---@param from bellman.Conduct
+---@param to bellman.Conduct
+---@param settings table
+---@return bellman.Policy
+---@return bellman.Values visits
+---@return number steps
+function core.trip(model, from, to, settings) end
+
+---The best policy among those that act as `kept` does wherever that settles.
+---@param model bellman.Model
+---@param kept bellman.Conduct
+---@param settings table
+---@return bellman.Policy
+function core.best_around(model, kept, settings) end
+
+---The best policy if it costs a little to be where `other` passes through.
+---@param model bellman.Model
+---@param other bellman.Conduct
+---@param penalty number the most that this costs a step
+---@param settings table
+---@return bellman.Policy
+function core.best_avoiding(model, other, penalty, settings) end
+
+---The same among those that differ from `moved` only in the end components where it settles, and stay there.
+---@param model bellman.Model
+---@param moved bellman.Conduct
+---@param other bellman.Conduct
+---@param penalty number
+---@param settings table
+---@return bellman.Policy
+function core.best_at_home(model, moved, other, penalty, settings) end

@@ -187,7 +187,13 @@ local function answer(case, model, original, variant)
     low = ranges(model, original, function(state) return (result:bounds(state)) end),
     high = ranges(model, original, function(state) return select(2, result:bounds(state)) end),
   }
-  for k = 1, case.policy and 0 or case.horizon or 1 do
+  if result.toss then
+    found.sides, found.tails = {}, result.toss[2].probability
+    for i, side in ipairs(result.toss) do
+      found.sides[i] = { weights_of(case, model, original, side.policy) }
+    end
+  end
+  for k = 1, (case.policy or result.toss) and 0 or case.horizon or 1 do
     found.stages[k] = weights_of(case, model, original, (case.horizon and result:stage(k) or result).policy)
   end
   if case.criterion == "average" and not next(variant) then

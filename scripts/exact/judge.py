@@ -84,8 +84,7 @@ class Judge:
             return within_budget(self.front, Fraction(self.case["limit"])) is None
         if self.oracle.discount < 1 or "horizon" in self.case:
             return False
-        is_endless = not all(is_finite(x) for point in self.outcomes for x in point)
-        return is_endless or "where to stay for ever" in refusal
+        return not all(is_finite(x) for point in self.outcomes for x in point)
 
     def value_faults(self, answer, truth):
         for x, values, low, high in zip(truth, answer["values"], answer["low"], answer["high"], strict=True):
@@ -130,6 +129,14 @@ class Judge:
         bound = answer["bias_error_bound"]
         return all(is_within(x, found, bound) for x, found in zip(truth, answer["bias"], strict=True))
 
+    def account(self, answer):
+        """What the answer earns from each state, and last what it spends from the start."""
+        if "sides" not in answer:
+            return [*self.earns(answer), self.oracle.spends(self.stages(answer))]
+        chance = Fraction(answer["tails"])
+        heads, tails = (self.account({"stages": side}) for side in answer["sides"])
+        return [(1 - chance) * x + chance * y for x, y in zip(heads, tails, strict=True)]
+
     def budget_faults(self, answer):
         limit, loss = Fraction(self.case["limit"]), answer["policy_loss"]
         if answer["spent"] - answer["spent_bound"] > limit:
@@ -143,10 +150,9 @@ class Judge:
             yield "budget's value further off than error_bound"
         if self.case["side"] > 1 or not is_finite(best):
             return
-        earned = self.earns(answer)
+        *earned, spent = self.account(answer)
         yield from self.value_faults(answer, earned)
         if not is_finite(earned[0]) or self.oracle.sign * (best - earned[0]) > loss:
             yield "policy loses more than policy_loss"
-        spent = self.oracle.spends(self.stages(answer))
         if not is_within(spent, [answer["spent"]], answer["spent_bound"]):
             yield "spending outside its bound"

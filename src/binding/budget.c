@@ -3,6 +3,7 @@
 
 #include "binding/reading.h"
 #include "binding/signs.h"
+#include "binding/solution.h"
 #include "model/derive.h"
 
 #define PATH_TYPE "bellman.path"
@@ -120,12 +121,30 @@ static int path_policy(lua_State *L) {
   return 1;
 }
 
+/* (the solutions and slot of heads, those of tails, the chance of tails): solutions and their
+ * error bound. */
+static int toss_solution(lua_State *L) {
+  lua_settop(L, 5);
+  double chance = luaL_checknumber(L, 5);
+  luaL_argcheck(L, chance > 0 && chance < 1, 5, "no toss");
+  const Solution *heads = check_solution(L);
+  lua_rotate(L, 1, -2);
+  const Solution *tails = check_solution(L);
+  Problem problem = check_problem(L, 2);
+  int32_t states = problem.transitions->states;
+  luaL_argcheck(L, check_model(L, 5)->transitions->states == states, 3, "other states");
+  Solutions *toss = push_solutions(L, 2, 1);
+  Error error;
+  bool made = toss_solutions(&problem, heads, tails, chance, toss->slot);
+  finish_solutions(L, toss, states, made ? STATUS_OK : fail_no_memory(&error), &error);
+  lua_pushnumber(L, toss->slot->error_bound);
+  return 2;
+}
+
 void open_budget(lua_State *L) {
-  static const luaL_Reg functions[] = {{"charged", charged},
-                                       {"with_breaches", with_breaches},
-                                       {"policy_path", policy_path},
-                                       {"path_policy", path_policy},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"charged", charged},         {"with_breaches", with_breaches}, {"policy_path", policy_path},
+      {"path_policy", path_policy}, {"toss_solution", toss_solution}, {0}};
   luaL_setfuncs(L, functions, 0);
   define_class(L, PATH_TYPE, (const luaL_Reg[]){{0}});
   lua_pop(L, 1);

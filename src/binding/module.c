@@ -32,6 +32,7 @@ void open_tiles(lua_State *L);
 void open_screen(lua_State *L);
 void open_solving(lua_State *L);
 void open_budget(lua_State *L);
+void open_conduct(lua_State *L);
 void open_total(lua_State *L);
 void open_chain(lua_State *L);
 void open_simulation(lua_State *L);
@@ -92,6 +93,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_screen(L);
   open_solving(L);
   open_budget(L);
+  open_conduct(L);
   open_total(L);
   open_chain(L);
   open_simulation(L);

@@ -57,6 +57,17 @@ Problem check_problem(lua_State *L, int index) {
   return (Problem){model->transitions, reward, model->discount};
 }
 
+Problem push_gain_problem(lua_State *L, int index) {
+  Problem problem = check_problem(L, index);
+  const Model *model = check_model(L, index);
+  if (model->continuous) {
+    double *reward = push_array(L, model->transitions->pairs, sizeof *reward);
+    turn_array(model, model->reward->expected, model->transitions->pairs, reward);
+    problem.reward = reward;
+  }
+  return problem;
+}
+
 const double *push_solver_values(lua_State *L, int model_index, int source) {
   const Model *model = check_model(L, model_index);
   const double *values = push_values(L, model_index, source);

@@ -8,6 +8,10 @@
 /* The problem of the model at `index`. It lasts as long as the model. */
 Problem check_problem(lua_State *L, int index);
 
+/* The same for the average criterion. In continuous time the gain is by the unit of time, and so
+ * are these rewards, which last while what it pushes does. */
+Problem push_gain_problem(lua_State *L, int index);
+
 /* For a model in continuous time, whose problem is that of this. It lasts as long. */
 const Uniformised *check_uniformised(lua_State *L, int index);
 

@@ -130,6 +130,12 @@ static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agen
   push_stage_model(L, stages.models_index, 1);
   if (lua_getfield(L, SETTINGS, "final_values") != LUA_TNIL)
     simulation->final_values = push_values(L, -2, -1);
+  if (lua_getfield(L, SETTINGS, "tails") == LUA_TNIL)
+    return;
+  luaL_argcheck(L, stages.policy_count == 1, SETTINGS, "a toss is for every step");
+  push_stage_model(L, stages.models_index, 1);
+  simulation->tails = push_policy(L, -1, -2);
+  simulation->tails_chance = number_setting(L, SETTINGS, "tails_chance");
 }
 
 static void raise_failure(lua_State *L, const LuaAgent *agent, Status status, const Error *error) {

@@ -124,19 +124,6 @@ static int solve_model(lua_State *L, int model, Policy policy, const SolveOption
   return finish(L, listener, solutions, problem.transitions->states, status, &error);
 }
 
-/* In continuous time the gain is by the unit of time, and so are the rewards that it is found from.
- */
-static Problem push_gain_problem(lua_State *L, int index) {
-  Problem problem = check_problem(L, index);
-  const Model *model = check_model(L, index);
-  if (model->continuous) {
-    double *reward = push_array(L, model->transitions->pairs, sizeof *reward);
-    turn_array(model, model->reward->expected, model->transitions->pairs, reward);
-    problem.reward = reward;
-  }
-  return problem;
-}
-
 static int solve_for_gain(lua_State *L, int model, Policy policy, const SolveOptions *options) {
   Problem problem = push_gain_problem(L, model);
   Solutions *solutions = push_solutions(L, model, 1);

@@ -32,10 +32,15 @@ Sampler sampler_of(const Simulation *simulation, double steps, Pool *pool) {
 }
 
 Episode episode_begin(const Sampler *sampler, int64_t number) {
-  const Start *start = &sampler->simulation->start;
-  double uniform = random_draw(sampler->simulation->seed, number, 0).outcome;
-  int32_t state = start->state[pick_by_sums(sampler->start_sums, start->count, uniform)];
-  return (Episode){.number = number, .state = state, .weight = 1};
+  const Simulation *simulation = sampler->simulation;
+  const Start *start = &simulation->start;
+  Draw draw = random_draw(simulation->seed, number, 0);
+  bool is_tails = draw.action < simulation->tails_chance;
+  return (Episode){.number = number,
+                   .policies = is_tails ? &simulation->tails : simulation->policies,
+                   .state =
+                       start->state[pick_by_sums(sampler->start_sums, start->count, draw.outcome)],
+                   .weight = 1};
 }
 
 /* Charges the budget for the entries that it reads. */
@@ -54,12 +59,12 @@ static inline void draw_outcome(const Sampler *sampler, const Model *model, Move
   move->reward = step_pays(&step, model->reward, entry);
 }
 
-static inline bool draw_action(const Simulation *simulation, const Transitions *t, Move *move,
-                               double uniform, int64_t *budget) {
+static inline bool draw_action(const Simulation *simulation, const Episode *episode,
+                               const Transitions *t, Move *move, double uniform, int64_t *budget) {
   if (simulation->agent.choose)
     return simulation->agent.choose(simulation->agent.context, move, uniform);
   int64_t stage = simulation->policy_count > 1 ? simulation->steps - move->number - 1 : 0;
-  const Policy *policy = &simulation->policies[stage];
+  const Policy *policy = &episode->policies[stage];
   if (policy->choice) {
     move->position = policy->choice[move->state];
   } else {
@@ -70,9 +75,10 @@ static inline bool draw_action(const Simulation *simulation, const Transitions *
   return true;
 }
 
-bool episode_draw_action(const Simulation *simulation, Move *move, double uniform,
-                         int64_t *budget) {
-  return draw_action(simulation, simulation->models[0]->transitions, move, uniform, budget);
+bool episode_draw_action(const Simulation *simulation, const Episode *episode, Move *move,
+                         double uniform, int64_t *budget) {
+  return draw_action(simulation, episode, simulation->models[0]->transitions, move, uniform,
+                     budget);
 }
 
 /* Pays what is due if the episode is over. */
@@ -98,7 +104,7 @@ Progress episode_advance(const Sampler *sampler, Episode *episode, int64_t *budg
       return progress;
     Move move = {.number = episode->steps, .state = episode->state};
     Draw draw = random_draw(simulation->seed, episode->number, ++episode->steps);
-    if (!draw_action(simulation, model->transitions, &move, draw.action, budget))
+    if (!draw_action(simulation, episode, model->transitions, &move, draw.action, budget))
       return EPISODE_ABANDONED;
     draw_outcome(sampler, model, &move, draw.outcome, budget);
     if (agent->observe && !agent->observe(agent->context, &move))

@@ -23,6 +23,7 @@ typedef enum {
 
 typedef struct {
   int64_t number, steps;
+  const Policy *policies; /* the simulation's, or its `tails` */
   int32_t state;
   double total;  /* the discounted return so far */
   double weight; /* the discount that has built up */
@@ -32,7 +33,8 @@ typedef struct {
 Episode episode_begin(const Sampler *sampler, int64_t number);
 
 /* Sets the position of a move, and gives false if the agent stopped instead. */
-bool episode_draw_action(const Simulation *simulation, Move *move, double uniform, int64_t *budget);
+bool episode_draw_action(const Simulation *simulation, const Episode *episode, Move *move,
+                         double uniform, int64_t *budget);
 
 /* Takes steps until the episode is over or `budget`, which it counts down, is spent. */
 Progress episode_advance(const Sampler *sampler, Episode *episode, int64_t *budget);

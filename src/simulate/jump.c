@@ -18,9 +18,10 @@ static double end_time(const Simulation *simulation) {
 
 /* A mix blends its actions' rates. So where the action may vary, it is drawn afresh at the rate of
  * the fastest that it may be, and a slower one sometimes does not jump. */
-static double drawing_rate(const Simulation *simulation, int32_t state, double own) {
+static double drawing_rate(const Simulation *simulation, const Episode *episode, double own) {
+  int32_t state = episode->state;
   const Model *model = simulation->models[0];
-  const double *weight = simulation->agent.choose ? NULL : simulation->policies->weight;
+  const double *weight = simulation->agent.choose ? NULL : episode->policies->weight;
   if (!weight && !simulation->agent.choose)
     return own;
   const int64_t *first_pair = model->transitions->first_pair;
@@ -45,7 +46,7 @@ static void hold_and_jump(const Simulation *simulation, Episode *episode, Move *
   const Model *model = simulation->models[0];
   const Payoff *reward = model->reward;
   Step step = model_step(model, model->transitions->first_pair[move->state] + move->position);
-  double rate = drawing_rate(simulation, move->state, step_rate(&step));
+  double rate = drawing_rate(simulation, episode, step_rate(&step));
   double luck = random_draw(simulation->seed, episode->number, -episode->steps).outcome;
   double wait = rate > 0 ? -log1p(-luck) / rate : INFINITY;
   double left = end_time(simulation) - episode->time;
@@ -76,7 +77,7 @@ Progress episode_jump(const Sampler *sampler, Episode *episode, int64_t *budget)
       return simulation->finite ? EPISODE_ENDED : EPISODE_TRUNCATED;
     Move move = {.number = episode->steps, .state = episode->state, .time = episode->time};
     Draw draw = random_draw(simulation->seed, episode->number, ++episode->steps);
-    if (!episode_draw_action(simulation, &move, draw.action, budget))
+    if (!episode_draw_action(simulation, episode, &move, draw.action, budget))
       return EPISODE_ABANDONED;
     hold_and_jump(simulation, episode, &move, draw.outcome);
     if (agent->observe && !agent->observe(agent->context, &move))

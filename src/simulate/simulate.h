@@ -31,6 +31,9 @@ typedef struct {
   int64_t model_count;
   const Policy *policies;
   int64_t policy_count;
+  /* With this chance, an episode follows `tails` throughout instead. There is then one of each. */
+  double tails_chance;
+  Policy tails;
   Start start;
   int64_t steps;              /* at least 1 */
   bool finite;                /* `steps` is the horizon, and not where episodes are cut off */

@@ -22,6 +22,37 @@ Interval mean_bounds(const Problem *problem, const Solution *solution, const Sta
   return (Interval){(double)(low / total - rounding), (double)(high / total + rounding)};
 }
 
+/* Moved `outward` by as much as rounding can have moved it. */
+static double tossed(double heads, double tails, double chance, int outward) {
+  double mean = (1 - chance) * heads + chance * tails;
+  double size = (1 - chance) * fabs(heads) + chance * fabs(tails);
+  if (heads == tails || isinf(mean))
+    return heads == tails ? heads : mean;
+  if (isnan(mean))
+    return outward * (double)INFINITY;
+  return mean + outward * (6 * UNIT_ROUNDOFF * size + 2 * DBL_TRUE_MIN);
+}
+
+bool toss_solutions(const Problem *problem, const Solution *heads, const Solution *tails,
+                    double chance, Solution *toss) {
+  int32_t states = problem->transitions->states;
+  *toss = (Solution){.values = memory_array(states, sizeof(double)),
+                     .choice = memory_zeros(states, sizeof(int32_t)),
+                     .lower = memory_array(states, sizeof(double)),
+                     .upper = memory_array(states, sizeof(double))};
+  if (!toss->values || !toss->choice || !toss->lower || !toss->upper)
+    return false;
+  for (int32_t s = 0; s < states; s++) {
+    Interval a = solution_bounds(problem, heads, s), b = solution_bounds(problem, tails, s);
+    double value = toss->values[s] = tossed(heads->values[s], tails->values[s], chance, 0);
+    toss->lower[s] = tossed(a.low, b.low, chance, -1);
+    toss->upper[s] = tossed(a.high, b.high, chance, 1);
+    double error = isfinite(value) ? fmax(value - toss->lower[s], toss->upper[s] - value) : 0;
+    toss->error_bound = fmax(toss->error_bound, error * (1 + 4 * UNIT_ROUNDOFF));
+  }
+  return true;
+}
+
 static double sum_upwards(double a, double b) {
   Wide sum = exact_sum(a, b);
   return sum.low > 0 ? nextafter(sum.high, INFINITY) : sum.high;

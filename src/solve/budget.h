@@ -7,6 +7,11 @@
 /* Proved limits of the true value from a start, whose probabilities are divided by their sum. */
 Interval mean_bounds(const Problem *problem, const Solution *solution, const Start *start);
 
+/* The values of one toss between two solutions, with that `chance` of tails. A toss between both
+ * infinities is NaN, and has no limits. False if memory ran out; the caller releases `toss`. */
+bool toss_solutions(const Problem *problem, const Solution *heads, const Solution *tails,
+                    double chance, Solution *toss);
+
 /* Writes reward - price * cost for each pair, rounded up wherever it is not exact. So the values of
  * these rewards are no less than the true ones. */
 void charge_rewards(const double *reward, const double *cost, double price, int64_t pairs,

@@ -20,9 +20,11 @@ local horizon = require "bellman.horizon"
 ---@field meters bellman.Model[] the run's models, with the measure as their cost
 ---@field sign integer
 ---@field is_total boolean
+---@field is_endless boolean whether there is neither a discount nor a horizon
 ---@field may_forbid boolean? whether the budget is 0, and can be kept by never taking some actions
 ---@field accuracy number? the tolerance for rewards; nil for the default
 ---@field spending_accuracy number?
+---@field slack number what a rule by state may lose against a toss
 local Account = {}
 Account.__index = Account
 
@@ -55,6 +57,7 @@ function Account.open(run, read, execute)
       return model:with { weights = { [measure] = 1 }, objective = "min" }
     end),
     is_total = run.model.discount == 1 and not (run.horizon or read.criterion),
+    is_endless = run.model.discount == 1 and not run.horizon,
     sign = run.model.objective == "min" and -1 or 1,
   }, Account)
 end
@@ -82,7 +85,13 @@ function Account:total(models, policies, start)
     settings.method, settings.evaluation_sweeps = read.method, read.evaluation_sweeps
     settings.in_place = read.in_place
   end
-  local result = self.execute(run, settings, 0)
+  return self:read_total(self.execute(run, settings, core.clock()), spending)
+end
+
+---@param result bellman.Result
+---@param spending boolean? whether it is of the measure
+---@return bellman.Total
+function Account:read_total(result, spending)
   local value, low, high, size = result.value, core.solution_start(result._solutions, result._slot)
   if not spending and self.sign < 0 then value, low, high = -value, -high, -low end
   return { value = value, low = low, high = high, size = size, result = result }

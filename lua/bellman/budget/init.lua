@@ -63,17 +63,12 @@ local function tolerance_for(read, size)
   return read.tolerance or DEFAULT_TOLERANCE * (size > 0 and math.min(1, size) or 1)
 end
 
----@param account bellman.Account
+---@param read bellman.SolveOptions
 ---@param tolerance number
----@param gap number
-local function fail_unproved(account, tolerance, gap)
-  if account.run.model.discount == 1 and not account.run.horizon and gap > HEADROOM * tolerance then
-    check.fail("no policy that depends on the state alone was found to make the most of this budget: "
-      .. "that takes a choice, made once and for all, of where to stay for ever; "
-      .. "use a discount below 1 or a horizon")
-  end
-  check.fail("a tolerance of %g cannot be proved with this constraint in double precision; "
-    .. "the best that can is %.2g", tolerance, 2 * gap)
+---@param value number
+---@return number
+local function allowed_error(read, tolerance, value)
+  return math.max(tolerance, read.tolerance and 0 or PART_OF_LARGE_VALUES * math.abs(value))
 end
 
 ---@param account bellman.Account
@@ -91,15 +86,15 @@ local function settle(account, started)
   for pass = 1, MOST_PASSES do
     account.accuracy = math.max(tolerance / HEADROOM ^ pass, account.FINEST * math.min(1, free.size))
     account.spending_accuracy = math.max(finest_spending, math.min(account.accuracy / price, part))
+    account.slack = allowed_error(read, tolerance, free.value) / 2
     local search = new_search(account, unit, started)
     local found = search:run(free)
     if not found then return nil end
     local result
     result, gap = report(search, found)
     tolerance = tolerance_for(read, math.max(found.earned.size, LEAST_SHRINKAGE * free.size))
-    local allowance = read.tolerance and 0 or PART_OF_LARGE_VALUES * math.abs(found.earned.value)
     if read.tolerance then gap = result.error_bound end
-    local proved = gap <= math.max(tolerance, allowance) and gap < math.huge
+    local proved = gap <= allowed_error(read, tolerance, found.earned.value) and gap < math.huge
     if proved or search.status ~= "converged" then
       result.status, result.seconds = proved and "converged" or search.status, core.clock() - started
       return result
@@ -107,7 +102,8 @@ local function settle(account, started)
     if account.may_forbid then return nil end
     price = math.max(price, result.price)
   end
-  return fail_unproved(account, tolerance, gap)
+  return check.fail("a tolerance of %g cannot be proved with this constraint in double precision; "
+    .. "the best that can is %.2g", tolerance, 2 * gap)
 end
 
 --- A budget of 0 for a measure that is never negative forbids some actions. Where spending can be made

@@ -7,6 +7,8 @@ local core = require "bellman.core"
 ---@field policies bellman.Policy[]
 ---@field spent bellman.Total
 
+local mixing = {}
+
 local MOST_FITS = 4
 
 --- Narrows a chain of policies, from `first` at 0 to `last` at `length`, to neighbours that lie on either
@@ -48,7 +50,7 @@ end
 ---@param last bellman.Spender
 ---@param policies_with fun(odds: number): bellman.Policy[]
 ---@return bellman.Spender?
-local function fit(account, first, last, policies_with)
+function mixing.fit(account, first, last, policies_with)
   local function odds_of(amount) return (amount - first.spent.value) / (last.spent.value - amount) end
   local wanted = odds_of(account.limit)
   local odds, spent, affordable = wanted, first.spent, nil
@@ -90,7 +92,7 @@ end
 ---@param from bellman.Spender
 ---@param to bellman.Candidate
 ---@return bellman.Spender
-return function(account, from, to)
+function mixing.between(account, from, to)
   local steps = #from.policies
   local function ending_with(count)
     return table.move(to.policies, 1, count, 1, table.move(from.policies, 1, steps, 1, {}))
@@ -106,5 +108,7 @@ return function(account, from, to)
   first, last, place = bisect(account, first, last, length, along)
   local within = account:affords(first.spent) and first or last
   if length == 0 or is_exact(account, within.spent) then return within end
-  return fit(account, first, last, function(odds) return along(place, odds) end) or within
+  return mixing.fit(account, first, last, function(odds) return along(place, odds) end) or within
 end
+
+return mixing

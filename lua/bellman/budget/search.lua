@@ -2,7 +2,7 @@
 --- where the lines of the latest policies on either side of the budget cross.
 local core = require "bellman.core"
 local check = require "bellman.check"
-local mix = require "bellman.budget.mixing"
+local mixing = require "bellman.budget.mixing"
 
 ---@class bellman.Candidate: bellman.Spender
 ---@field earned bellman.Total
@@ -152,7 +152,9 @@ function Search:run(free)
     if account:affords(latest.spent) then under = latest else over = latest end
   end
   if suffices() then return under end
-  return self:assess(mix(account, latest == over and under or over, latest), latest)
+  local other = latest == over and under or over
+  if closed and account.is_endless then return require "bellman.budget.settling"(self, other, latest) end
+  return self:assess(mixing.between(account, other, latest), latest)
 end
 
 ---@param account bellman.Account

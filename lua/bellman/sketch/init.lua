@@ -54,7 +54,9 @@ end
 function sketch.text(subject, options)
   options = options or {}
   check.fields(options, OPTIONS, "option")
-  local layout, screen = layouts.new(subject, options), screen_of(options)
+  local screen = screen_of(options)
+  if require("bellman.result").sides(subject) then return tostring(subject) end
+  local layout = layouts.new(subject, options)
   local policy, is_grid = nil, true
   if layout.policy then policy, is_grid = policy_text(layout, screen) end
   if not policy and (layout.policy or not layout.y) then return tostring(subject) end

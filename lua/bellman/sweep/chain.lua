@@ -59,6 +59,7 @@ end
 ---@param state any
 ---@return any
 local function action(result, state)
+  if result.toss then return require("bellman.display").action(result, state) end
   local taken = result.policy and result.policy[state]
   if getmetatable(taken) == core.view_metatables.mix then return tostring(taken) end
   return taken

@@ -1,0 +1,24 @@
+--- A result that is one toss, at the start, between two policies. docs/budgets.md says when that is best.
+local core = require "bellman.core"
+local results = require "bellman.result"
+
+local toss = {}
+
+--- Makes one result of the evaluations of two policies, which become its sides.
+---@param heads bellman.Result
+---@param tails bellman.Result
+---@param chance number of tails
+---@return bellman.Result
+function toss.of(heads, tails, chance)
+  local solutions, bound = core.toss_solution(heads._solutions, heads._slot, tails._solutions, tails._slot,
+    chance)
+  local status = heads.converged and tails.status or heads.status
+  local result = results.new(heads.model, heads.method, core.clock() - heads.seconds - tails.seconds,
+    solutions, status, heads.iterations + tails.iterations, bound, 0)
+  heads.probability, tails.probability = 1 - chance, chance
+  result.toss, result.criterion, result.horizon = { heads, tails }, heads.criterion, heads.horizon
+  result.policy_loss = nil
+  return result
+end
+
+return toss
