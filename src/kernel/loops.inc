@@ -248,24 +248,40 @@ INLINE Quad quad_size(Quad a) {
   return (Quad)((QuadMask)a & INT64_MAX);
 }
 
-/* Four states that each have `count` actions, a lane each and with no branch on the values. It
- * gives false, for select_one to decide, where an earlier action is all but as good as the best. */
-INLINE bool select_four(const Selection *at, int32_t s, int64_t count) {
-  int64_t start = at->first_pair[s] - at->first_pair[0];
+/* Entry a of each of four stretches of x. Where they are not `even`, a short one repeats its last.
+ */
+INLINE Quad quad_across(const double *x, const int64_t *first, int64_t a, int64_t count,
+                        bool even) {
+  if (even)
+    return (Quad){x[a], x[count + a], x[2 * count + a], x[3 * count + a]};
+  Quad across;
+#pragma GCC unroll 4
+  for (int lane = 0; lane < 4; lane++) {
+    int64_t wanted = first[lane] + a, last = first[lane + 1] - 1;
+    across[lane] = x[(wanted < last ? wanted : last) - first[0]];
+  }
+  return across;
+}
+
+/* Four states with at most `count` actions, a lane each and with no branch on the values. It gives
+ * false, for select_one to decide, where an earlier action is all but as good as the best. */
+INLINE bool select_four(const Selection *at, int32_t s, int64_t count, bool even) {
+  const int64_t *first = at->first_pair + s;
+  int64_t start = first[0] - at->first_pair[0];
   const double *q = at->q + start;
-  Quad best = {q[0], q[count], q[2 * count], q[3 * count]};
+  Quad best = quad_across(q, first, 0, count, even);
   Quad before = (Quad){0} - INFINITY;
   QuadMask leader = {0};
   for (int64_t a = 1; a < count; a++) {
-    Quad value = {q[a], q[count + a], q[2 * count + a], q[3 * count + a]};
+    Quad value = quad_across(q, first, a, count, even);
     QuadMask ahead = (QuadMask)(value > best);
     before = quad_blend(ahead, best, before);
     best = quad_blend(ahead, value, best);
     leader = (ahead & a) | (~ahead & leader);
   }
   const double *r = at->reward + start;
-  Quad reward = {r[leader[0]], r[count + leader[1]], r[2 * count + leader[2]],
-                 r[3 * count + leader[3]]};
+  Quad reward = {r[leader[0]], r[first[1] - first[0] + leader[1]],
+                 r[first[2] - first[0] + leader[2]], r[first[3] - first[0] + leader[3]]};
   quad_store(at->best + s, best);
   for (int lane = 0; lane < 4; lane++)
     at->choice[s + lane] = (int32_t)leader[lane];
@@ -273,13 +289,17 @@ INLINE bool select_four(const Selection *at, int32_t s, int64_t count) {
   return !((close[0] | close[1]) | (close[2] | close[3]));
 }
 
-/* The number of actions that the four states from s share, or 0. */
-INLINE int64_t common_count(const int64_t *first_pair, int32_t s) {
-  const int64_t *first = first_pair + s;
-  int64_t count = first[1] - first[0];
-  bool same = (first[2] - first[1] == count) & (first[3] - first[2] == count) &
-              (first[4] - first[3] == count);
-  return same ? count : 0;
+/* Gives whether it has decided the four states from s. */
+INLINE bool select_together(const Selection *at, int32_t s) {
+  const int64_t *first = at->first_pair + s;
+  int64_t most = first[1] - first[0];
+#pragma GCC unroll 3
+  for (int lane = 1; lane < 4; lane++)
+    most = first[lane + 1] - first[lane] > most ? first[lane + 1] - first[lane] : most;
+  if (most >= MANY_ACTIONS)
+    return false;
+  return first[4] - first[0] == 4 * most ? select_four(at, s, most, true)
+                                         : select_four(at, s, most, false);
 }
 
 TARGET static double select_actions(const Selection *selection) {
@@ -287,8 +307,7 @@ TARGET static double select_actions(const Selection *selection) {
   double shortfall = 0;
   for (int32_t s = 0; s < at.states;) {
     int32_t end = at.states - s < 4 ? at.states : s + 4;
-    int64_t count = end - s == 4 && !at.incumbent ? common_count(at.first_pair, s) : 0;
-    if (count > 0 && count < MANY_ACTIONS && select_four(&at, s, count))
+    if (end - s == 4 && !at.incumbent && select_together(&at, s))
       s = end;
     for (; s < end; s++)
       shortfall = larger(shortfall, select_one(&at, s));
