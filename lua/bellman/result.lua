@@ -38,7 +38,7 @@ local check = require "bellman.check"
 ---@field _slot integer
 ---@field _run bellman.Run? what was asked for, unless that was a plain solve
 ---@field _after [bellman.Solutions, integer]? the solution with one step fewer
-local Result = { _slot = 0 }
+local Result = {}
 
 local results = {
   --- The methods of every result.
@@ -52,6 +52,10 @@ local results = {
 
 ---@type table<string, fun(result: bellman.Result): any>
 local lazy = {}
+
+function lazy._slot()
+  return 0
+end
 
 function lazy.values(result)
   local values = core.solution_values(result._solutions, result._slot)
@@ -242,6 +246,10 @@ end
 ---@param state any
 ---@return any[]
 function Result:best_actions(state)
+  results.check(self)
+  if not (rawget(self, "_run") or rawget(self, "_priced") or rawget(self, "criterion")) then
+    return core.action_bounds(self._solutions, self._slot, self.model, state, true)
+  end
   local best = {}
   for _, entry in ipairs(results.action_bounds(self, state)) do
     if entry.best then best[#best + 1] = entry.action end

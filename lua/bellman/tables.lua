@@ -35,13 +35,7 @@ end
 ---@return { state: any, action: any, value: number }[]
 function tables.rows(result)
   if not results.is(result) then check.fail("rows needs a result, not %s", check.quote(result)) end
-  local rows, policy = {}, result.policy
-  for state, value in pairs(result.values) do
-    local row = { state = state, action = nil, value = value }
-    if policy then row.action = policy[state] end
-    rows[#rows + 1] = row
-  end
-  return rows
+  return core.view_rows(result.values, result.policy)
 end
 
 ---@param x any
@@ -57,12 +51,9 @@ function tables.totable(x)
   if type(x) ~= "table" and not is_native(x) then
     check.fail("totable needs values, a policy, q or a result, not %s", check.quote(x))
   end
-  local native, copy = core.view_kind(x), {}
+  if core.view_kind(x) then return core.view_table(x) end
+  local copy = {}
   for key, entry in pairs(x) do
-    if native and type(key) == "table" then
-      check.fail("a plain table cannot be indexed by content, as %s needs; use pairs or bellman.rows",
-        check.quote(key))
-    end
     if is_native(entry) then entry = tables.totable(entry) end
     copy[key] = entry
   end

@@ -55,8 +55,9 @@ function core.solution_start(solutions, slot) end
 ---@param slot integer
 ---@param model bellman.Model
 ---@param state any
+---@param best_alone boolean? to list just the actions that may be the best
 ---@return bellman.ActionBounds[]
-function core.action_bounds(solutions, slot, model, state) end
+function core.action_bounds(solutions, slot, model, state, best_alone) end
 
 ---Values with no error, in slot 0.
 ---@param model bellman.Model

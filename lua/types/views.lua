@@ -29,6 +29,16 @@ function core.view_kind(x) end
 ---@return any entry
 function core.view_entry(view, place) end
 
+---A plain copy, in which Q's rows are plain too.
+---@param view any
+---@return table
+function core.view_table(view) end
+
+---@param values bellman.Values
+---@param policy bellman.Policy?
+---@return { state: any, action: any, value: number }[]
+function core.view_rows(values, policy) end
+
 ---@param model bellman.Model
 ---@param values any
 ---@return bellman.Values

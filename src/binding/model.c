@@ -5,16 +5,30 @@
 
 #define MODEL "bellman.model"
 
+/* The tag tells a model from other userdata several times as quickly as its metatable would. */
+typedef struct {
+  Model *model;
+  const void *tag;
+} ModelObject;
+
+static const char TAG;
+
 Model **push_model(lua_State *L) {
-  Model **slot = (Model **)lua_newuserdatauv(L, sizeof(Model *), 0);
-  *slot = NULL;
+  ModelObject *object = lua_newuserdatauv(L, sizeof *object, 0);
+  *object = (ModelObject){NULL, &TAG};
   luaL_setmetatable(L, MODEL);
   track_object(L);
-  return slot;
+  return &object->model;
+}
+
+static Model **test_model(lua_State *L, int index) {
+  ModelObject *object = lua_touserdata(L, index);
+  bool is_model = object && lua_rawlen(L, index) == sizeof *object && object->tag == &TAG;
+  return is_model ? &object->model : NULL;
 }
 
 const Model *check_model(lua_State *L, int index) {
-  Model **slot = (Model **)luaL_testudata(L, index, MODEL);
+  Model **slot = test_model(L, index);
   if (!slot)
     raise_error(L, "expected a model, not %s%s", push_quoted(L, index),
                 index == 1 ? " (call a method with a colon, as in model:solve())" : "");
@@ -182,7 +196,7 @@ static int model_outcomes(lua_State *L) {
   lua_settop(L, 3);
   Step step = model_step(model, check_pair(L, model));
   double sum = model->continuous ? step_rate(&step) : 1;
-  lua_newtable(L);
+  lua_createtable(L, (int)(step.end - step.first), 0);
   for (int64_t entry = step.first; sum > 0 && entry < step.end; entry++) {
     push_outcome(L, model, &step, entry, sum);
     lua_rawseti(L, -2, entry - step.first + 1);
@@ -207,7 +221,7 @@ static int model_starts(lua_State *L) {
 }
 
 static int core_is_model(lua_State *L) {
-  lua_pushboolean(L, luaL_testudata(L, 1, MODEL) != NULL);
+  lua_pushboolean(L, test_model(L, 1) != NULL);
   return 1;
 }
 

@@ -23,6 +23,7 @@ void open_checkers(lua_State *L);
 void open_sheet(lua_State *L);
 void open_views(lua_State *L);
 void open_values(lua_State *L);
+void open_tables(lua_State *L);
 void open_policy(lua_State *L);
 void open_operators(lua_State *L);
 void open_solution(lua_State *L);
@@ -84,6 +85,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_sheet(L);
   open_views(L);
   open_values(L);
+  open_tables(L);
   open_policy(L);
   open_operators(L);
   open_solution(L);

@@ -5,16 +5,12 @@
 
 #include "binding/reading.h"
 #include "binding/signs.h"
+#include "kernel/kernel.h"
 
 /* Finishes numbers that an operator wrote in the solvers' sign. */
 static void hand_over(lua_State *L, Status status, const Error *error, double *numbers,
                       int64_t count) {
   raise_unless_ok(L, status, error);
-  bool finite = true;
-  for (int64_t i = 0; i < count; i++)
-    finite &= isfinite(numbers[i]) != 0;
-  if (!finite)
-    raise_error(L, "the values overflow: scale the rewards or the values down");
   turn_array(check_model(L, 1), numbers, count, numbers);
 }
 
@@ -22,13 +18,15 @@ static void hand_over(lua_State *L, Status status, const Error *error, double *n
 static const double *push_finite_values(lua_State *L) {
   const Model *model = check_model(L, 1);
   const double *values = push_solver_values(L, 1, 2);
-  for (int32_t state = 0; state < model->transitions->states; state++)
-    if (isinf(values[state]))
-      raise_error(L,
-                  "an operator needs finite values, but that of state %s is infinite; "
-                  "result:explain(s) shows what each action is worth",
-                  state_text(model, state).text);
-  return values;
+  if (!isnan(best_kernel()->span(values, NULL, model->transitions->states).low))
+    return values;
+  int32_t state = 0;
+  while (isfinite(values[state]))
+    state++;
+  raise_error(L,
+              "an operator needs finite values, but that of state %s is infinite; "
+              "result:explain(s) shows what each action is worth",
+              state_text(model, state).text);
 }
 
 static int backup(lua_State *L) {

@@ -3,8 +3,7 @@
 #include <string.h>
 
 /* Hands over the entry at the top of the stack, and pops it. */
-static void offer(lua_State *L, int model_index, int32_t state, const Reader *reader) {
-  const Model *model = check_model(L, model_index);
+static void offer(lua_State *L, const Model *model, int32_t state, const Reader *reader) {
   if (!lua_isnil(L, -1))
     reader->take(L, model, state, reader->context);
   else if (!is_terminal(model->transitions, state))
@@ -13,32 +12,31 @@ static void offer(lua_State *L, int model_index, int32_t state, const Reader *re
   lua_pop(L, 1);
 }
 
-static void read_function(lua_State *L, int model_index, int source, const Reader *reader) {
-  const Model *model = check_model(L, model_index);
+static void read_function(lua_State *L, const Model *model, int source, const Reader *reader) {
   for (int32_t state = 0; state < model->transitions->states; state++) {
     if (is_terminal(model->transitions, state))
       continue;
     lua_pushvalue(L, source);
     push_label(L, model->names->states, state);
     lua_call(L, 1, 1);
-    offer(L, model_index, state, reader);
+    offer(L, model, state, reader);
   }
 }
 
-static void read_view(lua_State *L, int model_index, int source, const Reader *reader) {
-  const Model *model = check_model(L, model_index), *other = view_model(L, source);
+static void read_view(lua_State *L, const Model *model, int source, const Reader *reader) {
+  const Model *other = view_model(L, source);
   for (int32_t state = 0; state < model->transitions->states; state++) {
     int32_t match = matching_state(model, state, other);
     if (match < 0)
       lua_pushnil(L);
     else
       push_entry(L, source, other, match);
-    offer(L, model_index, state, reader);
+    offer(L, model, state, reader);
   }
 }
 
-static void read_keys(lua_State *L, int model_index, int source, const Reader *reader, bool *seen) {
-  const Model *model = check_model(L, model_index);
+static void read_keys(lua_State *L, const Model *model, int source, const Reader *reader,
+                      bool *seen) {
   for (lua_pushnil(L); lua_next(L, source);) {
     int32_t state = find_label(L, model->names->states, -2);
     if (state < 0)
@@ -46,31 +44,31 @@ static void read_keys(lua_State *L, int model_index, int source, const Reader *r
     if (seen[state])
       raise_error(L, "state %s appears twice in %s", push_quoted(L, -2), reader->what);
     seen[state] = true;
-    offer(L, model_index, state, reader);
+    offer(L, model, state, reader);
   }
 }
 
 /* Keys match by content. The states that are left get what the table's __index gives them. */
-static void read_table(lua_State *L, int model_index, int source, const Reader *reader) {
-  const Model *model = check_model(L, model_index);
+static void read_table(lua_State *L, const Model *model, int source, const Reader *reader) {
   int32_t states = model->transitions->states;
   bool *seen = memset(push_array(L, states, sizeof *seen), 0, (size_t)states * sizeof *seen);
-  read_keys(L, model_index, source, reader, seen);
+  read_keys(L, model, source, reader, seen);
   for (int32_t state = 0; state < states; state++) {
     if (seen[state] || is_terminal(model->transitions, state))
       continue;
     push_label(L, model->names->states, state);
     lua_gettable(L, source);
-    offer(L, model_index, state, reader);
+    offer(L, model, state, reader);
   }
   lua_pop(L, 1);
 }
 
 void read_by_state(lua_State *L, int model_index, int source, const Reader *reader) {
+  const Model *model = check_model(L, model_index);
   if (lua_isfunction(L, source))
-    read_function(L, model_index, source, reader);
+    read_function(L, model, source, reader);
   else if (lua_istable(L, source))
-    read_table(L, model_index, source, reader);
+    read_table(L, model, source, reader);
   else
-    read_view(L, model_index, source, reader);
+    read_view(L, model, source, reader);
 }

@@ -4,8 +4,10 @@
 #include "binding/revival.h"
 
 void turn_array(const Model *model, const double *from, int64_t count, double *to) {
+  double sign = turn(model, 1);
+#pragma omp simd
   for (int64_t i = 0; i < count; i++)
-    to[i] = turn(model, from[i]);
+    to[i] = sign * from[i] + 0;
 }
 
 /* Its address is the registry's key for the negated costs by model, which go with their model. */

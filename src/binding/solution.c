@@ -152,8 +152,10 @@ static void push_action_record(lua_State *L, const Model *model, int32_t state, 
 }
 
 /* For each action of a state of the model in argument 3: limits on the value of taking it and then
- * earning the solution, and whether those leave it a chance of being the best. */
+ * earning the solution, and whether those leave it a chance of being the best. With a fifth
+ * argument that is true, it lists just the actions that have that chance. */
 static int action_bounds(lua_State *L) {
+  bool best_alone = lua_toboolean(L, 5);
   lua_settop(L, 4);
   const Solution *after = check_solution(L);
   const Model *model = check_model(L, 3);
@@ -168,11 +170,15 @@ static int action_bounds(lua_State *L) {
     limits[position] = solution_pair_bounds(&problem, after, t->first_pair[state] + position);
     assured = limits[position].low > assured ? limits[position].low : assured;
   }
-  lua_createtable(L, count, 0);
-  for (int32_t position = 0; position < count; position++) {
-    push_action_record(L, model, state, position, limits[position],
-                       limits[position].high >= assured);
-    lua_rawseti(L, -2, position + 1);
+  lua_createtable(L, best_alone ? 1 : count, 0);
+  for (int32_t position = 0, listed = 0; position < count; position++) {
+    bool best = limits[position].high >= assured;
+    if (!best_alone)
+      push_action_record(L, model, state, position, limits[position], best);
+    else if (best)
+      push_action(L, model, state, position);
+    if (best || !best_alone)
+      lua_rawseti(L, -2, ++listed);
   }
   return 1;
 }

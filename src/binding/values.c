@@ -1,16 +1,19 @@
 /* Values in any form that the user may give them. */
 #include <math.h>
+#include <string.h>
 
 #include "binding/reading.h"
+#include "kernel/kernel.h"
 #include "solve/operators.h"
 
 static void take_value(lua_State *L, const Model *model, int32_t state, void *values) {
-  if (lua_type(L, -1) != LUA_TNUMBER || !isfinite(lua_tonumber(L, -1))) {
+  double value = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+  if (!isfinite(value)) {
     const char *given = push_quoted(L, -1);
     raise_error(L, "the value of state %s must be a finite number, not %s",
                 state_text(model, state).text, given);
   }
-  ((double *)values)[state] = lua_tonumber(L, -1) + 0;
+  ((double *)values)[state] = value + 0;
 }
 
 /* Pinning only copies rewards, so it works in the user's sign too. */
@@ -37,11 +40,11 @@ static double *push_given_values(lua_State *L, int model_index, int source) {
   double *values = push_view(L, model_index, VIEW_VALUES)->number;
   const View *view = test_view(L, source);
   if (lua_type(L, source) == LUA_TNUMBER) {
+    double value = lua_tonumber(L, source) + 0;
     for (int32_t state = 0; state < states; state++)
-      values[state] = lua_tonumber(L, source) + 0;
+      values[state] = value;
   } else if (view && labels_equal(view_model(L, source)->names->states, model->names->states)) {
-    for (int32_t state = 0; state < states; state++)
-      values[state] = view->number[state];
+    memcpy(values, view->number, (size_t)states * sizeof *values);
   } else {
     pin(model, values);
     read_by_state(L, model_index, source, &(Reader){"the values", "value", take_value, values});
@@ -72,6 +75,17 @@ static int to_values(lua_State *L) {
   return 1;
 }
 
+/* Equal infinities are no distance apart. */
+static double largest_gap(const double *v, const double *w, int32_t count) {
+  Span gaps = best_kernel()->span(v, w, count);
+  if (!isnan(gaps.low))
+    return fabs(span_size(gaps));
+  double largest = 0;
+  for (int32_t i = 0; i < count; i++)
+    largest = larger(largest, fabs(v[i] - w[i]));
+  return largest;
+}
+
 /* The second argument is measured as given, so a wrong terminal value counts. */
 static int distance(lua_State *L) {
   lua_settop(L, 2);
@@ -84,13 +98,10 @@ static int distance(lua_State *L) {
     raise_error(L, "the values are of different states: %d of them and %d", states,
                 view_model(L, 2)->transitions->states);
   lua_getiuservalue(L, 1, 1);
-  const double *w = push_given_values(L, 3, 2);
-  double largest = 0;
-  for (int32_t state = 0; state < states; state++) {
-    double gap = fabs(v->number[state] - w[state]);
-    largest = gap > largest ? gap : largest;
-  }
-  lua_pushnumber(L, largest);
+  bool is_aligned =
+      other && other->kind == VIEW_VALUES && view_model(L, 2)->names == view_model(L, 1)->names;
+  const double *w = is_aligned ? other->number : push_given_values(L, 3, 2);
+  lua_pushnumber(L, largest_gap(v->number, w, states));
   return 1;
 }
 

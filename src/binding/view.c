@@ -10,6 +10,8 @@ enum { HUGE_PAGE = 2 << 20, MOST_ACTIONS_NAMED = 8 };
 static const char *const TYPES[] = {"bellman.values", "bellman.policy", "bellman.q"};
 static const char *const KINDS[] = {"values", "policy", "q"};
 
+static const char TAG;
+
 static int type_of(ViewKind kind) {
   return kind == VIEW_VALUES ? 0 : kind <= VIEW_WEIGHTS ? 1 : 2;
 }
@@ -26,14 +28,20 @@ void *push_array(lua_State *L, int64_t count, size_t size) {
   return push_bytes(L, (size_t)count * size, 0);
 }
 
+/* The view is for the caller to give its metatable. Q has a second user value: its latest row. */
 static View *push_sized_view(lua_State *L, int model_index, ViewKind kind, int64_t count) {
   model_index = lua_absindex(L, model_index);
+  Model *const *slot = (Model *const *)lua_touserdata(L, model_index);
+  const Names *names = (*slot)->names;
+  bool has_tables = labels_hold_tables(names->states) ||
+                    (kind != VIEW_VALUES && names->actions && labels_hold_tables(names->actions));
   size_t size = kind == VIEW_CHOICES ? sizeof(int32_t) : sizeof(double);
-  View *view = push_bytes(L, sizeof *view + (size_t)count * size, 1);
+  View *view = push_bytes(L, sizeof *view + (size_t)count * size, kind == VIEW_Q ? 2 : 1);
   void *entries = view + 1;
   *view = kind == VIEW_CHOICES ? (View){kind, .choice = entries} : (View){kind, .number = entries};
-  view->model = (Model *const *)lua_touserdata(L, model_index);
-  luaL_setmetatable(L, TYPES[type_of(kind)]);
+  view->model = slot;
+  view->tag = &TAG;
+  view->is_flat = kind != VIEW_WEIGHTS && !has_tables;
   lua_pushvalue(L, model_index);
   lua_setiuservalue(L, -2, 1);
   return view;
@@ -41,17 +49,17 @@ static View *push_sized_view(lua_State *L, int model_index, ViewKind kind, int64
 
 View *push_view(lua_State *L, int model_index, ViewKind kind) {
   const Transitions *t = check_model(L, model_index)->transitions;
-  return push_sized_view(L, model_index, kind, kind <= VIEW_CHOICES ? t->states : t->pairs);
-}
-
-const View *test_view(lua_State *L, int index) {
-  const View *view = NULL;
-  for (int type = 0; type < 3 && !view; type++)
-    view = luaL_testudata(L, index, TYPES[type]);
+  View *view = push_sized_view(L, model_index, kind, kind <= VIEW_CHOICES ? t->states : t->pairs);
+  luaL_setmetatable(L, TYPES[type_of(kind)]);
   return view;
 }
 
-static const View *check_view(lua_State *L, int index) {
+const View *test_view(lua_State *L, int index) {
+  const View *view = lua_touserdata(L, index);
+  return view && lua_rawlen(L, index) >= sizeof *view && view->tag == &TAG ? view : NULL;
+}
+
+const View *check_view(lua_State *L, int index) {
   const View *view = test_view(L, index);
   if (!view)
     raise_error(L, "expected values, a policy or q, not %s", push_quoted(L, index));
@@ -66,6 +74,12 @@ const Model *view_model(lua_State *L, int index) {
   if (!*view->model)
     raise_error(L, "this model has been collected");
   return *view->model;
+}
+
+/* The model, for as long as it takes to push one key or one entry. A finalizer can run only at the
+ * end of a call that allocates, so a flat view need not keep the model from its own. */
+static const Model *model_for_one_push(lua_State *L, int index, const View *view) {
+  return view->is_flat && *view->model ? *view->model : view_model(L, index);
 }
 
 double pair_entry(const View *view, const Transitions *t, int32_t state, int32_t position) {
@@ -124,15 +138,25 @@ static void push_mix(lua_State *L, const View *view, const Model *model, int32_t
   luaL_setmetatable(L, MIX_TYPE);
 }
 
+/* A loop over a state's actions asks for the same row each time. */
 static void push_q_row(lua_State *L, int index, const Model *model, int32_t state) {
+  index = lua_absindex(L, index);
+  lua_getiuservalue(L, index, 2);
+  const View *latest = lua_touserdata(L, -1);
+  if (latest && latest->state == state)
+    return;
   const View *q = lua_touserdata(L, index);
   const double *first = q->number + model->transitions->first_pair[state];
   int32_t count = action_count(model, state);
   lua_getiuservalue(L, index, 1);
   View *row = push_sized_view(L, -1, VIEW_Q_ROW, count);
-  lua_remove(L, -2);
   row->state = state;
   memcpy(row->number, first, (size_t)count * sizeof *first);
+  lua_getmetatable(L, index);
+  lua_setmetatable(L, -2);
+  lua_copy(L, -1, -3);
+  lua_setiuservalue(L, index, 2);
+  lua_pop(L, 1);
 }
 
 void push_entry(lua_State *L, int index, const Model *model, int32_t state) {
@@ -147,8 +171,7 @@ void push_entry(lua_State *L, int index, const Model *model, int32_t state) {
     push_action(L, model, state, view->choice ? view->choice[state] : 0);
 }
 
-/* A row's keys are its state's actions, and every other view's are the states. */
-static int32_t key_count(const View *view, const Model *model) {
+int32_t key_count(const View *view, const Model *model) {
   return view->kind == VIEW_Q_ROW ? action_count(model, view->state) : model->transitions->states;
 }
 
@@ -167,13 +190,14 @@ static bool ends_ipairs(lua_State *L, int32_t count) {
 
 static int view_index(lua_State *L) {
   const View *view = check_view(L, 1);
-  luaL_checkany(L, 2);
-  /* Reading a number allocates nothing, so no finalizer can run meanwhile. */
-  const Model *model = view->kind == VIEW_VALUES && *view->model ? *view->model : view_model(L, 1);
+  const Model *model = model_for_one_push(L, 1, view);
   int32_t key = find_key(L, view, model, 2);
-  if (key >= 0)
+  if (key >= 0) {
     push_entry(L, 1, model, key);
-  else if (ends_ipairs(L, key_count(view, model)))
+    return 1;
+  }
+  model = view_model(L, 1);
+  if (ends_ipairs(L, key_count(view, model)))
     lua_pushnil(L);
   else if (view->kind == VIEW_Q_ROW)
     raise_unknown_action(L, model, view->state, 2);
@@ -193,31 +217,33 @@ static int view_length(lua_State *L) {
   return 1;
 }
 
+void push_view_key(lua_State *L, const View *view, const Model *model, int32_t place) {
+  if (view->kind == VIEW_Q_ROW)
+    push_action(L, model, view->state, place);
+  else
+    push_label(L, model->names->states, place);
+}
+
 /* Pushes the key and the entry in that place, if there is one, and says how many values that is. */
 static int push_key_and_entry(lua_State *L, int index, lua_Integer place) {
   const View *view = lua_touserdata(L, index);
-  const Model *model = view_model(L, index);
+  const Model *model = model_for_one_push(L, index, view);
   if (place < 0 || place >= key_count(view, model))
     return 0;
-  if (view->kind == VIEW_Q_ROW)
-    push_action(L, model, view->state, (int32_t)place);
-  else
-    push_label(L, model->names->states, (int32_t)place);
-  push_entry(L, index, model, (int32_t)place);
+  push_view_key(L, view, model, (int32_t)place);
+  push_entry(L, index, model_for_one_push(L, index, view), (int32_t)place);
   return 2;
 }
 
 static int view_next(lua_State *L) {
-  lua_Integer place = lua_tointeger(L, lua_upvalueindex(2));
-  lua_pushinteger(L, place + 1);
-  lua_replace(L, lua_upvalueindex(2));
-  return push_key_and_entry(L, lua_upvalueindex(1), place);
+  lua_Integer *place = lua_touserdata(L, lua_upvalueindex(2));
+  return push_key_and_entry(L, lua_upvalueindex(1), (*place)++);
 }
 
 static int view_pairs(lua_State *L) {
   check_view(L, 1);
   lua_settop(L, 1);
-  lua_pushinteger(L, 0);
+  *(lua_Integer *)push_array(L, 1, sizeof(lua_Integer)) = 0;
   lua_pushcclosure(L, view_next, 2);
   return 1;
 }

@@ -18,6 +18,8 @@ typedef struct {
   double *number;
   int32_t *choice;     /* VIEW_CHOICES has this in place of `number` */
   Model *const *model; /* the slot of the model object, which is the view's user value */
+  const void *tag;     /* as a model has */
+  bool is_flat;        /* its keys and entries are each made by one call of Lua's */
   bool is_gain;        /* values that are an average reward, and so no argument of an operator */
 } View;
 
@@ -56,6 +58,14 @@ void push_action(lua_State *L, const Model *model, int32_t state, int32_t positi
 
 /* Pushes what `view[state]` gives, for the view at `index`. */
 void push_entry(lua_State *L, int index, const Model *model, int32_t state);
+
+/* A row's keys are its state's actions, and every other view's are the states. */
+int32_t key_count(const View *view, const Model *model);
+
+/* Pushes the key in that place. */
+void push_view_key(lua_State *L, const View *view, const Model *model, int32_t place);
+
+const View *check_view(lua_State *L, int index);
 
 static inline Text state_text(const Model *model, int32_t state) {
   return labels_text(model->names->states, state);

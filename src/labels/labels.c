@@ -24,6 +24,7 @@ struct Labels {
   Axis *axes;  /* of a grid, in the order of their names */
   int axis_count;
   Dictionary keys;
+  bool has_table_key;
   Floats floats;
 };
 
@@ -128,6 +129,10 @@ bool labels_is_range(const Labels *labels, int64_t *low) {
   return labels->kind == LABELS_RANGE;
 }
 
+bool labels_hold_tables(const Labels *labels) {
+  return labels->kind == LABELS_GRID || labels->has_table_key;
+}
+
 int labels_field_count(const Labels *labels) {
   return labels->axis_count;
 }
@@ -213,6 +218,7 @@ __attribute__((noinline)) static int32_t intern_snapped(Labels *labels, Key key)
   if (label < 0)
     label = dictionary_add(&labels->keys, key_of(&snapped));
   labels->count = labels->keys.count;
+  labels->has_table_key |= key.bytes[0] >= TOKEN_LIST;
   return label;
 }
 

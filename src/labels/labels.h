@@ -36,6 +36,9 @@ int32_t labels_count(const Labels *labels);
 /* Whether the labels are consecutive integers by construction, and if so from which. */
 bool labels_is_range(const Labels *labels, int64_t *low);
 
+/* Whether any label is a list or a record. */
+bool labels_hold_tables(const Labels *labels);
+
 /* How many fields a grid has; 0 for any other set. */
 int labels_field_count(const Labels *labels);
 

@@ -34,16 +34,55 @@ Status operator_backup(const Problem *problem, const double *values, const int32
   return back_up(&(Restricted){.problem = problem}, host, request, error);
 }
 
+typedef struct {
+  const Problem *problem;
+  const int32_t *choice;
+  const double *values;
+  double *out;
+} Application;
+
+/* The chosen rows are read where they lie, since one backup would not repay copying them. */
+static Span apply_choices(void *context, int64_t first, int64_t last) {
+  enum { BATCH = 1024 };
+  const Application *of = context;
+  const Transitions *t = of->problem->transitions;
+  int32_t row_of[BATCH];
+  double reward[BATCH];
+  Affine chosen = {&t->rows, row_of, reward, of->problem->discount};
+  for (int64_t start = first; start < last; start += BATCH) {
+    int64_t count = last - start < BATCH ? last - start : BATCH;
+    for (int64_t i = 0; i < count; i++) {
+      int64_t pair = t->first_pair[start + i] + of->choice[start + i];
+      row_of[i] = (int32_t)pair_row(t, pair);
+      reward[i] = of->problem->reward[pair];
+    }
+    best_kernel()->apply(&chosen, 0, count, of->values, of->out + start);
+  }
+  return best_kernel()->span(of->out + first, NULL, last - first);
+}
+
+static Span apply_pairs(void *context, int64_t first, int64_t last) {
+  const Application *of = context;
+  Affine pairs = pair_values(of->problem);
+  best_kernel()->apply(&pairs, first, last, of->values, of->out + first);
+  return best_kernel()->span(of->out + first, NULL, last - first);
+}
+
 Status operator_policy_backup(const Problem *problem, const double *values, Policy policy,
                               const Host *host, double *backup, Error *error) {
-  Backup request = {.values = values, .next = backup};
-  return back_up(&(Restricted){problem, policy}, host, request, error);
+  if (!policy.choice)
+    return back_up(&(Restricted){problem, policy}, host, (Backup){values, .next = backup}, error);
+  const Transitions *t = problem->transitions;
+  int64_t work = t->states * (4 + t->pair_entries / t->pairs);
+  Application chosen = {problem, policy.choice, values, backup};
+  Span span = span_over_ranges(host, t->states, work, apply_choices, &chosen);
+  return isfinite(span.low) ? STATUS_OK : fail_overflow(error);
 }
 
 Status operator_q(const Problem *problem, const double *values, const Host *host, double *q,
                   Error *error) {
   const Transitions *t = problem->transitions;
-  Affine pairs = pair_values(problem);
-  vector_apply(host, &pairs, t->pairs, t->pair_entries, values, q);
-  return isfinite(vector_span(host, q, NULL, t->pairs).low) ? STATUS_OK : fail_overflow(error);
+  Application all = {problem, NULL, values, q};
+  Span span = span_over_ranges(host, t->pairs, t->pair_entries + 2 * t->pairs, apply_pairs, &all);
+  return isfinite(span.low) ? STATUS_OK : fail_overflow(error);
 }
