@@ -20,9 +20,10 @@ local function script_of(kind, subject, options)
   local program = require "bellman.plot.program"
   local run = program.run
   local _ <close> = setmetatable({}, { __close = function() program.run = run end })
-  function program.run(name, flags, input)
-    run(name, flags, input)
-    return input
+  function program.run(drawing)
+    program.run = run
+    run(drawing)
+    return drawing.input
   end
   return plot[kind](subject, nil, options)
 end
@@ -66,6 +67,16 @@ describe("plots", function()
     local large = bellman.load("gridworld", { size = 40 }):solve()
     assert.matches("data:image/png", plot.values(large), 1, true)
     shows(plot.policy(large), "Pale: the bound cannot tell this action from another.")
+  end)
+
+  it("put each state's colour in its own pixel", function()
+    local field = bellman.mdp {
+      discount = 0.5, states = bellman.space { { "y", 0, 29 }, { "x", 0, 49 } }, actions = 1,
+      transition = function(s, _, to) to(s) end,
+    }
+    local pixels = script_of("values", field:values(function(s) return s.x == 3 and s.y == 2 and 1 or 0 end))
+    local low, high = "\x44\x01\x54", "\xFD\xE7\x25"
+    assert.is_true(pixels:sub(-4500) == low:rep(103) .. high .. low:rep(1396))
   end)
 
   it("show mixes, steps left, early stops and infinite values", function()

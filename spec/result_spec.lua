@@ -213,6 +213,20 @@ describe("printing", function()
     assert.matches("push    -2", tostring(game:q(0).R), 1, true)
   end)
 
+  it("explains a state by its best actions and likeliest next states, of however many", function()
+    local text = bellman.mdp {
+      discount = 0.5, states = 9, actions = 100,
+      reward = function(_, a) return a % 50 end,
+      transition = function(_, _, to)
+        for s = 1, 9 do to(s, 0.05, s) end
+        to(7, 0.15, 2)
+        to(2, 0.4)
+      end,
+    }:solve():explain(1)
+    assert.matches("leads to\n%* +49 [^\n]*\n%* +99 [^\n]*\n +48 ", text)
+    assert.matches(" 2 (0.45), 7 (0.2), 1 (0.05), and 6 more\n... 60 more ...", text, 1, true)
+  end)
+
   it("explains a state, best action first", function()
     local text = small.game():solve { method = "policy_iteration" }:explain("L")
     assert.matches("%* +push +3 +8%.000000 +R %(1%)\n +hold +0 +4%.000000 +L %(1%)", text)

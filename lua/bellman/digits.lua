@@ -75,6 +75,15 @@ function digits.at_most(x)
   return text
 end
 
+--- A count with its noun, as in "1 step" or "2,500 states".
+---@param count integer
+---@param noun string
+---@return string
+function digits.counted(count, noun)
+  local grouped = ("%d"):format(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
+  return ("%s %s%s"):format(grouped, noun, count == 1 and "" or "s")
+end
+
 --- A number whose error is not known.
 ---@param x number
 ---@return string

@@ -3,6 +3,8 @@ local core = require "bellman.core"
 local digits = require "bellman.digits"
 local results = require "bellman.result"
 
+local counted = digits.counted
+
 local display = {}
 
 --- A longer table shows only so many rows from each end.
@@ -97,14 +99,22 @@ local function inline(count, item, most)
   return table.concat(items, ", ")
 end
 
---- A list of the places 1 to `count`, by falling score and then in order.
+--- The best few of the places 1 to `count`, by falling score and then in order.
 ---@param count integer
 ---@param score fun(i: integer): number
+---@param most integer
 ---@return integer[]
-local function ranking(count, score)
-  local order = {}
-  for i = 1, count do order[i] = i end
-  table.sort(order, function(i, j) return score(i) > score(j) or score(i) == score(j) and i < j end)
+local function ranking(count, score, most)
+  local order, scores = {}, {}
+  for i = 1, count do
+    local own, place = score(i), #order + 1
+    while place > 1 and own > scores[place - 1] do place = place - 1 end
+    if place <= most then
+      table.insert(order, place, i)
+      table.insert(scores, place, own)
+      order[most + 1], scores[most + 1] = nil, nil
+    end
+  end
   return order
 end
 
@@ -114,7 +124,7 @@ end
 function display.mix(mix)
   if #mix == 1 then return name(mix[1][1]) end
   local long = #mix > MOST_INLINE
-  local order = ranking(#mix, function(i) return long and mix[i][2] or 0 end)
+  local order = ranking(#mix, function(i) return long and mix[i][2] or 0 end, MOST_INLINE)
   return inline(#mix, function(i)
     local entry = mix[order[i]]
     return ("%s %.4g"):format(name(entry[1]), entry[2])
@@ -146,13 +156,6 @@ function display.q(q)
     end
     return { name(s), #row > 0 and inline(#row, item, MOST_INLINE) or "-" }
   end)
-end
-
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
 local STOPS = {
@@ -215,11 +218,16 @@ end
 local function ties(result, state)
   local chosen, others = result.policy[state], {}
   if chosen == nil or getmetatable(chosen) == core.view_metatables.mix then return nil end
-  for _, action in ipairs(result:best_actions(state)) do
-    if type(action) ~= type(chosen) or name(action) ~= name(chosen) then others[#others + 1] = action end
+  local best, own = result:best_actions(state), name(chosen)
+  local count = #best
+  for _, action in ipairs(best) do
+    if action == chosen or type(action) == "table" and type(chosen) == "table" and name(action) == own then
+      count = count - 1
+    elseif #others < MOST_OUTCOMES then
+      others[#others + 1] = name(action)
+    end
   end
-  return others[1] ~= nil and "or " .. inline(#others, function(i) return name(others[i]) end, MOST_OUTCOMES)
-    or nil
+  return count > 0 and "or " .. inline(count, function(i) return others[i] end, MOST_OUTCOMES) or nil
 end
 
 ---@param result bellman.Result
@@ -269,11 +277,10 @@ end
 ---@param action any
 ---@return string
 local function likeliest_outcomes(model, state, action)
-  local outcomes = model:outcomes(state, action)
-  local order = ranking(#outcomes, function(i) return outcomes[i].probability end)
-  return inline(#order, function(i)
-    local outcome = outcomes[order[i]]
-    return ("%s (%.3g)"):format(name(outcome.next), outcome.probability)
+  local states = core.model_sets(model)
+  local moves, count = core.likeliest_moves(model, state, action, MOST_OUTCOMES)
+  return inline(count, function(i)
+    return ("%s (%.3g)"):format(name(states[moves[i].position]), moves[i].probability)
   end, MOST_OUTCOMES)
 end
 
@@ -287,17 +294,14 @@ local function action_table(result, state)
   local function middle(entry) return entry.low / 2 + entry.high / 2 end
   ---@type (string[]|string)[]
   local rows = { { " ", "action", "reward", "q", "leads to" } }
-  for place, i in ipairs(ranking(#actions, function(i) return sign * middle(actions[i]) end)) do
-    if place > MOST_ROWS then
-      rows[#rows + 1] = ("... %d more ..."):format(#actions - MOST_ROWS)
-      break
-    end
+  for _, i in ipairs(ranking(#actions, function(i) return sign * middle(actions[i]) end, MOST_ROWS)) do
     local entry = actions[i]
     rows[#rows + 1] = {
       entry.best and "*" or " ", name(entry.action), digits.plain(entry.reward),
       digits.within(middle(entry), entry.low, entry.high), likeliest_outcomes(model, state, entry.action),
     }
   end
+  if #actions > MOST_ROWS then rows[#rows + 1] = ("... %d more ..."):format(#actions - MOST_ROWS) end
   return lay_out(rows, NUMERIC)
 end
 

@@ -30,6 +30,7 @@ local results = require "bellman.result"
 ---@field downward boolean whether y's first place is at the top
 ---@field is_map boolean false where a line for each place of y reads better
 ---@field fixed [bellman.PictureAxis, integer][] each other axis, with the place that is shown
+---@field maps table<string, bellman.Map> those made so far, by their steps
 local Layout = {}
 Layout.__index = Layout
 
@@ -135,8 +136,7 @@ end
 ---@param held table<bellman.PictureAxis, integer>
 local function fix_others(self, held)
   self.fixed = {}
-  local start = #self.axes > 1 and self.model:starts()[1]
-  local usual = start and core.position(self.states, start[1])
+  local usual = core.start_at(self.model, 1)
   if not usual or self.x:place_of(usual) < 0 then usual = #self.states // 2 + 1 end
   for _, other in ipairs(self.axes) do
     if other ~= self.x and other ~= self.y then
@@ -150,6 +150,7 @@ end
 ---@return bellman.Layout
 function layout.new(subject, options)
   local self = setmetatable(parts_of(subject), Layout)
+  self.maps = {}
   add_axes(self)
   local held = read_where(self, options.where or {})
   choose_axes(self, options, held)
@@ -185,6 +186,19 @@ end
 ---@field low number of the tiles' means
 ---@field high number
 ---@field partly_infinite boolean? whether any tile has both finite and infinite values
+---@field with_policy boolean?
+
+---@param map bellman.Map
+local function add_range(map)
+  local low, high = math.huge, -math.huge
+  for i = 1, #map do
+    local mean = map[i].mean
+    if mean and mean < low then low = mean end
+    if mean and mean > high then high = mean end
+    if map[i].low then map.partly_infinite = true end
+  end
+  map.low, map.high = low, high
+end
 
 --- The states as at most so many tiles.
 ---@param columns integer
@@ -193,15 +207,14 @@ end
 ---@return bellman.Map
 function Layout:map(columns, rows, with_policy)
   local across, along = self.x:cut(columns), self.y:cut(rows)
+  local steps = across.step .. " by " .. along.step
+  if self.maps[steps] and (self.maps[steps].with_policy or not with_policy) then return self.maps[steps] end
   local map = core.tiles(self:request({ across, along }, with_policy)) --[[@as bellman.Map]]
   if #map == 0 then check.fail("there is no state with %s", self:slice()) end
   map.x_step, map.y_step = across.step, along.step
   map.columns, map.rows = across.high // across.step + 1, along.high // along.step + 1
-  map.low, map.high = math.huge, -math.huge
-  for _, tile in ipairs(map) do
-    map.partly_infinite = map.partly_infinite or tile.mean and tile.most - tile.least == math.huge
-    map.low, map.high = math.min(map.low, tile.mean or math.huge), math.max(map.high, tile.mean or -math.huge)
-  end
+  map.with_policy, self.maps[steps] = with_policy, map
+  add_range(map)
   if map.high > map.low and map.high - map.low <= self:noise() then map.high = map.low end
   return map
 end

@@ -5,6 +5,7 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local digits = require "bellman.digits"
 local display = require "bellman.display"
+local drawings = require "bellman.plot.drawings"
 local expect = require "bellman.expect"
 local program = require "bellman.plot.program"
 local replace = require "bellman.replace"
@@ -70,13 +71,15 @@ local function listing(id, text)
   return text and element(('pre id="%s"'):format(id), text) or ""
 end
 
+local IN_ADDRESS = {}
+for byte = 0, 255 do IN_ADDRESS[string.char(byte)] = ("%%%02X"):format(byte) end
+
 --- As an image of its own, an SVG can neither run a script nor clash with another.
 ---@param svg string
 ---@param description string
 ---@return string
 local function image(svg, description)
-  local data = svg:gsub("[\0-\31\"#%%&<>\\\127-\255]",
-    function(byte) return ("%%%02X"):format(byte:byte()) end)
+  local data = svg:gsub("[\0-\31\"#%%&<>\\\127-\255]", IN_ADDRESS)
   return ('<img alt="%s" src="data:image/svg+xml,%s">'):format(description, data)
 end
 
@@ -133,17 +136,27 @@ local function answer(result)
   return table.concat(parts, "\n")
 end
 
---- A plot as an element, or else a paragraph that names the package it needs.
+--- Each plot as an element, or else as a paragraph that names the package it needs.
+---@param subjects table<string, any> by the kind of plot
+---@param view bellman.LayoutOptions
 ---@param missing table<string, boolean> gains what is said of a program that is not there
----@param kind string
----@param subject any
----@param view bellman.LayoutOptions?
----@return string
-local function picture(missing, kind, subject, view)
-  local lack = program.missing(kind == "graph" and "dot" or "gnuplot")
-  if not lack then return image(bellman.plot[kind](subject, nil, view), DESCRIPTIONS[kind]) end
-  missing[lack] = true
-  return element(WARNING, ("%s: %s."):format(DESCRIPTIONS[kind], lack))
+---@return table<string, string>
+local function pictures(subjects, view, missing)
+  local lacks = { dot = program.missing "dot", gnuplot = program.missing "gnuplot" }
+  local elements, kinds, drawn = {}, {}, {}
+  for _, kind in ipairs(check.names(subjects)) do
+    local lack, has_view = lacks[kind == "graph" and "dot" or "gnuplot"], kind == "policy" or kind == "values"
+    if lack then
+      missing[lack], elements[kind] = true, element(WARNING, ("%s: %s."):format(DESCRIPTIONS[kind], lack))
+    else
+      kinds[#kinds + 1] = kind
+      drawn[#kinds] = drawings[kind](subjects[kind], has_view and view or {}, "svg")
+    end
+  end
+  for i, svg in ipairs { program.run(table.unpack(drawn)) } do
+    elements[kinds[i]] = image(svg, DESCRIPTIONS[kinds[i]])
+  end
+  return elements
 end
 
 ---@param result bellman.Result
@@ -155,16 +168,19 @@ local function body(result, options, missing)
   local function section(heading, ...)
     parts[#parts + 1] = table.concat({ element("h2", heading), ... }, "\n")
   end
+  local trace = options.trace or result.trace
+  local shown = pictures({
+    policy = result.policy and result,
+    values = result,
+    graph = model.transition_count <= MOST_MOVES and model or result,
+    convergence = trace and #trace > 1 and trace or nil,
+  }, view, missing)
   section("The model", listing("model", model:describe()))
   section("The answer", answer(result))
-  if result.policy then
-    section("The policy", picture(missing, "policy", result, view),
-      listing("policy", sketch.policy(result, view)))
-  end
-  section("The values", picture(missing, "values", result, view), listing("values", tostring(result)))
-  section("The moves", picture(missing, "graph", model.transition_count <= MOST_MOVES and model or result))
-  local trace = options.trace or result.trace
-  if trace and #trace > 1 then section("Convergence", picture(missing, "convergence", trace)) end
+  if shown.policy then section("The policy", shown.policy, listing("policy", sketch.policy(result, view))) end
+  section("The values", shown.values, listing("values", tostring(result)))
+  section("The moves", shown.graph)
+  if shown.convergence then section("Convergence", shown.convergence) end
   section("To reproduce it", listing("command", options.command or own_command()),
     element("p", ("Bellman %s found this in %.2f ms."):format(bellman.version, 1000 * result.seconds)))
   return table.concat(parts, "\n")

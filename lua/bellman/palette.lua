@@ -38,7 +38,8 @@ end
 ---@param high number
 ---@return number
 function palette.share(x, low, high)
-  return high > low and math.max(0, math.min(1, (x / 2 - low / 2) / (high / 2 - low / 2))) or 0.5
+  if high <= low then return 0.5 end
+  return x <= low and 0 or x >= high and 1 or (x / 2 - low / 2) / (high / 2 - low / 2)
 end
 
 ---@param share number from 0 to 1

@@ -1,33 +1,35 @@
 --- A model in a few lines.
 local core = require "bellman.core"
+local counted = require("bellman.digits").counted
 
 local SHOWN = 6
 
+--- The first few of so many items, and the last.
 ---@param count integer
----@param noun string
+---@param item fun(i: integer): string
 ---@return string
-local function counted(count, noun)
-  local digits = ("%d"):format(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
-  return ("%s %s%s"):format(digits, noun, count == 1 and "" or "s")
-end
-
---- The first few items of a list, and its last.
----@param list any
----@param show fun(item: any): string
----@return string
-local function sample(list, show)
+local function sample(count, item)
   local parts = {}
-  for i = 1, #list <= SHOWN and #list or SHOWN // 2 do parts[i] = show(list[i]) end
-  if #list > SHOWN then parts[#parts + 1] = "..., " .. show(list[#list]) end
+  for i = 1, count <= SHOWN and count or SHOWN // 2 do parts[i] = item(i) end
+  if count > SHOWN then parts[#parts + 1] = "..., " .. item(count) end
   return table.concat(parts, ", ")
 end
 
----@param model bellman.Model
+---@param set bellman.Set
 ---@return string
-local function start_of(model)
-  local starts = model:starts()
-  if #starts == 1 then return core.quote(starts[1][1]) end
-  return sample(starts, function(start) return ("%s (%.4g)"):format(core.quote(start[1]), start[2]) end)
+local function members(set)
+  return sample(#set, function(i) return core.quote(set[i]) end)
+end
+
+---@param model bellman.Model
+---@param states bellman.Set
+---@return string
+local function start_of(model, states)
+  local count = core.start_count(model)
+  return sample(count, function(i)
+    local position, probability = core.start_at(model, i)
+    return core.quote(states[position]) .. (count > 1 and (" (%.4g)"):format(probability) or "")
+  end)
 end
 
 ---@param model bellman.Model
@@ -48,13 +50,13 @@ return function(model)
   local lines = { title_of(model) }
   local function add(heading, text) lines[#lines + 1] = ("  %-22s %s"):format(heading, text) end
   local states, actions = core.model_sets(model)
-  add(counted(model.state_count, "state"), sample(states, core.quote))
-  if actions then add(counted(#actions, "action"), sample(actions, core.quote)) end
+  add(counted(model.state_count, "state"), members(states))
+  if actions then add(counted(#actions, "action"), members(actions)) end
   local sizes = counted(model.row_count, "distinct row")
   if actions then sizes = ("%s, with %s"):format(counted(model.pair_count, "state-action pair"), sizes) end
   add(counted(model.transition_count, "transition"), "in " .. sizes)
   if model.terminal_count > 0 then add("terminal", counted(model.terminal_count, "state")) end
-  if model.has_start then add("start", start_of(model)) end
+  if model.has_start then add("start", start_of(model, states)) end
   if #model.measures > 0 then add("measures", table.concat(model.measures, ", ")) end
   if actions and not model.has_rewards then add("rewards", "all 0") end
   for _, note in ipairs(model:notes()) do add("note", note) end

@@ -21,13 +21,12 @@
 
 ---@class bellman.Tile
 ---@field index integer from 0, with the first cut changing fastest
----@field count integer of states
 ---@field state integer the position of a typical state
 ---@field least number
 ---@field most number
----@field low number? this and the next two are of the finite values
+---@field mean number? of the finite values
+---@field low number? with `high`, the range of those, where there are infinite ones too
 ---@field high number?
----@field mean number?
 ---@field action integer? the place of the commonest; nil where most states are terminal
 ---@field rival integer?
 
@@ -38,6 +37,9 @@
 ---@field slope -1|0|1 how the action changes with the state
 ---@field least number
 ---@field most number
+
+---A next state, by its position, and the reward of going there times the probability.
+---@alias bellman.Move { position: integer, probability: number, paid: number }
 
 ---@class bellman.core
 local core = {}
@@ -78,6 +80,26 @@ function core.tiles(request) end
 ---@param request table the same, with `signature`, `place`, `most` and any of `positions` and `amounts`
 ---@return bellman.Stretch[]? runs nil if there are more than `most`
 function core.runs(request) end
+
+---@param model bellman.Model
+---@param state any
+---@param action any ignored in a reward process
+---@param most integer
+---@param among table<integer, any>? the positions of the only states to list
+---@return bellman.Move[] moves the likeliest first
+---@return integer count of all next states
+---@return bellman.Move rest the sum of those that are not listed
+function core.likeliest_moves(model, state, action, most, among) end
+
+---@param model bellman.Model
+---@return integer
+function core.start_count(model) end
+
+---@param model bellman.Model
+---@param i integer
+---@return integer? position that of the i-th start state
+---@return number probability
+function core.start_at(model, i) end
 
 ---@return integer? columns nil unless standard output is a terminal; 0 if that does not know
 function core.screen_columns() end

@@ -27,10 +27,13 @@ static void split_fields(Key key, Fields *fields) {
   }
 }
 
+static bool same_key(Key a, Key b) {
+  return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+}
+
 static bool same_names(const Fields *a, const Fields *b) {
   for (int i = 0; i < a->count && a->count == b->count; i++)
-    if (a->name[i].size != b->name[i].size ||
-        memcmp(a->name[i].bytes, b->name[i].bytes, a->name[i].size) != 0)
+    if (!same_key(a->name[i], b->name[i]))
       return false;
   return a->count == b->count;
 }
@@ -45,28 +48,49 @@ static int compare_points(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-/* Gives whether the labels are all finite numbers, and if so sorts them. */
-static bool sort_points(const Labels *labels, Point *points) {
-  int32_t count = labels_count(labels);
-  bool numeric = true, ascending = true;
+static double number_of(const Labels *labels, int32_t label) {
   KeyBuffer buffer;
-  for (int32_t i = 0; i < count; i++) {
-    Key key = labels_key(labels, i, &buffer);
-    Token token = key_read(&key.bytes);
-    double number = token.kind == TOKEN_INTEGER ? (double)token.integer
-                    : token.kind == TOKEN_FLOAT ? token.number
-                                                : NAN;
-    points[i] = (Point){number, i};
-    numeric = numeric && isfinite(number);
-    ascending = ascending && (i == 0 || points[i - 1].number <= number);
+  Key key = labels_key(labels, label, &buffer);
+  Token token = key_read(&key.bytes);
+  return token.kind == TOKEN_INTEGER ? (double)token.integer
+         : token.kind == TOKEN_FLOAT ? token.number
+                                     : NAN;
+}
+
+/* Gives whether the labels are all finite numbers, and if so sets them. */
+static bool read_numbers(const Labels *labels, double *numbers, bool *ascending) {
+  int64_t low = 0;
+  bool is_range = labels_is_range(labels, &low);
+  for (int32_t i = 0, count = labels_count(labels); i < count; i++) {
+    numbers[i] = is_range ? (double)(low + i) : number_of(labels, i);
+    if (!isfinite(numbers[i]))
+      return false;
+    *ascending &= i == 0 || numbers[i - 1] <= numbers[i];
   }
-  if (numeric && !ascending)
-    qsort(points, (size_t)count, sizeof *points, compare_points);
-  return numeric;
+  return true;
+}
+
+/* Sorts the numbers, and sets the order of their labels and each label's rank. */
+static void sort_numbers(lua_State *L, double *numbers, int32_t count, int32_t *order,
+                         int32_t *rank) {
+  Point *points = push_array(L, count, sizeof *points);
+  for (int32_t i = 0; i < count; i++)
+    points[i] = (Point){numbers[i], i};
+  qsort(points, (size_t)count, sizeof *points, compare_points);
+  for (int32_t i = 0; i < count; i++) {
+    numbers[i] = points[i].number;
+    order[i] = points[i].label;
+    rank[order[i]] = i;
+  }
+}
+
+static void share_column(lua_State *L, int axis, const char *name, const char *source) {
+  lua_getfield(L, axis, source);
+  lua_setfield(L, axis, name);
 }
 
 /* Pushes the axis whose values are the set at `set`. On entry, `place` has each item's label in
- * that set, or -1. */
+ * that set, or -1. It is NULL where the items are those labels. */
 static void push_axis(lua_State *L, int set, int32_t *place, int32_t items) {
   const Labels *labels = to_labels(L, set);
   int32_t count = labels_count(labels);
@@ -74,20 +98,24 @@ static void push_axis(lua_State *L, int set, int32_t *place, int32_t items) {
   int axis = lua_gettop(L);
   lua_pushvalue(L, set);
   lua_setfield(L, axis, "labels");
-  Point *points = push_array(L, count, sizeof *points);
-  int32_t *order = push_array(L, count, sizeof *order), *rank = push_array(L, count, sizeof *rank);
   double *numbers = push_array(L, count, sizeof *numbers);
-  bool numeric = sort_points(labels, points);
-  for (int32_t i = 0; i < count; i++) {
-    order[i] = points[i].label;
-    numbers[i] = points[i].number;
-    rank[order[i]] = i;
-  }
-  for (int32_t i = 0; i < items; i++)
+  bool ascending = true, numeric = read_numbers(labels, numbers, &ascending);
+  int32_t *order = push_array(L, count, sizeof *order), *rank = order;
+  for (int32_t i = 0; i < count; i++)
+    order[i] = i;
+  if (numeric && !ascending)
+    sort_numbers(L, numbers, count, order, rank = push_array(L, count, sizeof *rank));
+  for (int32_t i = 0; rank != order && i < items; i++)
     place[i] = place[i] < 0 ? -1 : rank[place[i]];
   set_column(L, axis, "order", order, count, sizeof *order);
-  set_column(L, axis, "rank", rank, count, sizeof *rank);
-  set_column(L, axis, "place", place, items, sizeof *place);
+  if (rank == order)
+    share_column(L, axis, "rank", "order");
+  else
+    set_column(L, axis, "rank", rank, count, sizeof *rank);
+  if (place)
+    set_column(L, axis, "place", place, items, sizeof *place);
+  else
+    share_column(L, axis, "place", "rank");
   if (numeric)
     set_column(L, axis, "numbers", numbers, count, sizeof *numbers);
   lua_settop(L, axis);
@@ -101,11 +129,8 @@ static const Labels *check_labels(lua_State *L) {
 }
 
 static int whole_axis(lua_State *L) {
-  int32_t count = labels_count(check_labels(L));
-  int32_t *place = push_array(L, count, sizeof *place);
-  for (int32_t i = 0; i < count; i++)
-    place[i] = i;
-  push_axis(L, 1, place, count);
+  check_labels(L);
+  push_axis(L, 1, NULL, 0);
   return 1;
 }
 
@@ -128,6 +153,27 @@ static int32_t sort_into_fields(lua_State *L, const Labels *labels, const Fields
   return strays;
 }
 
+/* The same for a grid, whose labels need not be read: each field runs through its values in turn.
+ */
+static void sort_grid(lua_State *L, const Labels *grid, const Fields *form, Labels *const *values,
+                      int32_t *const *place) {
+  KeyBuffer buffer;
+  for (int32_t field = form->count - 1, stride = 1; field >= 0; field--) {
+    Key name;
+    const Labels *own = labels_field(grid, field, &name);
+    int i = 0;
+    while (i < form->count - 1 && !same_key(form->name[i], name))
+      i++;
+    int32_t count = labels_count(own), period = stride * count, size = labels_count(grid);
+    for (int32_t value = 0; value < count; value++)
+      if (labels_intern(values[i], labels_key(own, value, &buffer)) < 0)
+        raise_error(L, "not enough memory");
+    for (int32_t label = 0; label < size; label++)
+      place[i][label] = label < period ? label / stride : place[i][label - period];
+    stride = period;
+  }
+}
+
 /* The middle label gives the form, as one such as "done" tends to come first or last. */
 static int field_axes(lua_State *L) {
   const Labels *labels = check_labels(L);
@@ -144,7 +190,11 @@ static int field_axes(lua_State *L) {
     values[i] = push_new_labels(L);
     place[i] = push_array(L, count, sizeof(int32_t));
   }
-  int32_t strays = sort_into_fields(L, labels, &form, values, place);
+  int32_t strays = 0;
+  if (labels_field_count(labels) == form.count)
+    sort_grid(L, labels, &form, values, place);
+  else
+    strays = sort_into_fields(L, labels, &form, values, place);
   lua_createtable(L, form.count, 0);
   for (int i = 0; i < form.count; i++) {
     push_axis(L, 2 + 2 * i, place[i], count);

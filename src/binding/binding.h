@@ -47,6 +47,9 @@ const char *push_quoted(lua_State *L, int index);
 /* The state that the Lua value at `index` names. An unknown one is an error. */
 int32_t check_state(lua_State *L, const Model *model, int index);
 
+/* The pair that arguments 2 and 3 name. A reward process needs no action. */
+int64_t check_pair(lua_State *L, const Model *model);
+
 /* Pushes a new metatable, registered under `name` and hidden from getmetatable, so that no script
  * can finalise an object that is in use. */
 void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods);

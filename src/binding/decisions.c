@@ -1,10 +1,12 @@
 /* What a policy does in each state, as columns for a picture: its action, a rival that ties with it
  * or is mixed with it, and a signature that is equal where all such rivals are. */
+#include <float.h>
 #include <math.h>
 
 #include "binding/columns.h"
 #include "binding/signs.h"
 #include "binding/solution.h"
+#include "solve/operators.h"
 
 typedef struct {
   const Model *model;
@@ -16,7 +18,8 @@ typedef struct {
   const Solution *after;
   Problem problem;
   Interval *limits; /* of one state's pairs */
-  double *onward;   /* rows: a limit of a pair's value less its reward, NaN until known; or NULL */
+  double *q;        /* pairs */
+  double blur;      /* generously, how far a pair's limits may be from its q, but for its reward */
 } Decisions;
 
 static int32_t place_of(const Decisions *d, int32_t state, int32_t position) {
@@ -46,19 +49,35 @@ static void read_mix(Decisions *d, int32_t state, const double *weight) {
   d->rival[state] = second < 0 ? -1 : place_of(d, state, second);
 }
 
-/* Whether a pair falls short of `floor` by far more than rounding. It costs one product for each
- * distinct row, where the proved limits cost one for each pair. */
-static bool is_plainly_worse(Decisions *d, int64_t pair, double floor) {
-  if (!d->onward)
-    return false;
-  double *onward = &d->onward[pair_row(d->problem.transitions, pair)];
-  double reward = d->problem.reward[pair];
-  if (isnan(*onward)) {
-    Interval limits = solution_pair_bounds(&d->problem, d->after, pair);
-    double slack = 1e-9 * (fabs(reward) + fabs(limits.high));
-    *onward = limits.high - reward + slack;
+/* Whether one pair falls short of another by more than their limits could make up for. One backup
+ * shows that of most pairs, at a small part of the cost of their limits. */
+static inline bool is_plainly_worse(const Decisions *d, int64_t pair, int64_t other) {
+  double gap = d->q[other] - d->q[pair];
+  double rewards = fabs(d->problem.reward[pair]) + fabs(d->problem.reward[other]);
+  return gap > 2 * d->blur + 1e-12 * rewards && gap < INFINITY;
+}
+
+static bool is_plainly_best(const Decisions *d, int32_t state, int32_t chosen) {
+  const int64_t *first = &d->model->transitions->first_pair[state];
+  int64_t worse = 0;
+  for (int64_t pair = first[0]; pair < first[1]; pair++)
+    worse += is_plainly_worse(d, pair, first[0] + chosen);
+  return worse == first[1] - first[0] - 1;
+}
+
+static double find_blur(const Decisions *d) {
+  const Transitions *t = d->problem.transitions;
+  double error = 0, size = DBL_MIN;
+  for (int32_t state = 0; state < t->states; state++) {
+    Interval limits = solution_bounds(&d->problem, d->after, state);
+    double value = d->after->values[state];
+    if (isinf(value) && limits.low == limits.high)
+      continue;
+    double spread = fabs(limits.high - value) + fabs(value - limits.low);
+    error = spread <= error ? error : isnan(spread) ? INFINITY : spread;
+    size = fabs(value) > size ? fabs(value) : size;
   }
-  return reward + *onward + 1e-9 * fabs(reward) < floor;
+  return error + 16 * UNIT_ROUNDOFF * (t->widest + 8.0) * (size + error);
 }
 
 static void find_ties(Decisions *d, int32_t state, int32_t chosen) {
@@ -70,7 +89,7 @@ static void find_ties(Decisions *d, int32_t state, int32_t chosen) {
   for (int32_t i = 0; i < count; i++) {
     if (i == chosen)
       continue;
-    d->limits[i] = is_plainly_worse(d, first + i, assured)
+    d->limits[i] = is_plainly_worse(d, first + i, first + chosen)
                        ? (Interval){-INFINITY, -INFINITY}
                        : solution_pair_bounds(&d->problem, d->after, first + i);
     assured = d->limits[i].low > assured ? d->limits[i].low : assured;
@@ -88,11 +107,12 @@ static void prepare_ties(lua_State *L, Decisions *d) {
   for (int32_t state = 0; state < t->states; state++)
     most = pair_count(t, state) > most ? pair_count(t, state) : most;
   d->problem = check_problem(L, 3);
-  t = d->problem.transitions;
   d->limits = push_array(L, most, sizeof *d->limits);
-  d->onward = t->rows.count < t->pairs / 2 ? push_array(L, t->rows.count, sizeof *d->onward) : NULL;
-  for (int64_t row = 0; d->onward && row < t->rows.count; row++)
-    d->onward[row] = NAN;
+  d->q = push_array(L, t->pairs, sizeof *d->q);
+  d->blur = find_blur(d);
+  Host host = lua_host(L, 0);
+  Error error;
+  raise_unless_ok(L, operator_q(&d->problem, d->after->values, &host, d->q, &error), &error);
 }
 
 static void decide(Decisions *d, const View *policy, int32_t state) {
@@ -108,7 +128,7 @@ static void decide(Decisions *d, const View *policy, int32_t state) {
     return;
   }
   d->action[state] = place_of(d, state, policy->choice[state]);
-  if (d->after && pair_count(t, state) > 1)
+  if (d->after && !is_plainly_best(d, state, policy->choice[state]))
     find_ties(d, state, policy->choice[state]);
 }
 

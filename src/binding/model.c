@@ -161,8 +161,7 @@ static int model_is_terminal(lua_State *L) {
   return 1;
 }
 
-/* The pair that arguments 2 and 3 name. A reward process needs no action. */
-static int64_t check_pair(lua_State *L, const Model *model) {
+int64_t check_pair(lua_State *L, const Model *model) {
   int32_t state = check_state(L, model, 2), position = 0;
   if (model->names->actions)
     position = model_position(model, state, find_label(L, model->names->actions, 3));

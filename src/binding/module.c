@@ -30,6 +30,7 @@ void open_solution(lua_State *L);
 void open_axes(lua_State *L);
 void open_decisions(lua_State *L);
 void open_tiles(lua_State *L);
+void open_moves(lua_State *L);
 void open_screen(lua_State *L);
 void open_solving(lua_State *L);
 void open_budget(lua_State *L);
@@ -92,6 +93,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_axes(L);
   open_decisions(L);
   open_tiles(L);
+  open_moves(L);
   open_screen(L);
   open_solving(L);
   open_budget(L);

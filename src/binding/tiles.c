@@ -27,11 +27,15 @@ static void apply_cut(lua_State *L, Tiling *tiling, int32_t *tile_of) {
   int64_t stride = tiling->tiles;
   tiling->tiles *= (high - low) / step + 1;
   insist(L, tiling->tiles < INT32_MAX, "too many tiles");
-  for (int64_t s = 0; s < tiling->states; s++) {
+  int32_t *offset = push_array(L, high - low + 1, sizeof *offset);
+  for (int64_t at = 0, tile = 0; at <= high - low; tile++)
+    for (int64_t i = 0; i < step && at <= high - low; i++)
+      offset[at++] = (int32_t)(stride * tile);
+  for (int64_t s = 0, states = tiling->states; s < states; s++) {
     bool shown = tile_of[s] >= 0 && place[s] >= low && place[s] <= high;
-    tile_of[s] =
-        shown ? tile_of[s] + (int32_t)stride * ((place[s] - (int32_t)low) / (int32_t)step) : -1;
+    tile_of[s] = shown ? tile_of[s] + offset[place[s] - low] : -1;
   }
+  lua_pop(L, 1);
 }
 
 static int32_t *push_zeros(lua_State *L, int64_t count) {
@@ -72,8 +76,8 @@ static Tiling read_request(lua_State *L) {
   return tiling;
 }
 
-/* Sets the least and greatest value of some states, and the same with the mean of the finite ones.
- */
+/* Sets the least and greatest value of some states, and the mean of the finite ones, with their
+ * range if that is another. */
 static void set_values(lua_State *L, const Tiling *tiling, const int32_t *member, int32_t count) {
   double least = INFINITY, most = -INFINITY, low = INFINITY, high = -INFINITY;
   long double sum = 0;
@@ -93,9 +97,11 @@ static void set_values(lua_State *L, const Tiling *tiling, const int32_t *member
   set_number(L, "most", most);
   if (finite == 0)
     return;
+  set_number(L, "mean", (double)(sum / finite));
+  if (finite == count)
+    return;
   set_number(L, "low", low);
   set_number(L, "high", high);
-  set_number(L, "mean", (double)(sum / finite));
 }
 
 /* Sets the commonest action of some states, and gives one that takes it and is typical in having a
@@ -131,9 +137,8 @@ static int tiles(lua_State *L) {
     int32_t count = tiling.first[k + 1] - tiling.first[k];
     if (count == 0)
       continue;
-    lua_createtable(L, 0, 12);
+    lua_createtable(L, 0, 8);
     set_integer(L, "index", k);
-    set_integer(L, "count", count);
     if (tiling.value)
       set_values(L, &tiling, member, count);
     set_integer(L, "state",

@@ -34,9 +34,9 @@ local function add_notes(model, unchosen, has_observations)
     note(model, ("the reward is %s, the first of the file's %d sets; `reward` chooses another"):format(
       check.quote(unchosen[1]), #unchosen), "reward")
   end
-  local starts = model:starts()
-  if #starts > 1 then
-    note(model, ("the value from the start is the mean over %d initial states"):format(#starts), "start")
+  local starts = core.start_count(model)
+  if starts > 1 then
+    note(model, ("the value from the start is the mean over %d initial states"):format(starts), "start")
   end
 end
 

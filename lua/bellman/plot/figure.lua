@@ -1,7 +1,6 @@
 --- One picture for gnuplot: its settings and its layers of data. All text enters through `quote`.
 local caption = require "bellman.caption"
 local core = require "bellman.core"
-local program = require "bellman.plot.program"
 
 ---@class bellman.Figure
 ---@field options bellman.PlotOptions
@@ -10,6 +9,7 @@ local program = require "bellman.plot.program"
 ---@field noise number? a spread of y so small that it may be all error, and is drawn flat
 ---@field lines string[]
 ---@field layers string[]
+---@field pixels string? those of its image
 ---@field notes string[] what a reader must know, shown under the picture
 local Figure = {}
 Figure.__index = Figure
@@ -116,6 +116,18 @@ function Figure:add(rows, style, name)
   self:draw(block .. " " .. style, name)
 end
 
+--- Adds the picture's one image, whose first pixel has its corner at -0.5, -0.5.
+---@param pixels string three bytes for each, row after row
+---@param columns integer
+---@param width integer of a pixel
+---@param height integer
+function Figure:add_image(pixels, columns, width, height)
+  self.pixels = pixels
+  self:draw(('"-" binary array=(%d,%d) format="%%3uchar" dx=%d dy=%d origin=(%s,%s) with rgbimage'):format(
+    columns, #pixels // (3 * columns), width, height, figure.number(width / 2 - 0.5),
+    figure.number(height / 2 - 0.5)))
+end
+
 --- Adds a layer that needs no data, such as an entry of the key.
 ---@param clause string
 ---@param name any
@@ -125,7 +137,7 @@ function Figure:draw(clause, name)
 end
 
 ---@param format "svg"|"png"
----@return string image
+---@return bellman.Drawing
 function Figure:render(format)
   local options, under = self.options, { caption.name(self.x_label, LONGEST_TITLE) }
   for _, note in ipairs(self.notes) do under[#under + 1] = caption.name(note, LONGEST_TITLE) end
@@ -138,9 +150,9 @@ function Figure:render(format)
     "set ylabel " .. quote(caption.name(self.y_label, LONGEST_TITLE)),
     table.concat(self.lines, "\n"),
     "plot " .. table.concat(self.layers, ", "),
-    "",
+    self.pixels or "",
   }
-  return program.run("gnuplot", "--default-settings", table.concat(script, "\n"))
+  return { program = "gnuplot", flags = "--default-settings", input = table.concat(script, "\n") }
 end
 
 return figure

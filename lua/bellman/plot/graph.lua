@@ -51,26 +51,6 @@ local function actions_of(excerpt, state)
   return table.move(actions, 1, math.min(#actions, excerpt.most_moves), 1, {})
 end
 
---- An action's next states, likeliest first, each with its position, probability and weighted reward.
----@param excerpt bellman.Excerpt
----@param state any
----@param action any
----@return { position: integer, probability: number, paid: number }[]
-local function moves_of(excerpt, state, action)
-  local model, moves, by_position = excerpt.model, {}, {}
-  for _, outcome in ipairs(model.is_process and model:outcomes(state) or model:outcomes(state, action)) do
-    local position = core.position(excerpt.states, outcome.next) --[[@as integer]]
-    local move = by_position[position] or { position = position, probability = 0, paid = 0 }
-    if not by_position[position] then moves[#moves + 1], by_position[position] = move, move end
-    move.probability = move.probability + outcome.probability
-    move.paid = move.paid + outcome.probability * outcome.reward
-  end
-  table.sort(moves, function(a, b)
-    return a.probability > b.probability or a.probability == b.probability and a.position < b.position
-  end)
-  return moves
-end
-
 --- Shows the states that are fewest moves from one, or all of them if there is room.
 ---@param excerpt bellman.Excerpt
 ---@param first integer
@@ -86,8 +66,8 @@ local function choose_states(excerpt, first, most)
   for _, position in ipairs(shown) do
     local state = excerpt.states[position]
     for _, action in ipairs(excerpt.model:is_terminal(state) and {} or actions_of(excerpt, state)) do
-      for rank, move in ipairs(moves_of(excerpt, state, action)) do
-        if rank <= excerpt.most_moves then add(move.position) end
+      for _, move in ipairs((core.likeliest_moves(excerpt.model, state, action, excerpt.most_moves))) do
+        add(move.position)
       end
     end
   end
@@ -100,19 +80,14 @@ end
 ---@param action any
 ---@param action_name string
 local function add_rows(rows, excerpt, position, action, action_name)
-  local rest = { probability = 0, paid = 0 }
+  local state = excerpt.states[position]
+  local moves, _, rest = core.likeliest_moves(excerpt.model, state, action, MOST_STATES, excerpt.names)
   local function add(target, move)
     local row = { excerpt.names[position], target, move.probability, move.paid / move.probability }
     if not excerpt.model.is_process then table.insert(row, 2, action_name) end
     rows[#rows + 1] = row
   end
-  for _, move in ipairs(moves_of(excerpt, excerpt.states[position], action)) do
-    if excerpt.names[move.position] then
-      add(excerpt.names[move.position], move)
-    else
-      rest.probability, rest.paid = rest.probability + move.probability, rest.paid + move.paid
-    end
-  end
+  for _, move in ipairs(moves) do add(excerpt.names[move.position], move) end
   if rest.probability > 0 then
     add(ELSEWHERE, rest)
     excerpt.names[0] = ELSEWHERE
@@ -183,22 +158,21 @@ end
 ---@param subject any
 ---@param options { around: any, states: integer? }
 ---@param format "svg"|"png"
----@return string image
+---@return bellman.Drawing
 return function(subject, options, format)
   local model, policy = read_subject(subject)
-  local states, opening = core.model_sets(model), model:starts()[1]
+  local states, start = core.model_sets(model), core.start_at(model, 1)
   local moves = policy and model.transition_count * #states / math.max(model.pair_count, 1)
     or model.transition_count
   local small = #states <= MOST_WHOLE and moves <= MOST_WHOLE_MOVES
   local most = options.states and expect.whole(options.states, "states", 1, MOST_STATES)
     or small and options.around == nil and #states
     or math.max(FEWEST_USUAL, math.min(MOST_USUAL, math.floor(USUAL_MOVES * #states / math.max(moves, 1))))
-  local start = opening and core.position(states, opening[1])
   local first = options.around == nil and (start or 1) or core.position(states, options.around)
     or check.fail("unknown state %s", check.quote(options.around))
   local excerpt = { model = model, policy = policy, states = states, shown = {}, names = {} }
   excerpt.most_moves = small and MOST_WHOLE_MOVES or MOST_MOVES
   choose_states(excerpt, first, most)
-  local source = graphviz_text(excerpt, start)
-  return program.run("dot", ("-T%s %s -Glabel='%s'"):format(format, STYLE, notes_of(excerpt)), source)
+  local flags = ("-T%s %s -Glabel='%s'"):format(format, STYLE, notes_of(excerpt))
+  return { program = "dot", flags = flags, input = graphviz_text(excerpt, start) }
 end

@@ -6,7 +6,7 @@ local palette = require "bellman.palette"
 local maps = {}
 
 local MOST_PIXELS, MOST_BOXES, MOST_ARROWS, MOST_NUMBERS, MOST_KEYED = 200, 1000, 32, 12, 16
-local CHARACTERS_ACROSS = 48
+local CHARACTERS_ACROSS, WHITE, SHADES = 48, "\255\255\255", 512
 local ARROW = "using 1:2:3:4:5 with vectors head filled size first %s, 25 fixed lw 1.5 lc rgb variable"
 
 --- The middle of a tile, in places.
@@ -43,7 +43,7 @@ end
 ---@param map bellman.Map
 ---@param color_of fun(tile: bellman.Tile): integer
 local function paint(picture, map, color_of)
-  local rows, colors = {}, {}
+  local rows, pixels, bytes = {}, {}, {}
   if #map <= MOST_BOXES or map.columns < 2 or map.rows < 2 then
     for i, tile in ipairs(map) do
       local x, y = middle(map, tile.index)
@@ -51,12 +51,13 @@ local function paint(picture, map, color_of)
     end
     return picture:add(rows, "using 1:2:3:4:5 with boxxyerror lc rgb variable fs solid 1")
   end
-  for _, tile in ipairs(map) do colors[tile.index] = color_of(tile) end
-  for index = 0, map.columns * map.rows - 1 do
-    local x, y = middle(map, index)
-    rows[index + 1] = { x, y, palette.channels(colors[index] or 0xFFFFFF) }
+  for i = 1, map.columns * map.rows do pixels[i] = WHITE end
+  for i = 1, #map do
+    local color = color_of(map[i])
+    bytes[color] = bytes[color] or (">I3"):pack(color)
+    pixels[map[i].index + 1] = bytes[color]
   end
-  picture:add(rows, "using 1:2:3:4:5 with rgbimage")
+  picture:add_image(table.concat(pixels), map.columns, map.x_step, map.y_step)
 end
 
 ---@param picture bellman.Figure
@@ -93,11 +94,15 @@ end
 ---@param layout bellman.Layout
 ---@return string[] notes
 function maps.values(picture, layout)
-  local map, infinite = layout:map(MOST_PIXELS, MOST_PIXELS), {}
+  local map, infinite, colors = layout:map(MOST_PIXELS, MOST_PIXELS), {}, {}
   local function color_of(tile)
-    if not tile.mean then infinite[tile.most] = true end
-    return tile.mean and palette.along(palette.share(tile.mean, map.low, map.high))
-      or palette.infinite[tile.most]
+    if not tile.mean then
+      infinite[tile.most] = true
+      return palette.infinite[tile.most]
+    end
+    local shade = (palette.share(tile.mean, map.low, map.high) * SHADES + 0.5) // 1
+    colors[shade] = colors[shade] or palette.along(shade / SHADES)
+    return colors[shade]
   end
   frame(picture, layout, "Values")
   paint(picture, map, color_of)

@@ -21,21 +21,25 @@ function program.missing(name)
     :format(name, PACKAGES[name], PACKAGES[name])
 end
 
---- Gives what a program writes when it reads `input`.
----@param name "gnuplot"|"dot"
----@param flags string
----@param input string
----@return string
-function program.run(name, flags, input)
+---@alias bellman.Drawing { program: "gnuplot"|"dot", flags: string, input: string }
+
+--- Gives each drawing's image. Their programs run side by side.
+---@param drawing bellman.Drawing?
+---@param ... bellman.Drawing
+---@return string ...
+function program.run(drawing, ...)
+  if not drawing then return table.unpack {} end
   local source <close> = program.scratch_file()
   local messages <close> = program.scratch_file()
-  local file = assert(io.open(source.path, "wb"))
-  assert(file:write(input))
+  local file, name = assert(io.open(source.path, "wb")), drawing.program
+  assert(file:write(drawing.input))
   assert(file:close())
-  local pipe = assert(io.popen(("%s %s %s 2>%s </dev/null"):format(name, flags, source.path, messages.path)))
+  local command = ("exec %s %s %s 2>%s </dev/null"):format(name, drawing.flags, source.path, messages.path)
+  local pipe <close> = assert(io.popen(command))
+  local others = { program.run(...) }
   local output = pipe:read "a"
   local succeeded, _, status = pipe:close()
-  if succeeded then return output end
+  if succeeded then return output, table.unpack(others) end
   local said <close> = assert(io.open(messages.path, "rb"))
   return check.fail("%s", status == NOT_FOUND and program.missing(name)
     or ("%s failed: %s"):format(name, said:read("a"):match "([^\n]-)%s*$"))

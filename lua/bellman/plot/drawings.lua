@@ -1,0 +1,62 @@
+--- For each kind of plot, the function that checks its options and tells a program how to draw it.
+local check = require "bellman.check"
+local expect = require "bellman.expect"
+local figure = require "bellman.plot.figure"
+
+---@class bellman.PlotOptions: bellman.LayoutOptions
+---@field title string?
+---@field x_label string?
+---@field y_label string?
+---@field width integer? in pixels
+---@field height integer?
+---@field log_x boolean?
+---@field log_y boolean?
+---@field bins integer?
+
+---@alias bellman.Drawer fun(subject: any, options: table?, format: "svg"|"png"): bellman.Drawing
+
+---@param options table
+local function check_options(options)
+  for _, name in ipairs { "width", "height" } do
+    options[name] = options[name] and expect.whole(options[name], name, 200, 8000)
+  end
+  for _, name in ipairs { "log_x", "log_y" } do
+    if options[name] and options[name] ~= true then expect.refuse(options[name], name, "true or false") end
+  end
+end
+
+---@param known string[] the names of the options
+---@param draw bellman.Drawer
+---@return bellman.Drawer
+local function checked(known, draw)
+  return function(subject, given, format)
+    local options = {}
+    check.fields(given or options, known, "option")
+    for name, value in pairs(given or {}) do options[name] = value end
+    check_options(options)
+    return draw(subject, options, format)
+  end
+end
+
+--- A picture that a function of one of the modules beside this one draws for gnuplot.
+---@param module string
+---@param name string
+---@param ... string its own options
+---@return bellman.Drawer
+local function chart(module, name, ...)
+  return checked({ "title", "x_label", "y_label", "width", "height", ... }, function(subject, options, format)
+    local picture = figure.new(options)
+    require("bellman.plot." .. module)[name](subject, picture)
+    return picture:render(format)
+  end)
+end
+
+return {
+  values = chart("states", "values", "x", "y", "where", "log_y"),
+  policy = chart("states", "policy", "x", "y", "where"),
+  graph = checked({ "around", "states" }, function(...) return require "bellman.plot.graph"(...) end),
+  sweep = chart("sweep", "draw", "x", "y", "by", "log_x", "log_y"),
+  returns = chart("returns", "draw", "bins"),
+  curves = chart("curves", "plain", "log_x", "log_y"),
+  convergence = chart("convergence", "draw", "log_x", "log_y"),
+}
