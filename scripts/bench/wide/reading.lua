@@ -1,0 +1,12 @@
+local bellman = require "bellman"
+
+-- Every row loads the file that it is given.
+local function read(given)
+  local params = { discount = given.discount, rewards = given.rewards, layout = given.layout }
+  return {
+    work = function() return bellman.load(given.file, params) end,
+    answer = function(model) return model:backup(model:backup(0)) end,
+  }
+end
+
+return setmetatable({}, { __index = function() return read end })

@@ -1,0 +1,198 @@
+"""Printing, sketches, plots and the report.
+
+A plot's baseline is the drawing program alone, on a file of just the points that the plot shows.
+"""
+
+import subprocess
+
+import numpy as np
+import pandas as pd
+
+import layouts
+from families import fishery
+from feature import row
+from layouts import depots, once
+from problem import tabulate
+
+SIZES, MAPS, POINTS = (100, 40_000), (100, 40_000), (100, 100_000)
+PANDAS, GNUPLOT = "pandas, printing a table", "gnuplot on ready data"
+SVG, PNG = "svg size 720, 420", "pngcairo size 720, 420"
+
+
+def field(rng, size):
+    """A square of states, each of which may stay or drift east or south."""
+    side = round(size**0.5)
+    y, x = np.indices((side, side)).reshape(2, -1, 1)
+    moved = np.minimum(y + [0, 0, 1], side - 1) * side + np.minimum(x + [0, 1, 0], side - 1)
+    reward = np.sin(9 * x / side + [0, 1, 2]) * np.cos(7 * y / side) + 0.01 * rng.random((side**2, 3))
+    return tabulate(reward < 2, reward, np.dstack(np.broadcast_arrays(moved, y * side + x)), [0.8, 0.2], 0.9)
+
+
+@once
+def field_table(given):
+    side = round(given.size**0.5)
+    states = np.array([f'"{{x={s % side}, y={s // side}}}"' for s in range(side**2)], object)
+    return layouts.text_file(given, ".csv", layouts.table(layouts.cells(given, states, layouts.ACTIONS)))
+
+
+@once
+def solved(given):
+    """Near enough for a picture: the values, Q by state and action, and the policy."""
+    values = given.problem.iterate(20)
+    q = given.problem.q(values).reshape(len(values), -1)
+    return values, q, q.argmax(axis=1)
+
+
+def shown(feature, baseline, sizes, **fields):
+    return row(feature, baseline, sizes, agree=None, **fields)
+
+
+def printed(name, feature, make):
+    """A row whose text is as long for any size, so that its time should be too."""
+
+    def peer(given):
+        table = make(given)
+        return lambda: str(table)
+
+    peer.__name__ = name
+    shown(f"print {feature}", PANDAS, SIZES, on=fishery, job=lambda _: 1)(peer)
+
+
+printed("model", "a model", lambda given: pd.DataFrame(layouts.transitions(given.problem)))
+printed("result", "a result", lambda given: pd.DataFrame({"a": solved(given)[2], "v": solved(given)[0]}))
+printed("values", "values", lambda given: pd.Series(solved(given)[0]))
+printed("policy", "a policy", lambda given: pd.Series(solved(given)[2]))
+printed("q", "Q", lambda given: pd.DataFrame(solved(given)[1]))
+
+
+def ties(given):
+    values = solved(given)[0]
+    q = given.problem.q(values).reshape(len(values), -1)
+    return q >= q.max(axis=1, keepdims=True) - 1e-6
+
+
+@shown("sketch, as runs", "NumPy finds ties and runs; pandas prints", SIZES, on=fishery)
+def runs(given):
+    values, _, policy = solved(given)
+
+    def work():
+        best = ties(given)
+        first = np.flatnonzero(np.r_[True, (best[1:] != best[:-1]).any(axis=1)])
+        ends = {
+            name: ufunc.reduceat(values, first) for name, ufunc in (("low", np.minimum), ("high", np.maximum))
+        }
+        return str(pd.DataFrame({"action": policy[first], **ends}, first))
+
+    return work
+
+
+def blocks(grid, most):
+    """The mean of each block, with at most so many a side."""
+    first = np.arange(0, len(grid), -(-len(grid) // most))
+    sizes = np.diff(np.r_[first, len(grid)])
+    return np.add.reduceat(np.add.reduceat(grid, first, 0), first, 1) / np.outer(sizes, sizes)
+
+
+def square(column):
+    return column.reshape(round(len(column) ** 0.5), -1)
+
+
+ON_FIELD = {"on": field, "prepare": lambda given: {"file": field_table(given)}}
+
+
+@shown("sketch, as grids", "NumPy finds ties and blocks, and prints", MAPS, **ON_FIELD)
+def grids(given):
+    values = solved(given)[0]
+
+    def work():
+        votes = np.array([blocks(square(best.astype(float)), 32) for best in ties(given).T])
+        return [
+            np.array2string(grid, threshold=9999)
+            for grid in (votes.argmax(0), blocks(square(values), 32).astype(int))
+        ]
+
+    return work
+
+
+def drawn(given, name, data, clause, terminal=SVG):
+    """The work of gnuplot on a file of these numbers."""
+    path, script = given.file(f"-{name}.txt"), given.file(f"-{name}.gp")
+    np.savetxt(path, data, "%.7g")
+    script.write_text(
+        f"set terminal {terminal}\nset output '{given.file('-picture')}'\nplot '{path}' {clause}\n"
+    )
+    return lambda: subprocess.run(["gnuplot", "--default-settings", script], check=True)
+
+
+def thinned(column, most):
+    step = -(-len(column) // most)
+    return np.column_stack([np.arange(len(column)), column])[::step]
+
+
+def value_curve(given, terminal=SVG):
+    return drawn(given, "values", thinned(solved(given)[0], 500), "with lines", terminal)
+
+
+def policy_points(given):
+    return drawn(given, "policy", thinned(solved(given)[2], 500), "with points")
+
+
+def map_of(given, part):
+    return drawn(given, "map", blocks(square(solved(given)[part].astype(float)), 200), "matrix with image")
+
+
+def graph(given):
+    """The moves of the policy out of the first 5 states."""
+    moves = given.problem.matrix[given.problem.first_pair[:5]].tocoo()
+    edges = (
+        f'{s} -> {t} [label="{p:.5g}"];' for s, t, p in zip(moves.row, moves.col, moves.data, strict=True)
+    )
+    path = layouts.text_file(given, ".dot", "digraph {\n" + "\n".join(edges) + "\n}\n")
+    return lambda: subprocess.run(["dot", "-Tsvg", path, "-o", given.file("-picture")], check=True)
+
+
+shown("plot values, a curve", GNUPLOT, SIZES, on=fishery)(value_curve)
+shown("plot a policy, points", GNUPLOT, SIZES, on=fishery)(policy_points)
+shown("plot a graph", "dot on a ready file", SIZES, on=depots)(graph)
+
+
+@shown("plot values, PNG", GNUPLOT, SIZES, on=fishery)
+def value_png(given):
+    return value_curve(given, PNG)
+
+
+@shown("plot values, a map", GNUPLOT, MAPS, **ON_FIELD)
+def value_map(given):
+    return map_of(given, 0)
+
+
+@shown("plot a policy, a map", GNUPLOT, MAPS, **ON_FIELD)
+def policy_map(given):
+    return map_of(given, 2)
+
+
+@shown("plot curves", GNUPLOT, POINTS)
+def curves(given):
+    return drawn(given, "curves", thinned(np.sin(np.arange(given.size)), 4000), "with lines")
+
+
+@shown("plot convergence", GNUPLOT, (30, 3000))
+def convergence(given):
+    return drawn(given, "rounds", thinned(1 / np.arange(1, given.size + 1), 4000), "with lines")
+
+
+@shown("plot a sweep", GNUPLOT, (30, 3000))
+def sweep(given):
+    return curves(given)
+
+
+@shown("plot returns", GNUPLOT, POINTS)
+def returns(given):
+    heights, edges = np.histogram(np.sin(np.arange(given.size)), 60)
+    return drawn(given, "returns", np.column_stack([edges[1:], heights]), "with boxes")
+
+
+@shown("the HTML report", "gnuplot and dot on ready data", SIZES, on=fishery)
+def report(given):
+    pictures = value_curve(given), policy_points(given), graph(given)
+    return lambda: [draw() for draw in pictures]
