@@ -2,53 +2,12 @@ local bellman = require "bellman"
 local core = require "bellman.core"
 local models = require "spec.support.models"
 local numpy = require "spec.support.numpy"
+local random_model = require "spec.support.awkward"
 local shell = require "spec.support.shell"
 local stored = require "spec.support.stored"
 
 local directory, remove = shell.directory()
 teardown(remove)
-
-local NAMES = {
-  "=1+1", "'=1+1", "'s", "", " ", "a ", " a", "7", 7, "007", -1, 0.1, 1e300, math.huge, "inf", "true", true,
-  false, "a,b", 'say "a"', "a\nb", "a\r\nb", "#1", "café", "NA", "{x=1}", { x = 1 }, {}, { 1, { 2, "x\n" } },
-  { [0] = 1, ["a b"] = -0.5 }, "+1", "@a", math.maxinteger, math.mininteger, "1e5", "a\\065", "a: 1, b",
-}
-
-local function shuffled()
-  local names = table.move(NAMES, 1, #NAMES, 1, {})
-  for i = #names, 2, -1 do
-    local j = math.random(i)
-    names[i], names[j] = names[j], names[i]
-  end
-  return names
-end
-
-local function amount()
-  return math.random(3) == 1 and math.random(-2, 2) or (math.random() - 0.5) * 10.0 ^ math.random(-12, 6)
-end
-
--- Awkward names, shared rows, terminal values, measures, and rewards by pair and by outcome.
-local function random_model(seed)
-  math.randomseed(seed)
-  local states, actions = table.move(shuffled(), 1, math.random(2, 12), 2, { "first" }), shuffled()
-  local is_process, by_outcome = seed % 5 == 0, seed % 2 == 0
-  local function move(to)
-    local left = 1
-    for i = math.random(4), 1, -1 do
-      local probability = i == 1 and left or left * math.random()
-      to(states[math.random(#states)], probability, by_outcome and amount() or 0,
-        { ["a,b"] = by_outcome and amount() or 0 })
-      left = left - probability
-    end
-  end
-  return (is_process and bellman.mrp or bellman.mdp) {
-    discount = 0.9 * math.random(), objective = seed % 3 == 0 and "min" or "max", states = states,
-    start = states[2], terminal = { states[#states] }, terminal_value = amount, reward = amount,
-    measures = { lost = amount },
-    actions = not is_process and function() return { table.unpack(actions, math.random(3), 3) } end or nil,
-    transition = is_process and function(_, to) move(to) end or function(_, _, to) move(to) end,
-  }
-end
 
 local function saved(x, name, options)
   x:save(directory .. "/" .. name, options)
@@ -136,68 +95,6 @@ describe("a model in CSV", function()
       end
       assert.is_true(shell.read(directory .. "/a.csv") == shell.read(saved(copy, "b.csv")))
     end
-  end)
-end)
-
-describe("a saved result", function()
-  for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
-    it("comes back from " .. name .. " as a policy and as values", function()
-      for seed = 1, 30 do
-        local model = random_model(seed)
-        local mixes = seed % 3 == 1 and not model.is_process
-        local result = model.is_process and model:evaluate() or mixes
-          and model:evaluate(model:uniform_policy())
-          or model:solve()
-        local copy = bellman.load(saved(result, name))
-        assert.equal(result.values, model:values(copy), "seed " .. seed)
-        assert.equal(result.policy, not model.is_process and model:policy(copy) or nil)
-        for state, value in pairs(result.values) do assert.equal(value, copy.values[state]) end
-      end
-    end)
-  end
-
-  it("warms a start, and keeps its summary in JSON", function()
-    local model = bellman.load "forest"
-    local result = model:solve()
-    local copy = bellman.load(saved(result, "result.json"))
-    assert.same({ result.error_bound, true }, { copy.error_bound, copy.converged })
-    assert.equal(0, model:solve { method = "policy_iteration", policy = copy, trace = true }.trace[1].changed)
-    assert.equal(0, shell.run_bellman("solve", "forest", "--warm-start", directory .. "/result.json").status)
-    assert.matches("not a model", shell.run_bellman("solve", saved(result, "result.csv")).stderr)
-  end)
-
-  it("does not silently repeat the first step of a horizon", function()
-    local model = bellman.load "forest"
-    for _, name in ipairs { "result.json", "result.npz" } do
-      local copy = bellman.load(saved(model:solve { horizon = 3 }, name))
-      models.refuses(function() model:evaluate(copy) end, "first step")
-    end
-  end)
-
-  it("keeps its summary, a bias and infinite values in the store", function()
-    local model = bellman.load("forest", { discount = 1 })
-    local result = model:solve { criterion = "average" }
-    local copy = bellman.load(saved(result, "result.npz"))
-    for _, name in ipairs { "value", "error_bound", "converged", "method", "criterion", "iterations" } do
-      assert.equal(result[name], copy[name])
-    end
-    assert.same(bellman.totable(result.bias), copy.bias)
-    assert.equal(math.huge, bellman.load(saved(model:solve(), "result.npz")).values[1])
-  end)
-
-  it("does not pass a gain off as values, and warms a start with its bias", function()
-    local model = bellman.load("forest", { discount = 1 })
-    for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
-      local path = saved(model:solve { criterion = "average" }, name)
-      models.refuses(function() model:greedy(bellman.load(path)) end, "bias")
-      assert.equal(0, bellman.distance(bellman.load(path), model:solve { criterion = "average" }))
-      assert.equal(0, shell.run_bellman("solve", "forest", "--average", "--warm-start", path).status)
-    end
-  end)
-
-  it("is still read from the store's first version", function()
-    local copy = bellman.load "spec/fixtures/result-1.npz"
-    assert.same({ { L = "push", R = "hold" }, { L = 8, R = 10 } }, { copy.policy, copy.values })
   end)
 end)
 

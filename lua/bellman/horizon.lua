@@ -52,11 +52,13 @@ end
 ---@param run bellman.Run
 ---@param steps integer
 ---@param keep_stages boolean
+---@param on_round fun(round: bellman.Round)?
 ---@return bellman.Solutions
-local function solve_again(run, steps, keep_stages)
+local function solve_again(run, steps, keep_stages, on_round)
   return (core.solve_finite {
     horizon = steps,
     keep_stages = keep_stages,
+    on_round = on_round,
     models = last_steps(run.models, steps),
     policies = last_steps(run.policies, steps),
     final_values = run.final_values,
@@ -115,10 +117,23 @@ function horizon.stage(result, steps_left)
   return results.of_run(stage, run, steps_left)
 end
 
+--- Gives `take` the stages from 1 step left up to the one after the result's own, and holds none of them.
+---@param result bellman.Result
+---@param take fun(steps_left: integer, values: bellman.Values, policy: bellman.Policy)
+function horizon.each_later_stage(result, take)
+  local run, steps = result._run --[[@as bellman.Run]], result.horizon --[[@as integer]]
+  solve_again(run, steps, false, function(round)
+    local left = round.iteration
+    local policy = run.policies and with_steps_left(run.policies, left) or round.policy
+    if left < steps then take(left, round.values, policy --[[@as bellman.Policy]]) end
+  end)
+end
+
 --- The policies of a finite-horizon result by steps left. The list may run past its horizon.
----@param plan bellman.Result
+---@param plan bellman.Result|bellman.SavedResult
 ---@return bellman.Policy[]
 function horizon.stage_policies(plan)
+  if results.is_saved(plan) then return require("bellman.formats.saved").stage_policies(plan) end
   local run = plan._run --[[@as bellman.Run]]
   local known = run.policies or run.stage_policies
   if known then return known end
@@ -137,7 +152,7 @@ end
 ---@return bellman.Result?
 function horizon.plan_of(policy, steps)
   local plan = steps and results.plans[policy]
-  if results.is(policy) and policy._run and policy._run.staged then plan = policy end
+  if results.is_plan(policy) then plan = policy end
   if not plan then return nil end
   if plan.horizon == 0 then check.fail("this result has no policy") end
   if steps and steps ~= plan.horizon then
@@ -210,12 +225,14 @@ end
 
 ---@param model bellman.Model
 ---@param read table
----@param plan bellman.Result? brings its horizon, and on its own model its seasons and final values
+---@param plan bellman.Result? brings its horizon, and on its own model its seasons and final values. One
+--- from a file brings its final values to any model
 ---@return bellman.Run
 function horizon.run(model, read, plan)
   local steps = read.horizon or plan and plan.horizon --[[@as integer]]
   if not steps then options.refuse(read, FINITE_ONLY, "%s needs a horizon") end
-  local own = plan and rawequal(plan._run.model, model) and plan._run or {}
+  local own = plan and plan._run and rawequal(plan._run.model, model) and plan._run or {}
+  if results.is_saved(plan) then own = { final_values = require("bellman.formats.saved").final_values(plan) } end
   local seasons = read.at and seasons_of(model, read.at, steps) or last_steps(own.seasons, steps)
   local models = seasons and map_distinct(seasons, function(step) return as_asked(model, step, read) end)
     or { as_asked(model, model, read) }
@@ -242,7 +259,7 @@ end
 ---@return bellman.Run
 function horizon.following(model, policy, read)
   local plan = horizon.plan_of(policy, read.horizon)
-  local run = horizon.run(model, read, results.is(policy) and plan or nil)
+  local run = horizon.run(model, read, results.is_plan(policy) and plan or nil)
   if plan then
     local policies = horizon.stage_policies(plan)
     run.policies, run.staged = {}, true

@@ -45,6 +45,9 @@ local results = {
   methods = Result,
   --- The metatable of a result that was read from a file.
   saved = { __name = "bellman.saved_result" },
+  --- The values and policies from files, whose own models hold nothing but names.
+  ---@type table<bellman.Values|bellman.Policy, boolean>
+  unattached = setmetatable({}, { __mode = "k" }),
   --- For the policy of a finite horizon's step, the result that holds the later steps.
   ---@type table<bellman.Policy, bellman.Result>
   plans = setmetatable({}, { __mode = "k" }),
@@ -168,17 +171,27 @@ function results.sides(x)
   return getmetatable(x) == metatable and x.toss or nil
 end
 
+---@param x any
+---@return boolean
+function results.is_saved(x)
+  return getmetatable(x) == results.saved
+end
+
+--- Whether `x` is a result whose policy changes with the steps left.
+---@param x any
+---@return boolean
+function results.is_plan(x)
+  return results.is(x) and x._run and x._run.staged or results.is_saved(x) and x.horizon ~= nil
+end
+
 --- Gives a result's field in place of the result, and anything else as it is.
 ---@param x any
 ---@param field "values"|"policy"
 ---@param takes_gain boolean? whether average rewards serve as values
 ---@return any
 function results.part(x, field, takes_gain)
-  local is_saved = getmetatable(x) == results.saved
+  local is_saved = results.is_saved(x)
   if getmetatable(x) ~= metatable and not is_saved then return x end
-  if is_saved and x.horizon and field == "policy" then
-    check.fail("a saved finite-horizon result holds only its first step; give its `policy` to repeat that")
-  end
   if is_saved and x.bias and field == "values" and not takes_gain then
     check.fail("this saved result's values are a gain, the average reward; give its `bias` instead")
   end
@@ -290,7 +303,7 @@ function Result:report(path, options)
   return require("bellman.page").write(self, path, options)
 end
 
---- Writes each state's action and value to a .csv or .json file.
+--- Writes each state's action and value to a .csv, .json or .npz file, for every step of a horizon.
 ---@param path string
 function Result:save(path)
   results.check(self)

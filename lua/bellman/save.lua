@@ -41,76 +41,40 @@ function save.model(model, path, options)
   core.save_model(path, model, format, parts, require("bellman.formats.words").of(model))
 end
 
+--- The fields of a result that are plain data.
 ---@param result bellman.Result
----@param put bellman.Put
----@param cell bellman.PutCell
-function save.table(result, put, cell)
-  local policy, bias = result.policy, result.bias
-  put(bias and "state,action,value,bias\n" or "state,action,value\n")
-  for state, value in pairs(result.values) do
-    cell(state)
-    put ","
-    cell(policy and policy[state])
-    put ","
-    cell(value, true)
-    if bias then
-      put ","
-      cell(bias[state], true)
-    end
-    put "\n"
-  end
-end
-
----@param action any
----@param put bellman.Put
----@param json bellman.PutJson
-local function write_action(action, put, json)
-  if getmetatable(action) ~= core.view_metatables.mix then
-    put ', "action": '
-    return json(action)
-  end
-  for i, entry in ipairs(action) do
-    put(i == 1 and ', "mix": [' or ", ")
-    json(entry)
-  end
-  put "]"
-end
-
----@param result bellman.Result
----@param put bellman.Put
----@param json bellman.PutJson
-local function write_json(result, put, json)
-  put(('{\n  "bellman_result": %d,\n'):format(require("bellman.formats.saved").VERSION))
+---@return table
+local function facts_of(result)
+  local facts = { constraint = result.constraint }
   for name, value in pairs(result) do
-    if type(value) ~= "table" and type(value) ~= "userdata" then
-      put('  "', name, '": ')
-      json(value)
-      put ",\n"
-    end
+    if type(value) ~= "table" and type(value) ~= "userdata" and value == value then facts[name] = value end
   end
-  local policy, bias, before = result.policy, result.bias, '  "states": [\n'
-  for state, value in pairs(result.values) do
-    put(before, '    {"state": ')
-    json(state)
-    write_action(policy and policy[state], put, json)
-    put ', "value": '
-    json(value)
-    if bias then
-      put ', "bias": '
-      json(bias[state])
-    end
-    before = "},\n"
+  return facts
+end
+
+--- The stage with no step left gives a saved plan its final values, so it is left out where those
+--- stand for a target or a measure, and not for reward.
+---@param result bellman.Result
+---@param put bellman.PutStage
+local function put_later_stages(result, put)
+  local run = result._run --[[@as bellman.Run]]
+  if not (run.final_values and (run.stops or run.measure)) then
+    put(core.to_values(run.models[1], run.final_values or 0), nil, nil, 0)
   end
-  put "}\n  ]\n}\n"
+  require("bellman.horizon").each_later_stage(result, function(steps_left, values, policy)
+    put(values, policy, nil, steps_left)
+  end)
 end
 
 ---@param result bellman.Result
 ---@param path string
 function save.result(result, path)
-  local format = save.result_format(path)
-  if format == "npz" then return require("bellman.formats.result_store").write(result, path) end
-  core.replace_file(path, function(put, cell, json)
-    if format == "json" then write_json(result, put, json) else save.table(result, put, cell) end
+  local format, facts = save.result_format(path), facts_of(result)
+  if format == "npz" then facts.seconds = nil end -- so that the same result gives the same bytes
+  local _ <close> = core.progress "saving"
+  core.save_result(path, format, facts, function(put)
+    if (result.horizon or 0) > 0 then put_later_stages(result, put) end
+    put(result.values, result.policy, result.bias, result.horizon)
   end)
 end
 

@@ -88,7 +88,8 @@ local function chooser(policy, settings)
   if type(policy) == "function" then return function(state, history) return policy(state, history) end end
   local plan = horizon.plan_of(policy, settings.horizon)
   if plan then
-    local policies, steps = horizon.stage_policies(plan), plan.horizon
+    local steps = plan.horizon --[[@as integer]]
+    local policies = table.move(horizon.stage_policies(plan), 1, steps, 1, {})
     settings.horizon = steps
     return function(state, _, t) return policies[steps + 1 - t][state] end
   end

@@ -37,7 +37,7 @@ end
 local function policy_and_options(model, policy, options)
   if not is_process(model) then return policy, options end
   if policy == nil then return nil, options end
-  if options ~= nil or type(policy) ~= "table" or results.is(policy) then
+  if options ~= nil or type(policy) ~= "table" or results.is(policy) or results.is_saved(policy) then
     check.fail("a reward process has no actions, so its methods take no policy")
   end
   return nil, policy
@@ -174,7 +174,7 @@ end
 ---@return bellman.Model
 function Model:induce(policy)
   need_actions(self, "policy")
-  if results.is(policy) and policy._run and policy._run.staged then
+  if results.is_plan(policy) then
     check.fail("a finite-horizon result has a policy for each step; give one, as in result:stage(k).policy")
   end
   return core.induce(self, part(policy, "policy"))

@@ -34,7 +34,9 @@ end
 ---@param result bellman.Result
 ---@return { state: any, action: any, value: number }[]
 function tables.rows(result)
-  if not results.is(result) then check.fail("rows needs a result, not %s", check.quote(result)) end
+  if not (results.is(result) or results.is_saved(result)) then
+    check.fail("rows needs a result, not %s", check.quote(result))
+  end
   return core.view_rows(result.values, result.policy)
 end
 

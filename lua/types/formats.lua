@@ -39,11 +39,6 @@ function core.read_npz(path, options) end
 function core.read_store(path) end
 
 ---@param path string
----@param array string
----@return bellman.Set
-function core.read_names(path, array) end
-
----@param path string
 ---@param options { costs: string, normalize: boolean? }
 ---@return bellman.Model
 function core.read_petsc(path, options) end
@@ -67,12 +62,3 @@ function core.read_array(path, name) end
 ---@param options table
 ---@return bellman.Model
 function core.read_tensors(path, options) end
-
----@param path string
----@param take fun(line: integer, state: any, value: number, action: any, mix: table?, bias: number?)
----@return boolean found whether the file is a table of results
-function core.read_result_rows(path, take) end
-
----@param path string
----@param take fun(kind: "value"|"name"|"object"|"array"|"end", value: any)
-function core.read_json(path, take) end

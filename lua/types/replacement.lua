@@ -2,7 +2,6 @@
 
 ---@alias bellman.Put fun(...: string)
 ---@alias bellman.PutCell fun(value: any, is_amount: boolean?) nil is an empty cell; an amount may be inf
----@alias bellman.PutJson fun(value: any) null for what is no label
 
 ---@class bellman.core
 local core = {}
@@ -10,7 +9,7 @@ local core = {}
 ---Calls `write`, and only when all that it put is on the disk puts that in the place of `path`. With
 ---no `write`, it only raises the error that writing there would.
 ---@param path string
----@param write fun(put: bellman.Put, cell: bellman.PutCell, json: bellman.PutJson)?
+---@param write fun(put: bellman.Put, cell: bellman.PutCell)?
 function core.replace_file(path, write) end
 
 ---@param path string
@@ -19,12 +18,3 @@ function core.replace_file(path, write) end
 ---@param parts integer? of the store
 ---@param words string? for the store to keep
 function core.save_model(path, model, format, parts, words) end
-
----@class bellman.NamedArray
----@field name string
----@field items number[]|bellman.Set|bellman.Model numbers, or names; a model stands for its states
----@field whole boolean? whether the numbers are integers
-
----@param path string
----@param arrays bellman.NamedArray[]
-function core.save_arrays(path, arrays) end

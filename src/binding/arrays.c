@@ -1,9 +1,7 @@
 /* NumPy's files: what they hold, and a model from arrays whose axes Lua has worked out. */
 #include "base/memory.h"
 #include "binding/formats.h"
-#include "binding/keys.h"
 #include "binding/settings.h"
-#include "formats/label_sets.h"
 #include "formats/tensors.h"
 
 enum { PATH = 1, OPTIONS, MOST_ARRAYS = 10000 };
@@ -86,20 +84,6 @@ static int core_read_array(lua_State *L) {
   return 1;
 }
 
-static int core_read_names(lua_State *L) {
-  ArrayName name = {luaL_checkstring(L, PATH), luaL_checkstring(L, 2), false};
-  Host host = lua_host(L, 0);
-  Labels **set = push_set(L);
-  NpyArray array;
-  Error error;
-  Status status = array_read(name, NPY_BYTE, &host, &array, &error);
-  if (status == STATUS_OK)
-    status = read_label_set(array.items, (const char *)array.items + array.count, set, &error);
-  memory_free(array.items);
-  check_loaded(L, status, &error);
-  return 1;
-}
-
 /* Pops a table that describes an array, or nil. */
 static Tensor pop_tensor(lua_State *L) {
   Tensor tensor = {0};
@@ -140,7 +124,6 @@ static int core_read_tensors(lua_State *L) {
 void open_arrays(lua_State *L) {
   static const luaL_Reg functions[] = {{"list_arrays", core_list_arrays},
                                        {"read_array", core_read_array},
-                                       {"read_names", core_read_names},
                                        {"read_tensors", core_read_tensors},
                                        {0}};
   luaL_setfuncs(L, functions, 0);

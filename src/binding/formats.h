@@ -10,6 +10,9 @@ void check_loaded(lua_State *L, Status status, const Error *error);
 /* The same, and then returns the model on top of the stack to Lua, or nothing if it is empty. */
 int give_loaded(lua_State *L, Status status, Model *const *model, const Error *error);
 
+/* Raises the failure of a writer, whose first argument is the path too. */
+void check_saved(lua_State *L, Status status, const Error *error);
+
 /* Reads `normalize` and `minimise` from the options. */
 TableOptions table_options(lua_State *L);
 

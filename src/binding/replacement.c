@@ -8,14 +8,12 @@
 #include "formats/csv.h"
 #include "formats/dot.h"
 #include "formats/drn_write.h"
-#include "formats/json.h"
-#include "formats/npz_write.h"
 #include "formats/replace.h"
 #include "formats/store.h"
 
 enum { PATH = 1, CONTENT };
 
-static void check_saved(lua_State *L, Status status, const Error *error) {
+void check_saved(lua_State *L, Status status, const Error *error) {
   if (status != STATUS_OK && status != STATUS_INTERRUPTED)
     raise_error(L, "cannot save to %s: %s", lua_tostring(L, PATH), error->message);
   raise_unless_ok(L, status, error);
@@ -68,27 +66,16 @@ static int put_cell(lua_State *L) {
   return 0;
 }
 
-static int put_json(lua_State *L) {
-  FILE *file = open_file(L);
-  KeyBuffer buffer;
-  Error error;
-  if (encode_key(L, 1, &buffer))
-    (void)fputs("null", file);
-  else
-    raise_unless_ok(L, json_write(file, key_of(&buffer), &error), &error);
-  return 0;
-}
-
 /* Its arguments are the file, and a table of the Lua function and the box for the file. */
 static int call_writer(lua_State *L) {
-  static const lua_CFunction writers[] = {put_text, put_cell, put_json};
+  static const lua_CFunction writers[] = {put_text, put_cell};
   lua_rawgeti(L, 2, 1);
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < 2; i++) {
     lua_rawgeti(L, 2, 2);
     *(FILE **)lua_touserdata(L, -1) = lua_touserdata(L, 1);
     lua_pushcclosure(L, writers[i], 1);
   }
-  lua_call(L, 3, 0);
+  lua_call(L, 2, 0);
   return 0;
 }
 
@@ -140,79 +127,9 @@ static int core_save_model(lua_State *L) {
   return 0;
 }
 
-/* Names, or else numbers. A list of them ends with one that has no name. */
-typedef struct {
-  const char *name;
-  const Labels *labels;
-  NpyType type;
-  const void *items;
-  int64_t count;
-} NamedArray;
-
-typedef struct {
-  const NamedArray *arrays;
-  Host host;
-} ArraySaving;
-
-static Status put_arrays(NpzWriter *w, FILE *file, const NamedArray *arrays) {
-  TRY(npz_begin(w, file));
-  for (const NamedArray *a = arrays; a->name; a++)
-    TRY(a->labels ? npz_put_labels(w, a->name, a->labels)
-                  : npz_put_array(w, a->name, a->type, a->items, a->count));
-  return npz_finish(w);
-}
-
-static Status write_arrays(FILE *file, const void *context, Error *error) {
-  const ArraySaving *saving = context;
-  NpzWriter writer = {.host = &saving->host, .error = error};
-  Status status = put_arrays(&writer, file, saving->arrays);
-  npz_release(&writer);
-  return status;
-}
-
-/* Pushes the memory for the list of numbers on top of the stack. */
-static void pack_numbers(lua_State *L, NamedArray *array) {
-  array->count = (int64_t)lua_rawlen(L, -1);
-  void *items = push_array(L, array->count, sizeof(double));
-  for (int64_t i = 0; i < array->count; i++, lua_pop(L, 1)) {
-    lua_rawgeti(L, -2, i + 1);
-    if (array->type == NPY_INT64)
-      ((int64_t *)items)[i] = lua_tointeger(L, -1);
-    else
-      ((double *)items)[i] = lua_tonumber(L, -1);
-  }
-  array->items = items;
-}
-
-/* What the array points to stays on the stack. */
-static NamedArray push_named(lua_State *L, lua_Integer number) {
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
-  lua_geti(L, CONTENT, number);
-  NamedArray array = {.name = string_setting(L, -1, "name"),
-                      .type = flag_setting(L, -1, "whole") ? NPY_INT64 : NPY_DOUBLE};
-  if (lua_getfield(L, -1, "items") == LUA_TTABLE)
-    pack_numbers(L, &array);
-  else
-    array.labels = to_labels(L, -1) ? to_labels(L, -1) : check_model(L, -1)->names->states;
-  return array;
-}
-
-static int core_save_arrays(lua_State *L) {
-  const char *path = luaL_checkstring(L, PATH);
-  lua_Integer count = luaL_len(L, CONTENT);
-  NamedArray *arrays = lua_newuserdatauv(L, (size_t)(count + 1) * sizeof *arrays, 0);
-  for (lua_Integer i = 0; i <= count; i++)
-    arrays[i] = i < count ? push_named(L, i + 1) : (NamedArray){0};
-  ArraySaving saving = {arrays, lua_host(L, 0)};
-  Error error;
-  check_saved(L, replace_file(path, write_arrays, &saving, &error), &error);
-  return 0;
-}
-
 void open_replacement(lua_State *L) {
   static const luaL_Reg functions[] = {{"replace_file", core_replace_file},
                                        {"save_model", core_save_model},
-                                       {"save_arrays", core_save_arrays},
                                        {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,155 +1,198 @@
-/* Reading saved results back: the rows of a table, or the events of JSON, each handed to Lua. */
+/* Results in files: written stage by stage as Lua gives them, and read back as views. */
+#include <errno.h>
+
 #include "binding/formats.h"
 #include "binding/keys.h"
-#include "formats/amount.h"
-#include "formats/headings.h"
-#include "formats/json.h"
-#include "formats/literal.h"
+#include "binding/settings.h"
+#include "binding/view.h"
+#include "formats/replace.h"
+#include "formats/result.h"
 
-enum { PATH = 1, TAKE };
+#define STAGES_TYPE "bellman.stages"
 
+enum { PATH = 1, FORMAT };
+
+static const ResultFormat *check_format(lua_State *L) {
+  static const char *const NAMES[] = {
+      [RESULT_CSV] = "csv", [RESULT_JSON] = "json", [RESULT_NPZ] = "npz", NULL};
+  return &RESULT_FORMATS[luaL_checkoption(L, FORMAT, NULL, NAMES)];
+}
+
+/* It is a userdata, as the function that puts a stage may outlast the file. */
 typedef struct {
   lua_State *L;
-  Records records;
-  Headings headings;
-  Notation notation;
-  double value, bias;
-  const JsonEvent *event;
-} Reader;
+  const ResultFormat *format;
+  Host host;
+  KeyBuffer facts;
+  ResultWriter writer; /* open while it has a file */
+  Status status;       /* of the last stage */
+  int system_error;    /* errno then */
+} Saving;
 
-static Cell cell_of(const Reader *r, Role role) {
-  int column = r->headings.column[role];
-  return column >= 0 && column < r->records.count ? r->records.cells[column] : (Cell){"", 0};
+enum { FACTS = FORMAT + 1, WRITE, PUT };
+
+static const double *values_at(lua_State *L, int index, const Model *model) {
+  const View *view = test_view(L, index);
+  bool fits = view && view->kind == VIEW_VALUES &&
+              view_model(L, index)->transitions->states == model->transitions->states;
+  luaL_argexpected(L, fits, index, "values of the same states");
+  return view->number;
 }
 
-/* Pushes nil for an empty cell. */
-static void push_cell(lua_State *L, Cell cell) {
-  KeyBuffer buffer;
-  cell_to_key(cell, &buffer);
-  if (cell.length == 0 || buffer.overflowed)
-    lua_pushnil(L);
-  else
-    push_key(L, key_of(&buffer));
+static ResultStage check_stage(lua_State *L) {
+  enum { VALUES = 1, POLICY, BIAS, STEPS_LEFT };
+  const View *policy = test_view(L, POLICY);
+  luaL_argexpected(L, test_view(L, VALUES), VALUES, "values");
+  luaL_argexpected(L, is_policy(policy) || lua_isnoneornil(L, POLICY), POLICY, "a policy");
+  const Model *model = view_model(L, policy ? POLICY : VALUES);
+  return (ResultStage){model, values_at(L, VALUES, model),
+                       lua_isnoneornil(L, BIAS) ? NULL : values_at(L, BIAS, model),
+                       policy ? (Policy){policy->choice, policy->number} : (Policy){0},
+                       luaL_optinteger(L, STEPS_LEFT, NO_HORIZON)};
 }
 
-/* Pushes a list of {action, probability}, or nil if the cell is no mix. */
-static void push_mix(lua_State *L, Cell cell) {
-  const char *end = cell.text + cell.length,
-             *at = cell.length > 0 && *cell.text == '{' ? cell.text : NULL;
+static int put_stage(lua_State *L) {
+  Saving *s = lua_touserdata(L, lua_upvalueindex(1));
+  ResultStage stage = check_stage(L);
+  if (!s->writer.file || s->status != STATUS_OK)
+    raise_error(L, "the file is closed");
+  s->status = s->format->put(&s->writer, &stage);
+  s->system_error = errno;
+  s->writer.stages++;
+  raise_unless_ok(L, s->status, s->writer.error);
+  return 0;
+}
+
+/* An error of Lua's own is left on the stack. */
+static Status write_result(FILE *file, const void *context, Error *error) {
+  Saving *s = (Saving *)context;
+  s->writer = (ResultWriter){file, key_of(&s->facts), &s->host, .error = error};
+  lua_pushvalue(s->L, WRITE);
+  lua_pushvalue(s->L, PUT);
+  Status status = lua_pcall(s->L, 1, 0, 0) == LUA_OK ? STATUS_OK : STATUS_INTERRUPTED;
+  if (s->status != STATUS_OK) {
+    lua_settop(s->L, PUT);
+    status = s->status;
+  } else if (status == STATUS_OK && s->format->end && s->writer.stages > 0) {
+    status = s->format->end(&s->writer);
+    s->system_error = errno;
+  }
+  result_writer_release(&s->writer);
+  s->writer.file = NULL;
+  errno = s->system_error;
+  return status;
+}
+
+static int core_save_result(lua_State *L) {
+  const char *path = luaL_checkstring(L, PATH);
+  lua_settop(L, WRITE);
+  Saving *saving = lua_newuserdatauv(L, sizeof *saving, 0);
+  *saving = (Saving){L, check_format(L), .host = lua_host(L, 0)};
+  luaL_checktype(L, FACTS, LUA_TTABLE);
+  check_key(L, FACTS, &saving->facts, "the result's fields");
+  lua_pushcclosure(L, put_stage, 1);
+  Error error;
+  Status status = replace_file(path, write_result, saving, &error);
+  if (lua_gettop(L) > PUT)
+    lua_error(L);
+  check_saved(L, status, &error);
+  return 0;
+}
+
+static int collect(lua_State *L) {
+  saved_release(luaL_checkudata(L, 1, STAGES_TYPE));
+  return 0;
+}
+
+static void push_facts(lua_State *L, const Saved *saved) {
   lua_newtable(L);
-  for (int i = 1; at && *at != '}'; i++) {
-    KeyBuffer action;
-    double probability = 0;
-    if (!(at = read_mix_entry(at, end, &action, &probability)))
-      break;
-    lua_createtable(L, 2, 0);
-    push_key(L, key_of(&action));
-    lua_rawseti(L, -2, 1);
-    lua_pushnumber(L, probability);
-    lua_rawseti(L, -2, 2);
-    lua_rawseti(L, -2, i);
+  for (const uint8_t *at = saved->facts.bytes; at < saved->facts.bytes + saved->facts.size;) {
+    push_key(L, key_read_value(&at));
+    push_key(L, key_read_value(&at));
+    lua_rawset(L, -3);
   }
-  if (!at || at + 1 != end) {
-    lua_pop(L, 1);
+}
+
+static int core_read_result(lua_State *L) {
+  enum { OPTIONS = FORMAT + 1 };
+  const char *decimal = string_setting(L, OPTIONS, "decimal");
+  ResultFile file = {luaL_checkstring(L, PATH), string_setting(L, OPTIONS, "encoding"),
+                     *(decimal ? decimal : ""), lua_host(L, 0)};
+  const ResultFormat *format = check_format(L);
+  Saved *saved = memset(lua_newuserdatauv(L, sizeof *saved, 0), 0, sizeof *saved);
+  luaL_setmetatable(L, STAGES_TYPE);
+  Error error;
+  Status status = format->read(&file, saved, &error);
+  if (status != STATUS_OK)
+    saved_release(saved);
+  check_loaded(L, status, &error);
+  if (!saved->states)
+    return 0;
+  report_bytes(L, 12 * (saved->column[SAVED_VALUES].count + saved->column[SAVED_MIX_ACTION].count));
+  push_facts(L, saved);
+  const Series *steps = &saved->column[SAVED_STEPS_LEFT];
+  if (steps->count == 0)
+    return 2;
+  lua_pushinteger(L, steps->whole[0]);
+  lua_pushinteger(L, steps->whole[steps->count - 1]);
+  return 4;
+}
+
+enum { STAGES = 1, PLACE, OUTLINE };
+
+/* Any allocation may run a finalizer, so this is asked again after each. */
+static const Saved *check_stages(lua_State *L) {
+  const Saved *saved = luaL_checkudata(L, STAGES, STAGES_TYPE);
+  if (!saved->states)
+    raise_error(L, "the result has been collected");
+  return saved;
+}
+
+/* Pushes nil for a column that is empty. */
+static void push_numbers(lua_State *L, SavedColumn column, int64_t place) {
+  if (check_stages(L)->column[column].count == 0) {
     lua_pushnil(L);
+    return;
+  }
+  double *number = push_view(L, OUTLINE, VIEW_VALUES)->number;
+  const Saved *saved = check_stages(L);
+  int32_t states = labels_count(saved->states);
+  memcpy(number, saved->column[column].number + place * states, (size_t)states * sizeof *number);
+}
+
+static void push_saved_policy(lua_State *L, const Model *outline, int64_t place) {
+  size_t states = (size_t)outline->transitions->states;
+  if (!outline->names->actions) {
+    lua_pushnil(L);
+  } else if (saved_mixes(check_stages(L), place)) {
+    double *weight = push_view(L, OUTLINE, VIEW_WEIGHTS)->number;
+    saved_weights(check_stages(L), place, weight);
+  } else {
+    memset(push_view(L, OUTLINE, VIEW_CHOICES)->choice, 0, states * sizeof(int32_t));
   }
 }
 
-static int hand_row(lua_State *L) {
-  const Reader *r = lua_touserdata(L, 1);
-  lua_pushinteger(L, r->records.line);
-  push_cell(L, cell_of(r, COLUMN_STATE));
-  lua_pushnumber(L, r->value);
-  push_cell(L, cell_of(r, COLUMN_ACTION));
-  push_mix(L, cell_of(r, COLUMN_ACTION));
-  lua_pushnumber(L, r->bias);
-  lua_settop(L, lua_gettop(L) - (r->headings.column[COLUMN_BIAS] < 0));
-  lua_call(L, lua_gettop(L) - 2, 0);
-  return 0;
-}
-
-static Status read_number(Reader *r, Role role, double *number, Error *error) {
-  int column = r->headings.column[role];
-  if (column >= r->records.count || r->records.count > r->headings.count)
-    return fail_in_row(error, &r->records, -1, "it has %d cells under %d headings",
-                       r->records.count, r->headings.count);
-  return column < 0 ? STATUS_OK
-                    : read_amount(&r->notation, &r->records, column, false, number, error);
-}
-
-static Status read_rows(Reader *r, Error *error) {
-  for (;;) {
-    TRY(records_next(&r->records, error));
-    if (r->records.count == 0)
-      break;
-    TRY(read_number(r, COLUMN_VALUE, &r->value, error));
-    TRY(read_number(r, COLUMN_BIAS, &r->bias, error));
-    TRY(call_guarded(r->L, hand_row, r, TAKE));
-  }
-  bool again = false;
-  TRY(notation_settle(&r->notation, r->records.delimiter, &again, error));
-  return again ? fail(error, "its values have marks between their thousands") : STATUS_OK;
-}
-
-static bool finds_result(Reader *r, const char *path, const Host *host) {
-  Error ignored;
-  const ColumnChoice choices[COLUMN_ROLES] = {0};
-  return records_open(path, NULL, host, &r->records, &ignored) == STATUS_OK &&
-         headings_find(&r->records, choices, 1 << COLUMN_VALUE | 1 << COLUMN_NEXT, &r->headings,
-                       &ignored) == STATUS_OK &&
-         r->headings.column[COLUMN_NEXT] < 0 && r->headings.column[COLUMN_PROBABILITY] < 0;
-}
-
-static int core_read_result_rows(lua_State *L) {
-  const char *path = luaL_checkstring(L, PATH);
-  lua_settop(L, TAKE);
-  Host host = lua_host(L, 0);
-  Reader reader = {.L = L};
+static int core_saved_stage(lua_State *L) {
+  lua_Integer place = luaL_checkinteger(L, PLACE);
+  lua_settop(L, PLACE);
+  Model **outline = push_model(L);
+  const Saved *saved = check_stages(L);
+  luaL_argcheck(L, place >= 0 && place < saved_stage_count(saved), PLACE, "no such stage");
   Error error;
-  bool found = finds_result(&reader, path, &host);
-  Status status = found ? read_rows(&reader, &error) : STATUS_OK;
-  records_close(&reader.records);
-  check_guarded(L, TAKE, status, &error);
-  lua_pushboolean(L, found);
-  return 1;
-}
-
-static int hand_event(lua_State *L) {
-  static const char *const kinds[] = {"value", "value",  "value", "value", "value",
-                                      "name",  "object", "array", "end"};
-  const JsonEvent *event = ((const Reader *)lua_touserdata(L, 1))->event;
-  Cell text = event->text;
-  KeyBuffer number;
-  key_clear(&number);
-  lua_pushstring(L, kinds[event->kind]);
-  if (event->kind == JSON_NUMBER &&
-      read_number_literal(text.text, text.text + text.length, &number))
-    push_key(L, key_of(&number));
-  else if (event->kind == JSON_FALSE || event->kind == JSON_TRUE)
-    lua_pushboolean(L, event->kind == JSON_TRUE);
-  else if (event->kind != JSON_NULL)
-    lua_pushlstring(L, text.text, text.length);
-  lua_call(L, lua_gettop(L) - 2, 0);
-  return 0;
-}
-
-static Status take_event(void *reader, const JsonEvent *event, Error *error) {
-  (void)error;
-  ((Reader *)reader)->event = event;
-  return call_guarded(((Reader *)reader)->L, hand_event, reader, TAKE);
-}
-
-static int core_read_json(lua_State *L) {
-  const char *path = luaL_checkstring(L, PATH);
-  lua_settop(L, TAKE);
-  Host host = lua_host(L, 0);
-  Error error;
-  check_guarded(L, TAKE, json_read(path, &host, take_event, &(Reader){.L = L}, &error), &error);
-  return 0;
+  raise_unless_ok(L, saved_outline(saved, place, outline, &error), &error);
+  report_bytes(L, model_own_bytes(*outline));
+  push_numbers(L, SAVED_VALUES, place);
+  push_saved_policy(L, *outline, place);
+  push_numbers(L, SAVED_BIAS, place);
+  return 3;
 }
 
 void open_saved(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"read_result_rows", core_read_result_rows}, {"read_json", core_read_json}, {0}};
+  static const luaL_Reg functions[] = {{"save_result", core_save_result},
+                                       {"read_result", core_read_result},
+                                       {"saved_stage", core_saved_stage},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
+  define_class(L, STAGES_TYPE, (const luaL_Reg[]){{"__gc", collect}, {0}});
+  lua_pop(L, 1);
 }

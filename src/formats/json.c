@@ -4,6 +4,7 @@
 #include <yajl/yajl_gen.h>
 #include <yajl/yajl_parse.h>
 
+#include "formats/literal.h"
 #include "formats/number.h"
 #include "formats/stream.h"
 
@@ -128,11 +129,20 @@ static void print(void *file, const char *text, size_t length) {
   (void)fwrite_unlocked(text, 1, length, file);
 }
 
+static char *spell_number(char *text, double number) {
+  return isinf(number) ? stpcpy(text, number < 0 ? "-1e999" : "1e999") : write_decimal(text, number);
+}
+
+void json_write_number(FILE *file, const char *before, double number) {
+  char text[NUMBER_ROOM];
+  (void)fputs_unlocked(before, file);
+  print(file, text, (size_t)(spell_number(text, number) - text));
+}
+
 static yajl_gen_status generate_number(yajl_gen out, Token token, bool is_name) {
   char room[NUMBER_ROOM + 2] = "[", *text = room + 1;
   char *end = token.kind == TOKEN_INTEGER ? write_integer(text, token.integer)
-              : isinf(token.number)       ? stpcpy(text, token.number < 0 ? "-1e999" : "1e999")
-                                          : write_decimal(text, token.number);
+                                          : spell_number(text, token.number);
   *end = ']';
   return is_name ? yajl_gen_string(out, (unsigned char *)room, (size_t)(end + 1 - room))
                  : yajl_gen_number(out, text, (size_t)(end - text));
@@ -168,4 +178,54 @@ Status json_write(FILE *file, Key key, Error *error) {
   return status == yajl_gen_status_ok
              ? STATUS_OK
              : fail(error, "JSON cannot hold %s, which is not UTF-8", key_text(key).text);
+}
+
+static void put_name(KeyBuffer *key, Cell name) {
+  size_t start = key->size;
+  const char *end = name.text + name.length;
+  if (name.length > 2 && *name.text == '[' && end[-1] == ']' &&
+      read_number_literal(name.text + 1, end, key) == end - 1 && !key->overflowed &&
+      key->bytes[start] == TOKEN_INTEGER)
+    return;
+  key->size = start;
+  key_put_string(key, name.text, name.length);
+}
+
+static void put_scalar(KeyBuffer *key, const JsonEvent *event) {
+  Cell text = event->text;
+  if (event->kind == JSON_STRING)
+    key_put_string(key, text.text, text.length);
+  else if (event->kind == JSON_TRUE || event->kind == JSON_FALSE)
+    key_put(key, event->kind == JSON_TRUE ? TOKEN_TRUE : TOKEN_FALSE);
+  else if (event->kind == JSON_NULL || !read_number_literal(text.text, text.text + text.length, key))
+    key->overflowed = true;
+}
+
+/* A table is a list until a name shows it to be a record, as an empty one is a list. */
+bool json_label_take(JsonLabel *label, const JsonEvent *event, int depth, int levels) {
+  KeyBuffer *key = &label->key;
+  int level = event->depth - depth;
+  if (level == 0 && event->kind != JSON_END)
+    key_clear(key);
+  if (event->kind == JSON_OBJECT || event->kind == JSON_ARRAY) {
+    key_put(key, TOKEN_LIST);
+    key->overflowed |= level >= levels;
+    label->open[level].fields = label->open[level].field = key->size;
+    return false;
+  }
+  if (key->overflowed)
+    return level == 0;
+  if (event->kind == JSON_NAME) {
+    key->bytes[label->open[level - 1].fields - 1] = TOKEN_RECORD;
+    label->open[level - 1].field = key->size;
+    put_name(key, event->text);
+    return false;
+  }
+  if (event->kind == JSON_END)
+    key_put(key, TOKEN_END);
+  else
+    put_scalar(key, event);
+  if (level > 0 && label->open[level - 1].field > label->open[level - 1].fields)
+    key_place_field(key, label->open[level - 1].fields, label->open[level - 1].field);
+  return level == 0;
 }

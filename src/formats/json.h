@@ -34,3 +34,18 @@ Status json_read(const char *path, const Host *host, JsonHandler handle, void *c
 /* A list is an array and a record an object, in which an integer name is written "[1]". An infinite
  * number is 1e999. Text that is not UTF-8 is a fault. */
 Status json_write(FILE *file, Key key, Error *error);
+
+/* Writes some text and then a number that is not NaN. */
+void json_write_number(FILE *file, const char *before, double number);
+
+/* A label as json_write writes it, put together from its events. Start from {0}. */
+typedef struct {
+  KeyBuffer key; /* it overflows for what is no label */
+  struct {
+    size_t fields, field; /* where a table's items begin in the key, and where its last does */
+  } open[JSON_DEPTH];
+} JsonLabel;
+
+/* Takes the next event of a value at this depth, which may have so many levels of tables. Says
+ * whether the value is now complete. */
+bool json_label_take(JsonLabel *label, const JsonEvent *event, int depth, int levels);

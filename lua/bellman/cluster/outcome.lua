@@ -146,7 +146,7 @@ local function format_rows(own, with_headings)
   if not own then return nil end
   local name = os.tmpname()
   local _ <close> = setmetatable({}, { __close = function() os.remove(name) end })
-  core.replace_file(name, function(put, cell) require("bellman.save").table(own, put, cell) end)
+  core.save_result(name, "csv", {}, function(put) put(own.values, own.policy, own.bias, own.horizon) end)
   local file = assert(io.open(name, "rb"))
   if not with_headings then assert(file:read "l") end
   return file

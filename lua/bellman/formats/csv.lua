@@ -79,8 +79,9 @@ end
 ---@param params table
 ---@return bellman.Model|bellman.SavedResult
 function csv.read(path, params)
-  local saved = next(params) == nil and require("bellman.formats.saved").read_table(path)
-  return saved or data.settle(path, core.read_csv(path, read_options(params)), params)
+  local options = read_options(params)
+  return require("bellman.formats.saved").read(path, "csv", params)
+    or data.settle(path, core.read_csv(path, options), params)
 end
 
 return csv

@@ -11,8 +11,7 @@ local PARAMETERS = data.parameters()
 ---@return bellman.Model|bellman.SavedResult
 function json.read(path, params)
   if core.file_head(path):find '"bellman_result"%s*:' then
-    if next(params) ~= nil then data.fail(path, "it is a saved result, and not a model") end
-    return require("bellman.formats.saved").read_json(path)
+    return assert(require("bellman.formats.saved").read(path, "json", params))
   end
   return data.settle(path, core.read_gymnasium(path, data.options(params, PARAMETERS)), params)
 end

@@ -151,7 +151,7 @@ end
 ---@return bellman.Model|bellman.SavedResult
 function numpy.read(path, params)
   local arrays = list(path)
-  if arrays.bellman_result then return require("bellman.formats.result_store").read(path, arrays) end
+  if arrays.bellman_result then return assert(require("bellman.formats.saved").read(path, "npz", params)) end
   if arrays.bellman then
     check.fields(params, STORE_PARAMETERS, "parameter")
     local stored = core.read_store(path)

@@ -6,95 +6,120 @@ local results = require "bellman.result"
 
 local saved = {}
 
---- The version of the layout in JSON.
-saved.VERSION = 1
-
+--- It also has those of a result's plain fields that its file holds.
 ---@class bellman.SavedResult
----@field values table<any, number>
----@field policy table<any, any>? nil where no state has an action
----@field bias table<any, number>?
----@field horizon integer?
+---@field values bellman.Values
+---@field policy bellman.Policy? nil where no state has an action
+---@field bias bellman.Values?
+---@field criterion "average"?
+---@field horizon integer? the steps left
+---@field _plan bellman.SavedPlan? with a horizon
+local SavedResult = {}
+results.saved.__index = SavedResult
 
---- A result to fill, and the function that adds a state to it.
----@param path string
----@param place string what the number of an entry counts, for a message
+--- What the stages of one file share.
+---@class bellman.SavedPlan
+---@field stages bellman.Stages
+---@field fewest integer the steps left at the last stage that the file holds
+---@field most integer
+---@field policies bellman.Policy[]? by steps left, once they have been asked for
+
+--- The plain fields, by their kind.
+local FACTS = {
+  value = "float", error_bound = "float", policy_loss = "float", seconds = "float", price = "float",
+  spent = "float", spent_bound = "float", bias_error_bound = "float", iterations = "number",
+  converged = "boolean", status = "string", method = "string", constraint = "table",
+}
+
+--- The parameters that say how a table is written.
+local OF_TABLES = { encoding = true, decimal = true }
+
+---@param stages bellman.Stages
+---@param place integer
 ---@return bellman.SavedResult
----@return fun(number: integer, state: any, value: any, action: any, mix: any, bias: any)
-function saved.begin(path, place)
-  local records = {} -- the states that are tables, by their text, so that they are found by content
-  local by_content = {
-    __index = function(entries, state)
-      if type(state) ~= "table" then return nil end
-      return rawget(entries, records[core.name(state)] or records)
+local function new(stages, place)
+  local values, policy, bias = core.saved_stage(stages, place)
+  local result = { values = bias and core.mark_gain(values) or values, policy = policy, bias = bias }
+  for _, view in pairs(result) do results.unattached[view] = true end
+  result.criterion = bias and "average"
+  return setmetatable(result, results.saved)
+end
+
+---@param plan bellman.SavedPlan
+---@param steps_left integer
+---@return bellman.SavedResult
+local function stage_of(plan, steps_left)
+  if steps_left < plan.fewest or steps_left > plan.most then
+    check.fail("there is no stage with %d steps left: the saved result has those with %d to %d", steps_left,
+      plan.fewest, plan.most)
+  end
+  local stage = new(plan.stages, steps_left - plan.fewest)
+  stage.horizon, stage._plan = steps_left, plan
+  if stage.policy then results.plans[stage.policy] = stage end
+  return stage
+end
+
+--- The values and the policy with so many steps left.
+---@param steps_left integer
+---@return bellman.SavedResult
+function SavedResult:stage(steps_left)
+  if not (results.is_saved(self) and self._plan) then
+    check.fail("only a result with a horizon has stages (call it with a colon, as in result:stage(k))")
+  end
+  steps_left = check.integer(steps_left, "the number of steps left", 0)
+  return steps_left == self.horizon and self or stage_of(self._plan, steps_left)
+end
+
+--- A list by steps left that makes each policy when it is read, and keeps it only while it is in use.
+---@param result any a saved one with a horizon
+---@return bellman.Policy[]
+function saved.stage_policies(result)
+  local plan = result._plan
+  plan.policies = plan.policies or setmetatable({}, {
+    __mode = "v",
+    __index = function(policies, steps_left)
+      local policy = results.part(stage_of(plan, steps_left), "policy")
+      policies[steps_left] = policy
+      return policy
     end,
-  }
-  local result = setmetatable({ values = setmetatable({}, by_content) }, results.saved)
-  local function set(field, state, entry)
-    if entry == nil then return end
-    result[field] = result[field] or setmetatable({}, by_content)
-    result[field][state] = entry
-  end
-  return result, function(number, state, value, action, mix, bias)
-    if state == nil or type(value) ~= "number" then
-      data.fail(path, "%s %d needs a state and a value", place, number)
-    end
-    if result.values[state] then
-      data.fail(path, "%s %d repeats state %s", place, number, check.quote(state))
-    end
-    if type(state) == "table" then records[core.name(state)] = state end
-    result.values[state] = value + 0.0
-    set("policy", state, mix and core.mix(mix) or action)
-    set("bias", state, bias)
+  })
+  return plan.policies
+end
+
+---@param result any a saved one with a horizon
+---@return bellman.Values?
+function saved.final_values(result)
+  return result._plan.fewest == 0 and result:stage(0).values or nil
+end
+
+---@param result table
+---@param facts table
+local function add_facts(result, facts)
+  for name, kind in pairs(FACTS) do
+    local fact = facts[name]
+    if type(fact) == kind then result[name] = fact end
+    if type(fact) == "number" and kind == "float" then result[name] = fact + 0.0 end
   end
 end
 
---- Gives nil for a file that is not a table of states and values.
+--- Gives nil for a table that is no result, or that the parameters say is a model.
 ---@param path string
+---@param format "csv"|"json"|"npz"
+---@param params table
 ---@return bellman.SavedResult?
-function saved.read_table(path)
-  local result, add = saved.begin(path, "line")
-  return core.read_result_rows(path, add) and result or nil
-end
-
----@param path string
----@return table
-local function parse_json(path)
-  ---@type table[], any[]
-  local open, keys = { {} }, { 1 }
-  core.read_json(path, function(kind, value)
-    local depth = #open
-    if kind == "name" then
-      keys[depth] = math.tointeger(tonumber(value:match "^%[(%-?%d+)%]$" or "") or 0.5) or value
-    elseif kind == "end" then
-      open[depth] = nil
-    else
-      if kind ~= "value" then
-        value = {}
-        open[depth + 1], keys[depth + 1] = value, 1
-      end
-      local key = keys[depth]
-      open[depth][key], keys[depth] = value, type(key) == "number" and key + 1
-    end
-  end)
-  return open[1][1]
-end
-
----@param path string
----@return bellman.SavedResult
-function saved.read_json(path)
-  local content = parse_json(path)
-  if content.bellman_result ~= saved.VERSION or type(content.states) ~= "table" then
-    data.fail(path, "it is not a result in version %d of the layout, which this Bellman reads", saved.VERSION)
+function saved.read(path, format, params)
+  for name in pairs(params) do
+    if format ~= "csv" then data.fail(path, "it is a saved result, and not a model") end
+    if not OF_TABLES[name] then return nil end
   end
-  local result, add = saved.begin(path, "entry")
-  for number, row in ipairs(content.states) do
-    if type(row) ~= "table" then row = {} end
-    add(number, row.state, row.value, row.action, row.mix, row.bias)
+  local stages, facts, fewest, most = core.read_result(path, format, params)
+  if not stages then return nil end
+  if facts.horizon ~= nil and facts.horizon ~= most then
+    data.fail(path, "it is damaged: it does not hold the first step of its horizon")
   end
-  content.states, content.bellman_result = nil, nil
-  for name, value in pairs(content) do
-    if result[name] == nil then result[name] = value end
-  end
+  local result = most and stage_of({ stages = stages, fewest = fewest or most, most = most }, most)
+    or new(stages, 0)
+  add_facts(result, facts)
   return result
 end
 

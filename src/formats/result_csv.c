@@ -1,0 +1,181 @@
+/* A result as a table, with a row for each state at each stage. */
+#include "formats/amount.h"
+#include "formats/headings.h"
+#include "formats/number.h"
+#include "formats/result.h"
+
+static void write_mix(FILE *file, const ResultStage *stage, int32_t state) {
+  const Transitions *t = stage->model->transitions;
+  const double *weight = stage->policy.weight + t->first_pair[state];
+  const char *before = "\"{";
+  KeyBuffer buffer;
+  for (int32_t position = 0; position < pair_count(t, state); position++) {
+    if (weight[position] == 0)
+      continue;
+    (void)fputs_unlocked(before, file);
+    write_mix_entry(file, stage_action(stage, state, position, &buffer), weight[position]);
+    before = ", ";
+  }
+  (void)fputs_unlocked("}\"", file);
+}
+
+static void write_row(FILE *file, const ResultStage *stage, int32_t state) {
+  KeyBuffer buffer;
+  write_key_cell(file, labels_key(stage->model->names->states, state, &buffer));
+  putc_unlocked(',', file);
+  if (stage_acts(stage, state) && stage->policy.weight)
+    write_mix(file, stage, state);
+  else if (stage_acts(stage, state))
+    write_key_cell(file, stage_action(stage, state, stage->policy.choice[state], &buffer));
+  char text[4 * NUMBER_ROOM] = ",", *at = write_decimal(text + 1, stage->values[state]);
+  if (stage->bias)
+    at = write_decimal(stpcpy(at, ","), stage->bias[state]);
+  if (stage->steps_left != NO_HORIZON)
+    at = write_integer(stpcpy(at, ","), stage->steps_left);
+  *at++ = '\n';
+  (void)fwrite_unlocked(text, 1, (size_t)(at - text), file);
+}
+
+Status result_csv_put(ResultWriter *w, const ResultStage *stage) {
+  if (w->stages == 0)
+    (void)fprintf(w->file, "state,action,value%s%s\n", stage->bias ? ",bias" : "",
+                  stage->steps_left != NO_HORIZON ? ",steps_left" : "");
+  for (int32_t state = 0; state < stage->model->transitions->states; state++) {
+    if (state % 1024 == 0 && (ferror(w->file) || host_interrupted(w->host)))
+      return fail_interrupted(w->error);
+    write_row(w->file, stage, state);
+  }
+  return STATUS_OK;
+}
+
+typedef struct {
+  Records records;
+  Headings headings;
+  int steps_column; /* or -1 */
+  Notation notation;
+  SavedRows rows;
+  Error *error;
+} Reader;
+
+static Cell cell_at(const Reader *r, int column) {
+  return column >= 0 && column < r->records.count ? r->records.cells[column] : (Cell){"", 0};
+}
+
+/* Puts the place in front of a fault. */
+static Status in_cell(const Reader *r, int column, Status status) {
+  if (status != STATUS_INVALID)
+    return status;
+  Error cause = *r->error;
+  return fail_in_row(r->error, &r->records, column, "%s", cause.message);
+}
+
+static Status read_name(const Reader *r, Cell cell, KeyBuffer *name) {
+  cell_to_key(cell, name);
+  return name->overflowed ? fail(r->error, "the name is longer than the limit of 16 kB") : STATUS_OK;
+}
+
+static Status read_mix(const Reader *r, Cell cell, int32_t *code) {
+  const char *at = cell.text, *end = at + cell.length;
+  KeyBuffer action;
+  double probability = 0;
+  while (*at != '}' && (at = read_mix_entry(at, end, &action, &probability))) {
+    TRY(saved_rows_mix_in(&r->rows, key_of(&action), probability, r->error));
+  }
+  if (!at || at + 1 != end)
+    return fail(r->error, "%s is not a mix, such as {run: 0.5, fix: 0.5}", cell_text(cell).text);
+  return saved_rows_end_mix(&r->rows, code, r->error);
+}
+
+/* A cell that begins as a mix does must be one. */
+static Status read_action(const Reader *r, Cell cell, int32_t *code) {
+  Cell trimmed = cell_trimmed(cell);
+  KeyBuffer action;
+  double probability = 0;
+  *code = NO_ACTION;
+  if (trimmed.length == 0)
+    return STATUS_OK;
+  if (*trimmed.text == '{' &&
+      read_mix_entry(trimmed.text, trimmed.text + trimmed.length, &action, &probability))
+    return read_mix(r, trimmed, code);
+  TRY(read_name(r, cell, &action));
+  return saved_rows_action(&r->rows, key_of(&action), code, r->error);
+}
+
+static Status read_number(Reader *r, int column, double *number) {
+  if (column >= r->records.count || r->records.count > r->headings.count)
+    return fail_in_row(r->error, &r->records, -1, "it has %d cells under %d headings",
+                       r->records.count, r->headings.count);
+  return read_amount(&r->notation, &r->records, column, false, number, r->error);
+}
+
+static Status read_steps(Reader *r, int64_t *steps) {
+  double number = 0;
+  TRY(read_number(r, r->steps_column, &number));
+  if (!counts_steps(number))
+    return fail_in_row(r->error, &r->records, r->steps_column, "%s is not a number of steps",
+                       cell_text(cell_at(r, r->steps_column)).text);
+  *steps = (int64_t)number;
+  return STATUS_OK;
+}
+
+static Status read_row(Reader *r) {
+  const int *column = r->headings.column;
+  KeyBuffer state;
+  double bias = 0;
+  SavedRow row = {.bias = column[COLUMN_BIAS] >= 0 ? &bias : NULL, .steps_left = NO_HORIZON};
+  TRY(read_number(r, column[COLUMN_VALUE], &row.value));
+  if (row.bias)
+    TRY(read_number(r, column[COLUMN_BIAS], &bias));
+  if (r->steps_column >= 0)
+    TRY(read_steps(r, &row.steps_left));
+  Cell name = cell_at(r, column[COLUMN_STATE]);
+  if (cell_trimmed(name).length == 0)
+    return fail_in_row(r->error, &r->records, column[COLUMN_STATE], "the state is missing");
+  TRY(in_cell(r, column[COLUMN_STATE], read_name(r, name, &state)));
+  TRY(in_cell(r, column[COLUMN_ACTION],
+              read_action(r, cell_at(r, column[COLUMN_ACTION]), &row.action)));
+  row.state = key_of(&state);
+  return in_cell(r, -1, saved_rows_add(&r->rows, &row, r->error));
+}
+
+/* Whatever keeps a file from being a table of results, the reader of models reports. */
+static bool finds_result(Reader *r, const ResultFile *file) {
+  const ColumnChoice choices[COLUMN_ROLES] = {0};
+  const int *column = r->headings.column;
+  if (records_open(file->path, file->encoding, &file->host, &r->records, r->error) != STATUS_OK ||
+      headings_find(&r->records, choices, 1 << COLUMN_VALUE | 1 << COLUMN_NEXT, &r->headings,
+                    r->error) != STATUS_OK)
+    return false;
+  r->steps_column = r->records.count - 1;
+  while (r->steps_column >= 0 && !heading_is(r->records.cells[r->steps_column], "steps_left"))
+    r->steps_column--;
+  return column[COLUMN_NEXT] < 0 && column[COLUMN_PROBABILITY] < 0;
+}
+
+static Status read_table(Reader *r, const ResultFile *file, bool *again) {
+  if (!finds_result(r, file))
+    return STATUS_OK;
+  for (;;) {
+    TRY(records_next(&r->records, r->error));
+    if (r->records.count == 0)
+      break;
+    TRY(read_row(r));
+  }
+  TRY(notation_settle(&r->notation, r->records.delimiter, again, r->error));
+  return *again ? STATUS_OK : saved_rows_finish(&r->rows, r->error);
+}
+
+Status result_csv_read(const ResultFile *file, Saved *saved, Error *error) {
+  Notation notation = {.decimal = file->decimal};
+  Status status = STATUS_OK;
+  for (bool again = true; again && status == STATUS_OK;) {
+    Reader reader = {.notation = notation, .rows.saved = saved, .error = error};
+    saved_release(saved);
+    again = false;
+    status = read_table(&reader, file, &again);
+    notation = reader.notation;
+    records_close(&reader.records);
+    saved_rows_release(&reader.rows);
+  }
+  return status;
+}
