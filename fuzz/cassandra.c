@@ -2,7 +2,7 @@
 #include "script.h"
 
 /* The limits are lowered so that every input is quick. */
-static const char READER[] =                              "local read = require('bellman.formats.cassandra').read\n"
+static const char READER[] = "local read = require('bellman.formats.cassandra').read\n"
                              "local grammar = require 'bellman.formats.cassandra.grammar'\n"
                              "grammar.limit, grammar.most_pairs = 500, 500\n"
                              "return function(path)\n"

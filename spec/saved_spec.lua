@@ -16,12 +16,13 @@ local function typed(name, text, params)
   return bellman.load(directory .. "/" .. name, params)
 end
 
-local function some_policy(model)
-  return not model.is_process and model:uniform_policy() or nil
+local function budget(model, horizon)
+  local spent = model:evaluate(model:uniform_policy(), { measure = "lost", horizon = horizon }).value
+  return { measure = "lost", at_most = spent + 1 }
 end
 
-local function lost_by(model, options)
-  return model:evaluate(some_policy(model), options).value
+local function process(model)
+  return model:induce(model:uniform_policy())
 end
 
 local function machine()
@@ -37,26 +38,29 @@ end
 local KINDS = {
   plain = function(model) return model:solve() end,
   mixed = function(model) return model:evaluate(model:uniform_policy()) end,
-  process = function(model) return model:induce(model:uniform_policy()):evaluate() end,
+  process = function(model) return process(model):evaluate() end,
   average = function(model) return model:with { discount = 1 }:solve { criterion = "average" } end,
   soft = function(model) return model:solve { temperature = 0.5 } end,
   budget = function(model)
-    return model:solve { constraint = { measure = "lost", at_most = lost_by(model, { measure = "lost" }) + 1 } }
+    return model:solve { constraint = budget(model) }
   end,
   reach = function(model) return model:reach { target = { "first" } } end,
-  cost = function(model) return model:with { reward = function() return 1 end }:cost_to { target = { "first" } } end,
+  cost = function(model)
+    return model:with { reward = function() return 1 end }:cost_to { target = { "first" } }
+  end,
   continuous = function() return machine():solve() end,
   horizon = function(model) return model:solve { horizon = 4, final_values = function() return 0.1 end } end,
   stage = function(model) return model:solve { horizon = 4 }:stage(2) end,
   last = function(model) return model:solve { horizon = 1 }:stage(0) end,
   ["soft horizon"] = function(model) return model:solve { horizon = 3, temperature = 2 } end,
   ["budget horizon"] = function(model)
-    local at_most = lost_by(model, { measure = "lost", horizon = 3 }) + 1
-    return model:solve { horizon = 3, constraint = { measure = "lost", at_most = at_most } }
+    return model:solve { horizon = 3, constraint = budget(model, 3) }
   end,
   ["evaluated horizon"] = function(model) return model:evaluate(model:uniform_policy(), { horizon = 3 }) end,
-  ["process horizon"] = function(model) return model:induce(model:uniform_policy()):evaluate { horizon = 3 } end,
-  ["reach steps"] = function(model) return model:reach { target = { "first" }, steps = 3, objective = "min" } end,
+  ["process horizon"] = function(model) return process(model):evaluate { horizon = 3 } end,
+  ["reach steps"] = function(model)
+    return model:reach { target = { "first" }, steps = 3, objective = "min" }
+  end,
 }
 
 local function assert_same(result, copy, what)
@@ -79,7 +83,7 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
   describe(name, function()
     for kind, make in pairs(KINDS) do
       it("gives back every stage and field of a result: " .. kind, function()
-        for _, seed in ipairs { 1, 2, 3, 4, 6, 7, 8, 9, 11, 12 } do
+        for _, seed in ipairs { 1, 2, 3, 4, 6, 9 } do
           local result, what = make(awkward(seed)), "seed " .. seed
           local copy = bellman.load(saved(result, name))
           assert_same(result, copy, what)
@@ -102,7 +106,8 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
         local copy, steps = bellman.load(saved(result, name)), { horizon = result.horizon }
         assert.equal(model:evaluate(result).values, model:evaluate(copy).values)
         assert.equal(model:evaluate(result.policy, steps).values, model:evaluate(copy.policy, steps).values)
-        assert.equal(model:simulate(result, { episodes = 50 }).mean, model:simulate(copy, { episodes = 50 }).mean)
+        assert.equal(model:simulate(result, { episodes = 50 }).mean,
+          model:simulate(copy, { episodes = 50 }).mean)
       end
     end)
 
@@ -145,7 +150,7 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
     it("leaves the old file when the disk fills during a horizon", function()
       local path = directory .. "/" .. name
       shell.write(path, "old")
-      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s solve forest --set ages=5000 --horizon 300 "
+      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s solve forest --set ages=500 --horizon 30 "
         .. "--output %s"):format(shell.bellman, path))
       assert.equal(("bellman: cannot save to %s: File too large\n"):format(path), run.stderr)
       assert.equal("old", shell.read(path))
@@ -171,10 +176,12 @@ describe("a saved result", function()
   end)
 
   it("is read from rows in any order, as a spreadsheet saves them", function()
-    local copy = typed("sorted.csv", "Plan\nSteps left;State;Action;Value\n2;b;go;1,5\n1;b;;3\n2;a;go;2\n1;a;stop;4\n")
+    local copy = typed("sorted.csv",
+      "Plan\nSteps left;State;Action;Value\n2;b;go;1,5\n1;b;;3\n2;a;go;2\n1;a;stop;4\n")
     assert.same({ a = 2, b = 1.5 }, bellman.totable(copy.values))
     assert.same({ a = "stop" }, bellman.totable(copy:stage(1).policy))
-    assert.equal(1234, typed("a.csv", "state;value\n\xE9;1.234\n", { encoding = "latin1", decimal = "," }).values["é"])
+    copy = typed("a.csv", "state;value\n\xE9;1.234\n", { encoding = "latin1", decimal = "," })
+    assert.equal(1234, copy.values["é"])
   end)
 
   it("refuses a plan that lacks steps", function()

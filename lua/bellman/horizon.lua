@@ -232,7 +232,7 @@ function horizon.run(model, read, plan)
   local steps = read.horizon or plan and plan.horizon --[[@as integer]]
   if not steps then options.refuse(read, FINITE_ONLY, "%s needs a horizon") end
   local own = plan and plan._run and rawequal(plan._run.model, model) and plan._run or {}
-  if results.is_saved(plan) then own = { final_values = require("bellman.formats.saved").final_values(plan) } end
+  if results.is_saved(plan) then own.final_values = require("bellman.formats.saved").final_values(plan) end
   local seasons = read.at and seasons_of(model, read.at, steps) or last_steps(own.seasons, steps)
   local models = seasons and map_distinct(seasons, function(step) return as_asked(model, step, read) end)
     or { as_asked(model, model, read) }

@@ -128,8 +128,7 @@ static int core_save_model(lua_State *L) {
 }
 
 void open_replacement(lua_State *L) {
-  static const luaL_Reg functions[] = {{"replace_file", core_replace_file},
-                                       {"save_model", core_save_model},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"replace_file", core_replace_file}, {"save_model", core_save_model}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

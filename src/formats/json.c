@@ -130,7 +130,8 @@ static void print(void *file, const char *text, size_t length) {
 }
 
 static char *spell_number(char *text, double number) {
-  return isinf(number) ? stpcpy(text, number < 0 ? "-1e999" : "1e999") : write_decimal(text, number);
+  return isinf(number) ? stpcpy(text, number < 0 ? "-1e999" : "1e999")
+                       : write_decimal(text, number);
 }
 
 void json_write_number(FILE *file, const char *before, double number) {
@@ -197,7 +198,8 @@ static void put_scalar(KeyBuffer *key, const JsonEvent *event) {
     key_put_string(key, text.text, text.length);
   else if (event->kind == JSON_TRUE || event->kind == JSON_FALSE)
     key_put(key, event->kind == JSON_TRUE ? TOKEN_TRUE : TOKEN_FALSE);
-  else if (event->kind == JSON_NULL || !read_number_literal(text.text, text.text + text.length, key))
+  else if (event->kind == JSON_NULL ||
+           !read_number_literal(text.text, text.text + text.length, key))
     key->overflowed = true;
 }
 

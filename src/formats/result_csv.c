@@ -71,7 +71,8 @@ static Status in_cell(const Reader *r, int column, Status status) {
 
 static Status read_name(const Reader *r, Cell cell, KeyBuffer *name) {
   cell_to_key(cell, name);
-  return name->overflowed ? fail(r->error, "the name is longer than the limit of 16 kB") : STATUS_OK;
+  return name->overflowed ? fail(r->error, "the name is longer than the limit of 16 kB")
+                          : STATUS_OK;
 }
 
 static Status read_mix(const Reader *r, Cell cell, int32_t *code) {

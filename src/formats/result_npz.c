@@ -41,7 +41,8 @@ static Status write_fact(const ResultWriter *w, const char *name, Key value) {
   double number = token.kind == TOKEN_INTEGER ? (double)token.integer : token.number;
   if (token.kind == TOKEN_INTEGER || token.kind == TOKEN_FLOAT)
     return npz_put_array(&w->npz, name, NPY_DOUBLE, &number, 1);
-  return npz_put_array(&w->npz, name, NPY_BYTE, text, (int64_t)key_format(value, text, sizeof text));
+  return npz_put_array(&w->npz, name, NPY_BYTE, text,
+                       (int64_t)key_format(value, text, sizeof text));
 }
 
 static Status begin(ResultWriter *w, const Labels *states) {
@@ -259,7 +260,8 @@ static Status read_members(Reader *r) {
     if (r->member.name)
       TRY(read_member(r, &has_version));
     if (!has_version && (!r->member.name || member_is(r, "bellman_result", NULL)))
-      return fail(r->error, "it is not a result in version %d of the store, which this Bellman reads",
+      return fail(r->error,
+                  "it is not a result in version %d of the store, which this Bellman reads",
                   RESULT_VERSION);
     if (!r->member.name)
       return saved_verify(r->saved, r->error);

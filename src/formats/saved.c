@@ -205,7 +205,8 @@ static void outline_pairs(const Saved *saved, int64_t stage, const Model *model)
 
 Status saved_outline(const Saved *saved, int64_t stage, Model **model, Error *error) {
   Model *m = *model = memory_zeros(1, sizeof *m);
-  if (!m || !(m->transitions = memory_copy(&(Transitions){.references = 1}, 1, sizeof(Transitions))) ||
+  if (!m ||
+      !(m->transitions = memory_copy(&(Transitions){.references = 1}, 1, sizeof(Transitions))) ||
       !(m->names = memory_copy(&(Names){.references = 1}, 1, sizeof(Names))) ||
       !(m->reward = memory_copy(&(Payoff){.references = 1}, 1, sizeof(Payoff))) ||
       !outline_transitions(saved, codes_of(saved, stage), m->transitions) ||
