@@ -69,12 +69,12 @@ end
 ---@param result bellman.Result
 ---@param path string
 function save.result(result, path)
-  local format, facts = save.result_format(path), facts_of(result)
+  local format, policy, facts = save.result_format(path), result.policy, facts_of(result)
   if format == "npz" then facts.seconds = nil end -- so that the same result gives the same bytes
   local _ <close> = core.progress "saving"
   core.save_result(path, format, facts, function(put)
     if (result.horizon or 0) > 0 then put_later_stages(result, put) end
-    put(result.values, result.policy, result.bias, result.horizon)
+    put(result.values, policy, result.bias, result.horizon)
   end)
 end
 

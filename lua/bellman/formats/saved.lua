@@ -28,7 +28,7 @@ results.saved.__index = SavedResult
 local FACTS = {
   value = "float", error_bound = "float", policy_loss = "float", seconds = "float", price = "float",
   spent = "float", spent_bound = "float", bias_error_bound = "float", iterations = "number",
-  converged = "boolean", status = "string", method = "string", constraint = "table",
+  probability = "float", converged = "boolean", status = "string", method = "string", constraint = "table",
 }
 
 --- The parameters that say how a table is written.
