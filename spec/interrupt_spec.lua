@@ -24,6 +24,24 @@ local RING = [[
   print "started"
   model:%s]]
 
+local STUCK = {
+  ["a parallel build"] = ".load(%q)",
+  ["a sweep"] = ".sweep { model = %q, over = { discount = { 0.5, 0.6, 0.7 } } }",
+}
+
+-- The first state is slow enough to call for workers, and each of them comes to a state that never ends.
+local STUCK_MODEL = [[
+  return function()
+    return require("bellman").mrp {
+      discount = 0.5, states = 200, parallel = true,
+      transition = function(s, to)
+        for _ = 1, s == 1 and 1e7 or 0 do end
+        if s > 1 then print "stuck" while true do end end
+        to(s)
+      end,
+    }
+  end]]
+
 for front, command in pairs { ["the interpreter"] = shell.bellman, ["a stock Lua"] = shell.lua } do
   describe("Ctrl-C in " .. front, function()
     for name, work in pairs(ENDLESS) do
@@ -33,6 +51,20 @@ for front, command in pairs { ["the interpreter"] = shell.bellman, ["a stock Lua
         system.sleep(0.1)
         running:signal "INT"
         assert.is_true(running:expect "interrupted!" < 1)
+        assert.equal(1, running:wait())
+      end)
+    end
+
+    for name, call in pairs(STUCK) do
+      it("ends " .. name .. " whose workers are stuck in a callback", function()
+        local directory, remove = shell.directory()
+        finally(remove)
+        shell.write(directory .. "/stuck.lua", STUCK_MODEL)
+        local running <close> = process.start(("env OMP_NUM_THREADS=2 %s -e %s"):format(command,
+          shell.quote(("require('bellman')" .. call):format(directory .. "/stuck.lua"))))
+        running:expect "stuck"
+        running:signal "INT"
+        running:expect "interrupted!"
         assert.equal(1, running:wait())
       end)
     end

@@ -2,6 +2,7 @@
  * told to stop. */
 #pragma once
 
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -53,6 +54,9 @@ void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_
 
 /* Within a task, a number below `threads` that no task running beside it has. */
 int parallel_lane(void);
+
+/* Waits for a semaphore for as long as may pass between two polls. False if it was not posted. */
+bool await_briefly(sem_t *semaphore);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

@@ -8,6 +8,8 @@
 #include <lualib.h>
 #include <stdatomic.h>
 
+#include "binding/overseer.h"
+
 #define TEAM "bellman.team"
 
 /* The arguments of core.parallel, and what it pushes next. */
@@ -21,8 +23,8 @@ typedef struct Team Team;
 typedef struct {
   Team *team;
   lua_State *L;
-  Host host;
-  int64_t job; /* the last that it took */
+  Charge charge;
+  _Atomic int64_t job; /* the last that it took */
   bool failed;
 } Worker;
 
@@ -74,7 +76,7 @@ static int prepare_worker(lua_State *L) {
   Worker *worker = lua_touserdata(L, 1);
   lua_State *parent = worker->team->parent;
   luaL_openlibs(L);
-  set_worker_host(L, &worker->host);
+  set_worker_host(L, &worker->charge.host);
   inherit_search(parent, L);
   luaL_requiref(L, "bellman.core", luaopen_bellman_core, false);
   copy_value(parent, MODULE, L);
@@ -115,10 +117,19 @@ static void work(void *team, int64_t i) {
     for (int held = 1; held <= HELD_COUNT; held++)
       lua_pushvalue(worker->L, held);
     lua_pushinteger(worker->L, worker->job);
-    if (lua_pcall(worker->L, HELD_COUNT + 1, 0, 0) != LUA_OK)
+    if (call_overseen(&worker->charge, HELD_COUNT + 1) != LUA_OK)
       note_failure(worker);
     host_advance(&worker->team->parent_host, ++worker->team->finished, worker->team->jobs);
   }
+}
+
+static void run_team(Team *team) {
+  Overseer overseer = {.count = team->count};
+  for (int i = 0; i < team->count; i++)
+    overseer.charges[i] = &team->workers[i].charge;
+  overseer_start(&overseer);
+  parallel_for(team->count, team->count, work, team);
+  overseer_dismiss(&overseer);
 }
 
 static const char *failure_of(const Worker *worker) {
@@ -128,7 +139,8 @@ static const char *failure_of(const Worker *worker) {
 
 static void hire(lua_State *L, Team *team) {
   Worker *worker = &team->workers[team->count];
-  *worker = (Worker){team, luaL_newstate(), {should_stop, worker, 1, NULL}, 0, false};
+  *worker = (Worker){.team = team, .L = luaL_newstate()};
+  worker->charge = (Charge){.L = worker->L, .host = {should_stop, worker, 1, NULL}};
   if (!worker->L)
     raise_error(L, "not enough memory");
   team->count++;
@@ -185,7 +197,7 @@ static int core_parallel(lua_State *L) {
   lua_settop(L, THREADS);
   Team *team = push_team(L, jobs, jobs < threads ? (int)jobs : threads);
   host_advance(&team->parent_host, 0, jobs);
-  parallel_for(team->count, team->count, work, team);
+  run_team(team);
   Error error;
   if (host_interrupted(&team->parent_host))
     raise_unless_ok(L, fail_interrupted(&error), &error);

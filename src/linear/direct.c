@@ -5,13 +5,12 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/allowance.h"
 
 /* KLU cannot be interrupted. A system of more states than this is solved on a thread of its own,
  * which the caller can abandon. */
-enum { QUICK_STATES = 500, POLL_NANOSECONDS = 20000000, BYTES_A_FACTOR_ENTRY = 20 };
+enum { QUICK_STATES = 500, BYTES_A_FACTOR_ENTRY = 20 };
 
 typedef SuiteSparse_long Index;
 
@@ -95,15 +94,6 @@ static void *work_apart(void *context) {
   return NULL;
 }
 
-static bool has_finished(Factorisation *job) {
-  struct timespec until;
-  clock_gettime(CLOCK_REALTIME, &until);
-  until.tv_nsec += POLL_NANOSECONDS;
-  until.tv_sec += until.tv_nsec / 1000000000;
-  until.tv_nsec %= 1000000000;
-  return sem_timedwait(&job->finished, &until) == 0;
-}
-
 /* False if the host said stop first. */
 static bool carry_out(Factorisation *job, const Host *host) {
   pthread_t thread;
@@ -113,7 +103,7 @@ static bool carry_out(Factorisation *job, const Host *host) {
     factor_and_solve(job);
     return true;
   }
-  while (!has_finished(job)) {
+  while (!await_briefly(&job->finished)) {
     if (host_interrupted(host)) {
       pthread_detach(thread);
       return false;
