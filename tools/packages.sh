@@ -24,6 +24,7 @@ plots gnuplot-nox        gnuplot
 plots graphviz           dot
 test  lua-busted         busted
 test  bsdutils           script
+test  locales            localedef
 test  binutils           nm
 lint  lua-check          luacheck
 lint  clang-format       clang-format

@@ -11,6 +11,7 @@ check.quote = core.quote
 ---@param ... any
 ---@return any never
 function check.fail(format, ...)
+  local _ <close> = core.plain_locale()
   return core.raise(format:format(...))
 end
 
@@ -126,6 +127,7 @@ end
 ---@param record table
 ---@return string[]
 function check.names(record)
+  local _ <close> = core.plain_locale()
   local names = {}
   for name in pairs(record) do
     if type(name) == "string" then names[#names + 1] = name end

@@ -1,5 +1,6 @@
 --- What simulations of a model and of a simulator share: their defaults and what they give back.
 local check = require "bellman.check"
+local core = require "bellman.core"
 
 local estimates = {}
 
@@ -57,7 +58,10 @@ end
 
 local metatable = {
   __name = "bellman.estimate",
-  __tostring = function(estimate) return require("bellman.display").estimate(estimate) end,
+  __tostring = function(estimate)
+    local _ <close> = core.plain_locale()
+    return require("bellman.display").estimate(estimate)
+  end,
 }
 
 ---@param figures table what the native module found

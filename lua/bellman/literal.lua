@@ -1,4 +1,6 @@
 --- Any value as one line of text, which is the same on every run. Plain data reads back.
+local core = require "bellman.core"
+
 local literal = {}
 
 local DEEPEST = 200
@@ -32,6 +34,7 @@ end
 ---@param x any
 ---@return string
 function literal.write(x)
+  local _ <close> = core.plain_locale()
   return write(x, {})
 end
 

@@ -46,6 +46,7 @@ end
 function loader.load(source, params)
   if params == nil then params = {} end
   if loader.is_script(source, params) then return require("bellman.formats.script").read(source, params) end
+  local _ <close> = core.plain_locale()
   local reader = require "bellman.formats.detect"(source)
   local _ <close> = core.progress "reading"
   return require(reader).read(source, params)

@@ -86,6 +86,7 @@ local function implied_set(level, where)
     end
     keys[#keys + 1] = key
   end
+  local _ <close> = core.plain_locale()
   table.sort(keys)
   return core.list(keys, where)
 end

@@ -173,6 +173,7 @@ end
 --- The text that printing a model shows.
 ---@return string
 function methods:describe()
+  local _ <close> = core.plain_locale()
   return require("bellman.summary")(self)
 end
 

@@ -199,6 +199,7 @@ end
 ---@param options bellman.ReportOptions?
 ---@return string[] missing a message for each such program
 function page.write(result, path, options)
+  local _ <close> = core.plain_locale()
   options = options or {}
   check.fields(options, OPTIONS, "option")
   for _, name in ipairs { "title", "command" } do

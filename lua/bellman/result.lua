@@ -121,6 +121,7 @@ function metatable.__pairs(result)
 end
 
 function metatable.__tostring(result)
+  local _ <close> = core.plain_locale()
   return require("bellman.display").result(result)
 end
 
@@ -274,6 +275,7 @@ end
 ---@param state any
 ---@return string
 function Result:explain(state)
+  local _ <close> = core.plain_locale()
   results.check(self)
   return require("bellman.display").explanation(self, state)
 end

@@ -1,5 +1,6 @@
 --- A list of records with named columns, which prints as a table and saves as CSV.
 local check = require "bellman.check"
+local core = require "bellman.core"
 local digits = require "bellman.digits"
 
 local sheets = {}
@@ -26,7 +27,10 @@ end
 function sheets.new(sheet, text, methods)
   return setmetatable(sheet, {
     __name = "bellman.sheet",
-    __tostring = text,
+    __tostring = function(self)
+      local _ <close> = core.plain_locale()
+      return text(self)
+    end,
     __index = setmetatable(methods or {}, { __index = Sheet }),
   })
 end

@@ -9,7 +9,10 @@ local clock, progress, part = core.clock, core.progress, results.part
 local Model = core.model_methods
 
 for kind, metatable in pairs(core.view_metatables) do
-  metatable.__tostring = function(x) return require("bellman.display")[kind](x) end
+  metatable.__tostring = function(x)
+    local _ <close> = core.plain_locale()
+    return require("bellman.display")[kind](x)
+  end
 end
 
 ---@param model any

@@ -121,6 +121,7 @@ local metatable = { __name = "bellman.threshold" }
 
 ---@param found bellman.Threshold
 function metatable.__tostring(found)
+  local _ <close> = core.plain_locale()
   local decimals = math.max(0, math.min(math.floor(-math.log(found.high - found.low, 10)), 99))
   return ("In state %s the best action turns from %s to %s at %s %." .. decimals .. "f"):format(
     core.name(found.state), either(found.below), either(found.above), found.parameter, found.value)

@@ -10,6 +10,10 @@ function core.clock() end
 ---@return "portable"|"avx2"|"avx512" name the instruction set that the kernels use
 function core.kernel() end
 
+---Gives this thread the "C" locale until the value is closed: `local _ <close> = core.plain_locale()`.
+---@return userdata? nil where that is the locale already
+function core.plain_locale() end
+
 ---Raises an error at the nearest line that is not in Bellman's own directory.
 ---@param message string
 ---@return any never

@@ -1,12 +1,13 @@
 #include "base/error.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+
+#include "base/plain_locale.h"
 
 Status fail(Error *error, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+  format_plainly(error->message, sizeof error->message, format, arguments);
   va_end(arguments);
   return STATUS_INVALID;
 }

@@ -1,7 +1,7 @@
 /* Errors at the user's line, Ctrl-C, and the collector's view of native memory. */
 #include <stdarg.h>
-#include <stdio.h>
 
+#include "base/plain_locale.h"
 #include "binding/binding.h"
 #include "binding/progress.h"
 
@@ -54,7 +54,7 @@ void raise_error(lua_State *L, const char *format, ...) {
   char message[2048];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(message, sizeof message, format, arguments);
+  format_plainly(message, sizeof message, format, arguments);
   va_end(arguments);
   raise_message(L, message);
 }

@@ -9,6 +9,7 @@
 
 /* Each adds its functions to the table on top of the stack. */
 void open_errors(lua_State *L);
+void open_locale(lua_State *L);
 void open_sets(lua_State *L);
 void open_model(lua_State *L);
 void open_callbacks(lua_State *L);
@@ -72,6 +73,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
       {"clock", core_clock}, {"kernel", core_kernel}, {"executable", core_executable}, {0}};
   luaL_newlib(L, functions);
   open_errors(L);
+  open_locale(L);
   open_sets(L);
   open_model(L);
   open_callbacks(L);

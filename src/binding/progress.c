@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/plain_locale.h"
+
 /* Its address is the meter's key in the registry. Off a terminal there is no meter. */
 static const char METER;
 
@@ -49,7 +51,7 @@ __attribute__((format(printf, 2, 3))) static void add(Line *line, const char *fo
   size_t used = strlen(line->text);
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(line->text + used, sizeof line->text - used, format, arguments);
+  format_plainly(line->text + used, sizeof line->text - used, format, arguments);
   va_end(arguments);
 }
 

@@ -1,6 +1,7 @@
 /* to(next, probability, reward, measures), which runs once for every transition of a model. */
 #include <stdio.h>
 
+#include "base/plain_locale.h"
 #include "binding/build.h"
 
 enum { NEXT = 1, PROBABILITY, REWARD_PAID, MEASURES };
@@ -11,7 +12,7 @@ reject(lua_State *L, const Build *build, const char *format, ...) {
   Error fault, error;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(fault.message, sizeof fault.message, format, arguments);
+  format_plainly(fault.message, sizeof fault.message, format, arguments);
   va_end(arguments);
   fail_at(&error, build_site(build), "%s", fault.message);
   raise_error(L, "%s", error.message);

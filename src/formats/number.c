@@ -3,10 +3,10 @@
 #include "formats/number.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "base/plain_locale.h"
 
 enum { MOST_DIGITS = 19, EXACT_POWER = 27, LONGEST = 1200 };
 
@@ -66,22 +66,14 @@ static inline bool compose(uint64_t digits, int64_t power, double *number) {
   return wide == *number || mirrored != (double)mirrored;
 }
 
-static locale_t plain_locale;
-
-static void make_plain_locale(void) {
-  plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
 __attribute__((noinline, cold)) static const char *read_slowly(const char *text, const char *end,
                                                                double *number) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, make_plain_locale);
   char copy[LONGEST];
-  if (end - text >= LONGEST || !plain_locale)
+  if (end - text >= LONGEST)
     return NULL;
   memcpy(copy, text, (size_t)(end - text));
   copy[end - text] = '\0';
-  *number = strtod_l(copy, NULL, plain_locale);
+  *number = strtod_l(copy, NULL, plain_locale());
   return end;
 }
 

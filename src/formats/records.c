@@ -6,6 +6,7 @@
 #include <stdarg.h>
 
 #include "base/memory.h"
+#include "base/plain_locale.h"
 
 /* A byte in any encoding becomes at most four of UTF-8. */
 enum { BLOCK = 64 << 10, FIRST_FILL = 3 * LONGEST_RECORD, SPARE = 4 * BLOCK + 1 };
@@ -17,7 +18,7 @@ Status fail_in_row(Error *error, const Records *records, int column, const char 
   char cause[sizeof error->message];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(cause, sizeof cause, format, arguments);
+  format_plainly(cause, sizeof cause, format, arguments);
   va_end(arguments);
   if (column < 0)
     return fail(error, "line %lld: %s", (long long)records->line, cause);

@@ -5,13 +5,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/plain_locale.h"
 #include "formats/number.h"
 
 Status fail_scan(const Scanner *s, const char *format, ...) {
   char fault[640];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(fault, sizeof fault, format, arguments);
+  format_plainly(fault, sizeof fault, format, arguments);
   va_end(arguments);
   if (!s->at)
     return fail(s->error, "at the end of the file: %s", fault);

@@ -1,13 +1,14 @@
 #include "model/site.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+
+#include "base/plain_locale.h"
 
 Status fail_at(Error *error, Site site, const char *format, ...) {
   char fault[640];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(fault, sizeof fault, format, arguments);
+  format_plainly(fault, sizeof fault, format, arguments);
   va_end(arguments);
   if (site.state < 0)
     return fail(error, "start: %s", fault);

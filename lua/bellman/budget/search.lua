@@ -55,6 +55,7 @@ function Search:try(price, earlier)
   local account = self.account
   local priced = account:total(account:charged(price), nil, account:start_from(earlier.priced))
   if not is_finite(priced.value) then
+    local _ <close> = core.plain_locale()
     check.fail("a constraint needs a finite value from the start, but %s it is infinite; "
       .. "use a discount below 1, a horizon or the average criterion",
       price == 0 and "without the budget" or ("at a price of %.3g for %s"):format(price, account.measure))

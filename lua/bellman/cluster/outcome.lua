@@ -79,6 +79,7 @@ end
 ---@param own bellman.Result?
 ---@return bellman.ClusterResult
 function outcome.new(model, own)
+  local _ <close> = core.plain_locale()
   local result, rows, pays = { model = model, _own = own }, {}, model.has_rewards
   for _, part in ipairs(ranks.gather(own and summarise(model, own))) do
     for _, name in ipairs(part and FIGURES or {}) do result[name] = part[name] end

@@ -147,6 +147,7 @@ end
 ---@param p number
 ---@return string
 local function quantile_column(quantity, p)
+  local _ <close> = core.plain_locale()
   return ("%s(%.10g%%)"):format(quantity == "reward" and "return" or quantity, 100 * p)
 end
 

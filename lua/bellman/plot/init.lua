@@ -11,6 +11,7 @@ local replace = require "bellman.replace"
 ---@return bellman.Plotter
 local function plotter(draw)
   return function(subject, path, options)
+    local _ <close> = core.plain_locale()
     local format = path == nil and "svg" or replace.ending(path, "a plot", "svg", "png")
     local image = program.run(draw(subject, options, format))
     if path == nil then return image end

@@ -52,6 +52,7 @@ end
 ---@param options bellman.SketchOptions?
 ---@return string
 function sketch.text(subject, options)
+  local _ <close> = core.plain_locale()
   options = options or {}
   check.fields(options, OPTIONS, "option")
   local screen = screen_of(options)
