@@ -51,10 +51,13 @@ local function assert_best(states, result, measure, objective, label)
   end
 end
 
+-- Or one that may be so by rounding.
 local function has_profitable_loop(states, target)
   local function totals(chain)
     for s in pairs(target) do chain[s] = { reward = 0, to = {} } end
-    return undiscounted.chain_totals(chain)
+    local values, _, cancels = undiscounted.chain_totals(chain)
+    for s in pairs(cancels) do values[s] = undiscounted.is_exact(chain[s]) and values[s] or UNDEFINED end
+    return values
   end
   for _, values in ipairs(undiscounted.under_all_policies(states, totals)) do
     for _, value in ipairs(values) do

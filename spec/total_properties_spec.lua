@@ -3,20 +3,57 @@ local methods = require "spec.support.methods"
 local undiscounted = require "spec.support.undiscounted"
 
 local UNDEFINED, inf = undiscounted.UNDEFINED, math.huge
-local SEEDS = tonumber(os.getenv "BELLMAN_SEEDS") or 300
+local SEEDS = tonumber(os.getenv "BELLMAN_SEEDS") or 450
 
--- Nil where some state that is not worth +∞ has a policy whose total has no limit.
-local function optimum(states)
-  local best = {}
-  for s, values in ipairs(undiscounted.under_all_policies(states, undiscounted.chain_totals)) do
-    local doubtful = false
-    for _, value in ipairs(values) do
-      doubtful = doubtful or value == UNDEFINED
-      best[s] = math.max(best[s] or -inf, value == UNDEFINED and -inf or value)
-    end
-    if doubtful and best[s] < inf then return nil end
+local function count_best_actions(actions, values, value)
+  local count = 0
+  for _, action in ipairs(actions) do
+    local worth = action.reward
+    for next, p in pairs(action.to) do worth = worth + p * values[next] end
+    count = count + (worth > value - 1e-9 and 1 or 0)
   end
-  return best
+  return count
+end
+
+local function prospects(chain)
+  local lows, _, cancels = undiscounted.chain_totals(chain)
+  local highs, found = next(cancels) and undiscounted.chain_totals(chain, math.max) or lows, {}
+  for s, step in ipairs(chain) do
+    found[s] = { low = lows[s], high = highs[s], cancelling = cancels[s] and step }
+  end
+  return found
+end
+
+-- The values, or nil where a policy whose total has no limit matters. Then whether a refusal is fair all the
+-- same: rounding may decide, or a policy that changes with time may beat those that do not. Then whether some
+-- finite value meets a loop that cancels.
+local function optimum(states)
+  local all, best = undiscounted.under_all_policies(states, prospects), {}
+  local is_doubtful, is_level, has_choice, has_debt = false, false, false, false
+  for s, policies in ipairs(all) do
+    for _, x in ipairs(policies) do
+      best[s] = math.max(best[s] or -inf, x.low == UNDEFINED and -inf or x.low)
+    end
+  end
+  for s, policies in ipairs(all) do
+    for _, x in ipairs(best[s] < inf and policies or {}) do
+      if x.high == UNDEFINED or x.high > best[s] + 1e-9 then return nil, true end
+      is_level = is_level or x.cancelling ~= nil
+      is_doubtful = is_doubtful or x.cancelling ~= nil and not undiscounted.is_exact(x.cancelling)
+      has_choice = has_choice or x.cancelling and count_best_actions(states[s], best, best[s]) > 1
+      has_debt = has_debt or x.cancelling and best[s] < -1e-9
+    end
+  end
+  return best, is_doubtful or has_choice and has_debt, is_level
+end
+
+-- The values, unless the model is fairly refused.
+local function expected_of(model, states, label)
+  local best, may_refuse, is_level = optimum(states)
+  local solved, message = pcall(model.solve, model)
+  local is_right = solved and best or not solved and may_refuse and message:find "average"
+  assert(is_right, ("%s: %s"):format(label, message))
+  return solved and best or nil, is_level
 end
 
 local function assert_optimal(states, result, best, sign, label)
@@ -31,12 +68,13 @@ local function assert_optimal(states, result, best, sign, label)
 end
 
 local function assert_evaluates(model, policy, chain, sign, label)
-  local truths, defined = undiscounted.chain_totals(chain), true
-  for _, truth in ipairs(truths) do defined = defined and truth ~= UNDEFINED end
+  local states = {}
+  for s, step in ipairs(chain) do states[s] = next(step.to) and { step } or { value = step.reward } end
+  local truths, may_refuse = optimum(states)
   for _, method in ipairs(methods.evaluators) do
     local solved, result = pcall(model.evaluate, model, policy, { method = method })
-    assert(solved == defined, ("%s, %s: %s"):format(label, method, result))
-    for s, truth in ipairs(defined and truths or {}) do
+    assert(solved and truths or not solved and may_refuse, ("%s, %s: %s"):format(label, method, result))
+    for s, truth in ipairs(solved and truths or {}) do
       assert(result.converged and undiscounted.covers(result, s, sign * truth), label .. ", " .. method)
     end
   end
@@ -57,20 +95,18 @@ end
 
 describe("total reward on random models", function()
   it("is within the bounds and earned by the policy, by every method, or else is refused", function()
-    local seen = { refused = 0, finite = 0, [inf] = 0, [-inf] = 0 }
+    local seen = { refused = 0, level = 0, finite = 0, [inf] = 0, [-inf] = 0 }
     for seed = 1, SEEDS do
       local states, sign = undiscounted.random(seed), seed % 3 == 0 and -1 or 1
-      local model, best = undiscounted.model(states, sign), optimum(states)
-      local kind = not best and "refused" or math.abs(best[1]) == inf and best[1] or "finite"
+      local model = undiscounted.model(states, sign)
+      local best, is_level = expected_of(model, states, "seed " .. seed)
+      local kind = not best and "refused" or is_level and "level"
+        or math.abs(best[1]) == inf and best[1] or "finite"
       seen[kind] = seen[kind] + 1
-      local solved, message = pcall(model.solve, model)
-      assert(solved == (best ~= nil), ("seed %d: %s"):format(seed, message))
       if best then
         for name, result in methods.solutions(model) do
           assert_optimal(states, result, best, sign, ("seed %d, %s"):format(seed, name))
         end
-      else
-        assert.matches("average", message)
       end
     end
     for kind, count in pairs(seen) do assert(count >= 3, ("only %d models are %s"):format(count, kind)) end
@@ -79,7 +115,8 @@ describe("total reward on random models", function()
   it("is found by policy iteration from any start", function()
     for seed = SEEDS + 1, SEEDS * 3 // 2 do
       local states, start = undiscounted.random(seed), {}
-      local model, best = undiscounted.model(states, 1), optimum(states)
+      local model = undiscounted.model(states, 1)
+      local best = expected_of(model, states, "seed " .. seed)
       for s, actions in ipairs(states) do start[s] = #actions > 0 and math.random(#actions) or nil end
       for _, options in ipairs(best and { { policy = start }, { values = 50 }, { values = -50 } } or {}) do
         options.method = "policy_iteration"
@@ -91,7 +128,8 @@ describe("total reward on random models", function()
   it("is bounded, as is the policy's loss, however early the work stops", function()
     for seed = 1, SEEDS // 2 do
       local states = undiscounted.random(seed)
-      local model, best = undiscounted.model(states, 1), optimum(states)
+      local model = undiscounted.model(states, 1)
+      local best = expected_of(model, states, "seed " .. seed)
       local stops = {
         { sweeps = 2 }, { max_iterations = 1 }, { method = "value_iteration", max_iterations = 2 },
       }

@@ -45,6 +45,26 @@ describe("total reward", function()
     assert_solved(game(-1), { aim = 0 }, { aim = "rest" })
   end)
 
+  it("is found from a policy that mixes, though that loses for ever or has no total", function()
+    for _, pit in ipairs { { "pit", "sink", "pit", 1, -1 }, { "pit", "sink", "hall", 1, 0 } } do
+      local model = model_of({ "out" }, {
+        { "hall", "fall", "pit", 1, -1 }, { "hall", "leave", "out", 1, -3 }, { "hall", "climb", "roof", 1 },
+        { "roof", "bask", "roof", 1, 1 }, pit,
+      })
+      local start = { hall = bellman.mix { { "fall", 0.5 }, { "climb", 0.5 } }, roof = "bask", pit = "sink" }
+      assert.equal("climb", model:solve { method = "policy_iteration", policy = start }.policy.hall)
+    end
+  end)
+
+  it("is proved where the rewards are nothing beside the values", function()
+    local result = model_of({ "out" }, {
+      { "a", "go", "b", 0.5, 3e-300 }, { "a", "go", "last", 0.5, 3e-300 }, { "b", "go", "a", 1, -1e-300 },
+      { "last", "go", "out", 1, 1e280 },
+    }):solve()
+    assert.near(1e280, result.values.a, result.error_bound)
+    assert.is_true(result.converged)
+  end)
+
   it("adds up the costs of a loop", function()
     local rows = { { "try", "send", "try", 0.75, -2 }, { "try", "send", "sent", 0.25, -2 } }
     assert_solved(model_of({ "sent" }, rows), { try = -8 })
@@ -304,7 +324,8 @@ describe("a huge penalty on an action that need not be taken", function()
   end)
 
   it("does not hide that a loop cancels", function()
-    assert.error_matches(function() with_loop(1, -1):solve() end, "cancel")
+    assert.near(6, with_loop(1, -1):solve().values.a, 1e-6)
+    assert.error_matches(function() with_loop(0.1 + 0.2, -0.3):solve() end, "cancel")
   end)
 end)
 

@@ -46,7 +46,8 @@ end
 
 running.execute = execute
 
---- The solvers start from a deterministic policy, so one that mixes is improved once.
+--- The solvers start from a deterministic policy, so one that mixes is improved once. Without a discount
+--- its total may be infinite or have no limit, and then it is improved from zeros.
 ---@param model bellman.Model
 ---@param given any
 ---@param read bellman.SolveOptions
@@ -54,8 +55,15 @@ running.execute = execute
 local function starting_policy(model, given, read)
   local policy, mixes = core.to_policy(model, results.part(given, "policy"))
   if not mixes then return policy end
-  local result = running.evaluate(model, policy, { threads = read.threads, criterion = read.criterion })
-  return core.greedy(model, result.bias or result.values, policy)
+  local function improve()
+    local result = running.evaluate(model, policy, { threads = read.threads, criterion = read.criterion })
+    return core.greedy(model, result.bias or result.values, policy)
+  end
+  if model.discount < 1 or read.criterion then return improve() end
+  local worked, improved = pcall(improve)
+  if worked then return improved end
+  if improved:find "interrupted!$" or improved:find "not enough memory$" then error(improved, 0) end
+  return core.greedy(model, 0, policy)
 end
 
 ---@param model bellman.Model

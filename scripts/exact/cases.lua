@@ -34,10 +34,12 @@ end
 
 local function draw_policy(case)
   local mixes, policy = random(2) == 1, {}
+  -- A weight is a transition too, and a rare way out of a level loop is not ordinary.
+  local rare = case.level and case.ordinary and 0.125 or 2 ^ -30
   for state, entry in ipairs(case.states) do
     local weights, count = {}, #entry.actions
     for action = 1, count do weights[action] = 0 end
-    for _, share in ipairs(count == 0 and {} or mixes and { 0.625, 0.375 - 2 ^ -30, 2 ^ -30 } or { 1 }) do
+    for _, share in ipairs(count == 0 and {} or mixes and { 0.625, 0.375 - rare, rare } or { 1 }) do
       local action = random(count)
       weights[action] = weights[action] + share
     end
@@ -54,7 +56,7 @@ local function draw_question(case)
   elseif criterion == "budget" then
     local steps = (case.average or case.discount == 1) and 1 or 1 / (1 - case.discount)
     case.limit = random() * math.min(steps, case.horizon or math.huge)
-  elseif random(4) == 1 then
+  elseif random(4) == 1 and not case.seasons then
     case.policy = draw_policy(case)
   end
   if criterion == "soft" then
@@ -73,20 +75,38 @@ local function draw_case(seed, large)
     or (case.horizon or criterion == "budget") and random(4) == 1
   case.continuous = not case.horizon and criterion ~= "soft" and criterion ~= "budget" and random(5) == 1
   draw_shape(case, large)
+  if criterion == "horizon" and not large and random(2) == 1 then
+    case.seasons = {}
+    for step = 1, case.horizon do case.seasons[step] = random(2) end
+  end
   draw.model(case)
   draw_question(case)
   return case
 end
 
---- The truth is the model as stored, whose rows may have been scaled.
-local function read_rows(case, model)
+--- The truth is the model as stored, whose rows may have been scaled and whose expected rewards are rounded.
+--- In continuous time a row has one lump sum at most, a power of 2, which leaves one way to round.
+local function read_stored(case, model)
+  local q = case.lumps and not case.continuous and model:with { discount = 0 }:q(0)
   for state, entry in ipairs(case.states) do
     for a, action in ipairs(entry.actions) do
-      for k, outcome in ipairs(model:outcomes(state, a)) do
-        action.row[k] = { outcome.next, outcome.probability }
+      local first = action.row[1]
+      action.stored = q and q[state][a] or case.lumps and action.reward + first[2] * first[3] or nil
+      for k, outcome in ipairs(case.continuous and {} or model:outcomes(state, a)) do
+        action.row[k][2] = outcome.probability
       end
     end
   end
+end
+
+--- The model, the original of each of its states, and with seasons the option `at`.
+local function build(case)
+  local model, original = draw.build(case)
+  if case.side == 1 then read_stored(case, model) end
+  if not case.seasons then return model, original end
+  local other = { states = case.other.states, discount = case.other.discount, seasons = false }
+  local models = { model, (build(setmetatable(other, { __index = case }))) }
+  return model, original, function(step) return models[case.seasons[step]] end
 end
 
 local function methods_of(case)
@@ -97,7 +117,7 @@ local function methods_of(case)
   return methods
 end
 
---- The defaults, each named method, a tolerance, an early stop, a start that is far off, and sweeps.
+--- The defaults, each named method, a tolerance, an early stop, starts that are far off, and sweeps.
 local function variants_of(case)
   local variants = { {} }
   for _, method in ipairs(methods_of(case)) do
@@ -115,7 +135,12 @@ local function variants_of(case)
     variants[#variants + 1] = not case.target and { values = pick { 1, 1e3 } } or nil
   end
   if not (case.horizon or case.target or case.average or case.limit) then
-    variants[#variants + 1] = { sweeps = random(9) }
+    variants[#variants + 1] = random(2) == 1 and { sweeps = random(9) }
+      or { change = pick { 1, 1e-3, 1e-9 }, max_iterations = case.side > 1 and 20 or 500 }
+  end
+  if not (case.horizon or case.target or case.limit or case.policy) then
+    local method, most = pick { "auto", "policy_iteration" }, pick { 1, 1000 }
+    variants[#variants + 1] = { policy = draw_policy(case), method = method, max_iterations = most }
   end
   return variants
 end
@@ -129,8 +154,9 @@ local function mix_of(weights)
   return bellman.mix(entries)
 end
 
-local function ask(case, model, original, variant)
-  local options = { time_limit = SECONDS, threads = random(4) }
+local function ask(case, model, original, at, variant)
+  local function policy_of(weights) return function(state) return mix_of(weights[original(state)]) end end
+  local options = { time_limit = SECONDS, threads = random(4), at = at }
   for name, value in pairs(variant) do options[name] = value end
   if case.target then
     options.objective, options.steps = case.objective, case.horizon
@@ -139,12 +165,13 @@ local function ask(case, model, original, variant)
     return model[case.criterion](model, options)
   end
   options.values = variant.values and function() return variant.values * random() end
+  options.policy = variant.policy and policy_of(variant.policy)
   options.horizon, options.temperature = case.horizon, case.temperature
   options.final_values = case.horizon and function(state) return case.states[original(state)].final end
   options.criterion = case.average and "average" or nil
   options.constraint = case.limit and { measure = "cost", at_most = case.limit }
   if not case.policy then return model:solve(options) end
-  return model:evaluate(function(state) return mix_of(case.policy[original(state)]) end, options)
+  return model:evaluate(policy_of(case.policy), options)
 end
 
 --- For each of the case's states, the least and the greatest figure among its copies.
@@ -178,8 +205,8 @@ local function weights_of(case, model, original, policy)
   return found
 end
 
-local function answer(case, model, original, variant)
-  local result = ask(case, model, original, variant)
+local function answer(case, model, original, at, variant)
+  local result = ask(case, model, original, at, variant)
   local found = {
     status = result.status, error_bound = result.error_bound, policy_loss = result.policy_loss,
     value = result.value, spent = result.spent, spent_bound = result.spent_bound, stages = {},
@@ -194,7 +221,8 @@ local function answer(case, model, original, variant)
     end
   end
   for k = 1, (case.policy or result.toss) and 0 or case.horizon or 1 do
-    found.stages[k] = weights_of(case, model, original, (case.horizon and result:stage(k) or result).policy)
+    local season = case.seasons and case.seasons[case.horizon + 1 - k] == 2 and case.other or case
+    found.stages[k] = weights_of(season, model, original, (case.horizon and result:stage(k) or result).policy)
   end
   if case.criterion == "average" and not next(variant) then
     found.bias = ranges(model, original, function(state) return result.bias[state] end)
@@ -205,11 +233,10 @@ end
 
 for seed = tonumber(arg[2]), tonumber(arg[3]) do
   local case = draw_case(seed, arg[1] == "large")
-  local model, original = draw.build(case)
-  if case.side == 1 and not case.continuous then read_rows(case, model) end
+  local model, original, at = build(case)
   case.answers = {}
   for i, variant in ipairs(variants_of(case)) do
-    local ok, found = pcall(answer, case, model, original, variant)
+    local ok, found = pcall(answer, case, model, original, at, variant)
     case.answers[i] = ok and found or { refusal = found }
     case.answers[i].options = variant
   end

@@ -1,10 +1,10 @@
 """What one policy earns, in the arithmetic of the numbers given.
 
 A chain has an Action for each state. That of a terminal state has an empty row.
-An infinite total is a float, and one that does not exist is NaN.
+An infinite total is a float, and a toss between both infinities is NaN.
 """
 
-from math import inf, nan
+from math import gcd, inf
 from typing import NamedTuple
 
 
@@ -116,22 +116,55 @@ def bias(chain):
     return [h - mean for h, mean in zip(relative, long_run_mean(chain, relative), strict=True)]
 
 
-def loop_worth(chain, states, margin=0):
-    """What staying earns. Rewards cancel if their mean is within `margin` of their size."""
+def phases(chain, states):
+    """The sets of a recurrent class that the chain goes through in turn."""
+    steps, period = {min(states): 0}, 0
+    queue = list(steps)
+    for s in queue:
+        for t in chain[s].row:
+            if t not in steps:
+                steps[t] = steps[s] + 1
+                queue.append(t)
+            period = gcd(period, steps[s] + 1 - steps[t])
+    return [{s for s in states if steps[s] % period == k} for k in range(period)]
+
+
+def drift(chain, states):
+    """The mean reward of a recurrent class as a part of its greatest, or None if all are 0."""
     rewards = [action.reward for action in chain]
     least, most = min(rewards[s] for s in states), max(rewards[s] for s in states)
     if least >= 0 or most <= 0:
-        return inf if most > 0 else -inf if least < 0 else 0
-    mean = class_mean(chain, states, rewards)
-    if abs(mean) <= margin * max(most, -least):
-        return nan
-    return inf if mean > 0 else -inf
+        return 1 if most > 0 else -1 if least < 0 else None
+    return class_mean(chain, states, rewards) / max(most, -least)
 
 
-def total(chain, staying=loop_worth):
+def swing(chain, states):
+    """The figures that the expected sums from a class's least state settle on, if its rewards cancel."""
+    zero = chain[0].reward * 0
+    stops = {s: zero for s in range(len(chain)) if s == min(states) or s not in states}
+    heights = until(chain, [action.reward for action in chain], stops)
+    turns = phases(chain, states)
+    return [
+        -len(turns) * class_mean(chain, states, [h if s in turn else zero for s, h in enumerate(heights)])
+        for turn in turns
+    ]
+
+
+def loop_worth(chain, states, extreme):
+    """What staying earns from the least state: the `extreme` limit of the expected sums."""
+    mean = drift(chain, states)
+    if mean is None:
+        return chain[0].reward * 0
+    return extreme(swing(chain, states)) if mean == 0 else inf if mean > 0 else -inf
+
+
+def total(chain, staying):
     """The sum of all rewards, given what it is worth to stay in a recurrent class."""
     rewards = [action.reward for action in chain]
     loops = {min(states): staying(chain, states) for states in recurrent_classes(chain)}
-    endless = [sum(loops.get(t, 0) for t in states) for states in closure([action.row for action in chain])]
-    stops = {s: rewards[s] * 0 for s, x in enumerate(endless) if x or s in loops}
+    infinite = {s: x for s, x in loops.items() if isinstance(x, float)}
+    endless = [
+        sum(infinite.get(t, 0) for t in states) for states in closure([action.row for action in chain])
+    ]
+    stops = loops | {s: rewards[s] * 0 for s, x in enumerate(endless) if x}
     return [x or value for x, value in zip(endless, until(chain, rewards, stops), strict=True)]

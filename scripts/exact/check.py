@@ -53,7 +53,7 @@ def check_block(job):
         counts[criterion, size] += 1
         for answer in case["answers"]:
             counts[criterion, "refusals" if "refusal" in answer else "answers"] += 1
-            place = f"{size} {case['seed']} {answer['options'] or ''}".strip()
+            place = f"{size} {case['seed']} {' '.join(answer['options'])}".strip()
             why = f": {reason(answer['refusal'])}" if "refusal" in answer else ""
             faults = set(judge.faults(answer))
             counts[criterion, "faults"] += bool(faults)

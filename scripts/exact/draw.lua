@@ -58,23 +58,102 @@ local function draw_row(size, case)
   return row
 end
 
---- Gives the case its `states`, `objective` and `discount`, which in continuous time is a rate.
+local function draw_actions(case, size, reward)
+  local actions = {}
+  for a = 1, pick { 1, 1, 2, 2, 3 } do
+    local action = { reward = reward(), cost = random(0, 2) * random(), row = draw_row(size, case) }
+    for k, entry in ipairs(case.lumps and action.row or {}) do
+      local lump = case.continuous and k == 1 and pick { -2, 0.5 } or 0
+      entry[3] = case.continuous and lump or reward()
+    end
+    actions[a] = action
+  end
+  return actions
+end
+
+local function short_row(size, case)
+  local parts, shares, row = 1 << random(0, 2), {}, {}
+  for _ = 1, parts do
+    local state = random(size)
+    shares[state] = (shares[state] or 0) + (case.continuous and random(3) or 1 / parts)
+  end
+  for state = 1, size do row[#row + 1] = shares[state] and { state, shares[state] } end
+  return row
+end
+
+--- Each makes many loops whose rewards cancel exactly, and others that lose.
+local LEVELLERS = {}
+
+--- Most actions pay the mean of the height that they lose, in short numbers.
+function LEVELLERS.means(case, heights, loss)
+  for state, entry in ipairs(case.states) do
+    for _, action in ipairs(entry.actions) do
+      action.row, action.reward = short_row(#heights, case), loss()
+      for _, to in ipairs(action.row) do
+        action.reward = action.reward + to[2] * (heights[state] - heights[to[1]])
+      end
+    end
+  end
+end
+
+--- Each outcome pays the height that it loses, whatever its probability.
+function LEVELLERS.outcomes(case, heights, loss)
+  for state, entry in ipairs(case.states) do
+    for _, action in ipairs(entry.actions) do
+      action.reward = loss()
+      for _, to in ipairs(action.row) do to[3] = heights[state] - heights[to[1]] end
+    end
+  end
+end
+
+--- The first actions of two or four states mirror each other, with opposite rewards. Other actions end.
+function LEVELLERS.mirrors(case, heights)
+  local size = #case.states >= 5 and 4 or 2
+  for state = 1, #case.states > size and size // 2 or 0 do
+    local own, other = case.states[state].actions[1], case.states[size + 1 - state].actions[1]
+    own.row, other.row, other.reward = draw_row(size, case), {}, -own.reward
+    for k, to in ipairs(own.row) do other.row[#own.row + 1 - k] = { size + 1 - to[1], to[2] } end
+  end
+  for _, entry in ipairs(case.states) do
+    for a = 2, #entry.actions do entry.actions[a].row = { { #heights, 1 } } end
+  end
+end
+
+local function level(case, scale)
+  local heights, sign = {}, case.objective == "max" and -1 or 1
+  for state = 1, #case.states do heights[state] = scale * random(-2, 2) end
+  LEVELLERS[case.level](case, heights, function() return sign * scale * pick { 0, 0, 0, 1, 2 ^ -20 } end)
+end
+
+--- Gives the case its `states`, `objective` and `discount`, which in continuous time is a rate. A row lists
+--- {next, probability, reward}. With `seasons` it also has other `states` and another `discount`.
 ---@param case table
 function draw.model(case)
   local size = case.side > 1 and random(3, 5) or random(5)
   local scales = case.ordinary and { 1, 1e3 } or case.criterion == "soft" and SOFT_SCALES or SCALES
   local reward = reward_law(scales, case.ordinary)
   local ends = size > 1 and random(4) <= (case.criterion == "total" and 3 or 1)
+  local discounts = case.undiscounted and { 1 } or case.ordinary and DISCOUNTS or HOSTILE_DISCOUNTS
   case.rare = not case.ordinary and random(2) == 1
-  case.objective, case.states = pick { "max", "min" }, {}
-  case.discount = case.undiscounted and 1 or pick(case.ordinary and DISCOUNTS or HOSTILE_DISCOUNTS)
+  if (case.criterion == "total" or case.criterion == "cost_to") and random(5) <= 2 then
+    case.level = pick { "means", "mirrors", case.ordinary and "outcomes" or "means" }
+  end
+  case.lumps = not case.level and case.side == 1 and random(4) == 1
+  case.objective, case.discount = pick { "max", "min" }, pick(discounts)
   if case.continuous then case.discount = 1 - case.discount end
-  for state = 1, size do
-    local actions = {}
-    for action = 1, ends and state == size and 0 or pick { 1, 1, 2, 2, 3 } do
-      actions[action] = { reward = reward(), cost = random(0, 2) * random(), row = draw_row(size, case) }
+  local function draw_states()
+    local states = {}
+    for state = 1, size do
+      local actions = ends and state == size and {} or draw_actions(case, size, reward)
+      states[state] = { actions = actions, final = reward() }
     end
-    case.states[state] = { actions = actions, final = reward() }
+    return states
+  end
+  case.states = draw_states()
+  if case.level then level(case, pick(scales)) end
+  if case.seasons then
+    case.other = { states = draw_states(), discount = pick(discounts) }
+    for state, entry in ipairs(case.other.states) do entry.final = case.states[state].final end
   end
 end
 
@@ -125,7 +204,7 @@ function draw.build(case)
       local copy = (place[state] - 1) // size
       for _, entry in ipairs(action(state, a).row) do
         for k = 1, case.parts do
-          to(number[weave(copy, case.side, k) * size + entry[1]], entry[2] / case.parts)
+          to(number[weave(copy, case.side, k) * size + entry[1]], entry[2] / case.parts, entry[3])
         end
       end
     end,

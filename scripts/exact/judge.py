@@ -25,14 +25,16 @@ def is_within(truth, figures, radius, slack=0):
 class Judge:
     def __init__(self, case):
         self.case, self.oracle = case, Oracle(case)
-        model = self.oracle.model
-        self.model = self.oracle.following(case["policy"]) if "policy" in case else model
+        self.seasons = [model for model, _ in self.oracle.seasons]
+        if "policy" in case:
+            self.seasons = [self.oracle.following(self.oracle.model, case["policy"])] * len(self.seasons)
+        self.model = self.seasons[0]
         self.slack = self.oracle.slack()
         self.earned = {}
 
     @cached_property
     def truth(self):
-        return self.oracle.optimum([self.model] * self.case.get("horizon", 1))
+        return self.oracle.optimum(self.seasons)
 
     @cached_property
     def outcomes(self):
@@ -45,12 +47,12 @@ class Judge:
     def stages(self, answer):
         """Copies may act differently, and then earn at most the best of their actions."""
         narrow = self.oracle.following if self.case["side"] == 1 else self.oracle.among
-        return [narrow(policy) for policy in answer["stages"]]
+        return [narrow(*stage) for stage in zip(self.seasons, answer["stages"], strict=True)]
 
     def earns(self, answer):
         key = str(answer["stages"])
         if key not in self.earned:
-            self.earned[key] = self.oracle.optimum(self.stages(answer))
+            self.earned[key] = self.oracle.optimum(self.stages(answer), hopeful=False)
         return self.earned[key]
 
     def faults(self, answer):
@@ -65,6 +67,10 @@ class Judge:
             yield from self.budget_faults(answer)
             return
         yield from self.value_faults(answer, self.truth)
+        if "policy" in self.case and self.case["criterion"] == "total":
+            yield from self.value_faults(answer, self.oracle.optimum(self.seasons, hopeful=False))
+        if not answer["options"] and not self.oracle.has_true_means():
+            yield "expected reward off by more than rounding"
         if answer["status"] == "converged" and not self.meets_tolerance(answer):
             yield "tolerance missed"
         if answer["stages"] and self.loses_too_much(answer):
@@ -78,6 +84,8 @@ class Judge:
 
     def is_due(self, refusal):
         """Whether the question has no answer, for the reason given."""
+        if "would never be met" in refusal:
+            return not all(map(is_finite, self.truth))
         if "limit" not in self.case:
             return "average" in refusal and self.oracle.may_be_undefined(self.model)
         if "cannot be met" in refusal:

@@ -3,7 +3,7 @@
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, setcontext
 from fractions import Fraction
 from itertools import compress, pairwise, product
-from math import inf
+from math import inf, isnan
 
 import chains
 from chains import Action, blend, worth
@@ -31,24 +31,45 @@ class Oracle:
         if case["continuous"]:
             self.set_clock()
         self.final = [self.number(state["final"]) for state in case["states"]]
-        self.model = [
-            [self.read_action(s, action) for action in state["actions"]]
-            or [Action(self.final[s], {}, self.number(0))]
-            for s, state in enumerate(case["states"])
-        ]
+        self.model = self.read_model(case)
         if "target" in case:
             self.aim()
         self.known = {}
+        self.seasons = [(self.model, self.discount)] * case.get("horizon", 1)  # by the steps left
+        if "seasons" in case:
+            other = (self.read_model(case["other"]), self.number(case["other"]["discount"]))
+            self.seasons = [other if k == 2 else self.seasons[0] for k in reversed(case["seasons"])]
+
+    def read_model(self, season):
+        return [
+            [self.read_action(s, action) for action in state["actions"]]
+            or [Action(self.final[s], {}, self.number(0))]
+            for s, state in enumerate(season["states"])
+        ]
+
+    def mean_reward(self, action):
+        """With no rounding, and the size of its terms."""
+        total = 1 if self.case["continuous"] else sum(self.number(to[1]) for to in action["row"])
+        terms = [self.number(to[1]) * self.number(to[2]) / total for to in action["row"] if to[2:]]
+        terms.append(self.number(action["reward"]))
+        return sum(terms), sum(map(abs, terms))
+
+    def has_true_means(self):
+        """Whether each stored expected reward is within a few roundings of that of its outcomes."""
+        actions = [a for state in self.case["states"] for a in state["actions"] if "stored" in a]
+        means = [(self.number(a["stored"]), *self.mean_reward(a)) for a in actions]
+        return all(abs(x - mean) <= size / 10**15 + self.number(1e-322) for x, mean, size in means)
 
     def set_clock(self):
         """Uniformises, with no rounding."""
         actions = [a for state in self.case["states"] for a in state["actions"]]
-        self.clock = 2 + int(max(sum(rate for _, rate in a["row"]) for a in actions))
+        self.clock = 2 + int(max(sum(to[1] for to in a["row"]) for a in actions))
         self.discount = self.clock / (self.clock + self.discount)
 
     def read_action(self, s, action):
-        row = {t - 1: self.number(p) for t, p in action["row"]}
-        reward, total = self.number(action["reward"]), sum(row.values())
+        row = {to[0] - 1: self.number(to[1]) for to in action["row"]}
+        reward = self.number(action["stored"]) if "stored" in action else self.mean_reward(action)[0]
+        total = sum(row.values())
         if self.case["continuous"]:
             row[s] = row.get(s, 0) + self.clock - total
             reward, total = reward * self.discount / self.clock, self.clock
@@ -68,20 +89,21 @@ class Oracle:
         self.final = [one if reach and s == target else zero for s in range(len(self.model))]
         self.model[target] = [Action(self.final[target], {})] * len(self.model[target])
 
-    def earns(self, chain):
-        key = tuple(map(id, chain))
+    def earns(self, chain, hopeful=True):
+        """Where sums swing for ever, their better limit or else their worse."""
+        key = (hopeful or not self.case["undiscounted"], *map(id, chain))
         if key not in self.known:
-            self.known[key] = (self.evaluate(chain), chain)
+            self.known[key] = (self.evaluate(chain, max if hopeful == (self.sign > 0) else min), chain)
         return self.known[key][0]
 
-    def evaluate(self, chain):
+    def evaluate(self, chain, extreme):
         if self.case["average"]:
             return [g * self.clock for g in chains.gain(chain)]
         if self.discount < 1:
             return chains.discounted(chain, self.discount)
         if self.case["criterion"] == "cost_to":
             return chains.total(chain, lambda *_: inf)
-        return chains.total(chain)
+        return chains.total(chain, lambda *loop: chains.loop_worth(*loop, extreme))
 
     def choose(self, worths):
         """The best of a state's actions, or their soft maximum."""
@@ -106,33 +128,34 @@ class Oracle:
         entropy = -sum(p * p.ln() for p in shares)
         return action._replace(reward=action.reward + self.temperature * entropy)
 
-    def following(self, policy):
+    def following(self, model, policy):
         """The model in which only the policy's mix is left."""
-        return [[self.mix(*state)] for state in zip(self.model, policy, strict=True)]
+        return [[self.mix(*state)] for state in zip(model, policy, strict=True)]
 
-    def among(self, policy):
+    @staticmethod
+    def among(model, policy):
         """The model in which only the actions that the policy ever takes are left."""
         return [
             list(compress(actions, weights)) or actions[:1]
-            for actions, weights in zip(self.model, policy, strict=True)
+            for actions, weights in zip(model, policy, strict=True)
         ]
 
     def worths(self, model, values):
         return [[worth(a, self.discount, values) for a in actions] for actions in model]
 
-    def optimum(self, stages):
+    def optimum(self, stages, hopeful=True):
         """The best values, given a model for each number of steps left, or one for ever."""
         if "horizon" in self.case:
             values = self.final
-            for model in stages:
-                values = [self.choose(q) for q in self.worths(model, values)]
+            for model, (_, discount) in zip(stages, self.seasons, strict=True):
+                values = [self.choose([worth(a, discount, values) for a in actions]) for actions in model]
             return values
         model = stages[0]
         if all(len(actions) == 1 for actions in model):
-            return self.earns([actions[0] for actions in model])
+            return self.earns([actions[0] for actions in model], hopeful)
         if self.discount < 1:
             return self.newton(model) if self.temperature else self.improve(model)
-        columns = zip(*(self.earns(chain) for chain in product(*model)), strict=True)
+        columns = zip(*(self.earns(chain, hopeful) for chain in product(*model)), strict=True)
         defined = ([x for x in xs if is_finite(x) or abs(x) == inf] for xs in columns)
         values = [self.best(xs, default=float("nan")) for xs in defined]
         if self.case["criterion"] == "cost_to" and self.sign < 0:
@@ -164,7 +187,9 @@ class Oracle:
         raise ArithmeticError(f"no soft values for seed {self.case['seed']}")
 
     def slack(self):
-        """The oracle's own error."""
+        """The oracle's own error, and the rounding of stored means where it reads the outcomes."""
+        if self.case.get("level") == "outcomes":
+            return max(abs(a.reward) for actions in self.model for a in actions) * CANCELLING
         if not self.temperature:
             return 0
         size = max(abs(a.reward) for actions in self.model for a in actions)
@@ -181,12 +206,32 @@ class Oracle:
         return [-inf if states & paying else v for states, v in zip(reached, values, strict=True)]
 
     def may_be_undefined(self, model):
-        """Whether some policy's total has rewards that cancel, or tosses between infinities."""
-        totals = (
-            chains.total(chain, lambda *loop: chains.loop_worth(*loop, CANCELLING))
-            for chain in product(*model)
-        )
-        return any(not is_finite(x) and abs(x) != inf for xs in totals for x in xs)
+        """Whether a toss between infinities, rounding, or sums that swing may decide some value."""
+        values = self.optimum([model], hopeful=False)
+        matters = [v != self.sign * inf for v in values]
+        for chain in product(*model):
+            totals = chains.total(chain, lambda *loop: chains.loop_worth(*loop, min))
+            if any(not is_finite(x) and isnan(x) for x in compress(totals, matters)):
+                return True
+            for states in chains.recurrent_classes(chain):
+                mean = chains.drift(chain, states)
+                cancels = matters[min(states)] and mean is not None and abs(mean) <= CANCELLING
+                if cancels and (mean != 0 or self.may_be_refused(model, values, chain, states)):
+                    return True
+        return False
+
+    def may_be_refused(self, model, values, chain, states):
+        """Of a class whose rewards cancel exactly. With a choice, timing may beat every policy."""
+        if self.case["weave"] != "apart" and self.case.get("level") != "outcomes":
+            return True  # Too large to solve exactly.
+        home = values[min(states)]
+        if self.case["criterion"] == "cost_to":
+            return False
+        if any(self.sign * x > self.sign * home for x in chains.swing(chain, states)):
+            return True
+        even = (sum(worth(a, 1, values) == values[s] for a in model[s]) for s in states)
+        has_choice = self.case["repeats"] > 1 or max(even) > 1
+        return has_choice and any(self.sign * v < 0 for v in values)
 
     def priced(self, stages, reward, price):
         """The best value from the start, of `reward` times the reward less the priced cost."""

@@ -26,14 +26,29 @@ local function random_action(size, last, rewards)
   return action
 end
 
+-- In quarters. Most actions pay the height that they lose, so that the rewards of their loops cancel exactly.
+local function level_action(size, last, heights, s)
+  local action = { reward = heights[s] - ({ 0, 0, 0, 1, 2 })[math.random(5)], to = {} }
+  local parts = 1 << math.random(0, 2)
+  for _ = 1, parts do
+    local next = math.random(math.random(4) == 1 and last or size)
+    action.to[next] = (action.to[next] or 0) + 1 / parts
+    action.reward = action.reward - heights[next] / parts
+  end
+  return action
+end
+
 --- A list by state of lists of {reward, to}. A terminal state has none, and a `value`.
 function undiscounted.random(seed)
   math.randomseed(seed)
   local size, rewards, states = math.random(1, 6), REWARDS[math.random(#REWARDS)], {}
-  local last = size + math.random(0, 2)
+  local last, heights = size + math.random(0, 2), {}
+  for s = 1, math.random(3) == 1 and last or 0 do heights[s] = math.random(-2, 2) end
   for s = 1, last do
     states[s] = { value = math.random(-2, 3) }
-    for a = 1, s <= size and math.random(3) or 0 do states[s][a] = random_action(size, last, rewards) end
+    for a = 1, s <= size and math.random(3) or 0 do
+      states[s][a] = heights[s] and level_action(size, last, heights, s) or random_action(size, last, rewards)
+    end
   end
   return states
 end
@@ -79,36 +94,73 @@ local function closure(chain)
   return reaches
 end
 
--- What staying for ever among the states of a recurrent one earns: the sign of a round trip's reward decides.
-local function class_total(chain, class, home)
+-- The period of a recurrent class, and each state's steps from `home` by some path.
+local function phases(chain, home)
+  local steps, period = {}, 0
+  local function visit(s, count)
+    local other = steps[s] and math.abs(count - steps[s]) or 0
+    while other > 0 do period, other = other, period % other end
+    if steps[s] then return end
+    steps[s] = count
+    for next in pairs(chain[s].to) do visit(next, count + 1) end
+  end
+  visit(home, 0)
+  return period, steps
+end
+
+-- What staying for ever among the states of a recurrent one earns. The sign of a round trip's reward decides.
+-- Where that is 0 the sums settle on a figure for each phase, of which it gives the `extreme`, and true.
+local function class_total(chain, class, home, extreme)
   local free = true
   for s in pairs(class) do free = free and chain[s].reward == 0 end
   if free then return 0 end
-  local back = totals(chain, function(s) return class[s] and s ~= home end,
-    function(s) return chain[s].reward end)
-  local trip = chain[home].reward
-  for next, p in pairs(chain[home].to) do trip = trip + p * back[next] end
-  return math.abs(trip) < 1e-9 and UNDEFINED or trip * inf
+  local function round_trip(amount)
+    local back, trip = totals(chain, function(s) return class[s] and s ~= home end, amount), amount(home)
+    for next, p in pairs(chain[home].to) do trip = trip + p * back[next] end
+    return trip, back
+  end
+  local trip, heights = round_trip(function(s) return chain[s].reward end)
+  if math.abs(trip) > 1e-9 then return trip * inf end
+  local length, means = round_trip(function() return 1 end), {}
+  local period, steps = phases(chain, home)
+  for k = 1, period do
+    local sum = round_trip(function(s) return steps[s] % period == k - 1 and -heights[s] or 0 end)
+    means[k] = sum * period / length
+  end
+  return extreme(table.unpack(means)), true
 end
 
 --- The total reward from each state of a chain, whose steps are {reward, to}. One with no successor ends.
---- Also gives whether each state surely comes to such an end.
-function undiscounted.chain_totals(chain)
-  local reaches, staying, ends = closure(chain), {}, {}
+--- Where the sums swing for ever it is their lower limit, or the upper if `extreme` is math.max. Also gives
+--- whether each state surely comes to an end, and the set of the recurrent states whose rewards cancel.
+function undiscounted.chain_totals(chain, extreme)
+  local reaches, staying, ends, cancels = closure(chain), {}, {}, {}
   for s in ipairs(chain) do
     local recurrent = next(chain[s].to) ~= nil
     for t in pairs(reaches[s]) do recurrent = recurrent and reaches[t][s] end
-    staying[s] = recurrent and class_total(chain, reaches[s], s) or nil
+    if recurrent then staying[s], cancels[s] = class_total(chain, reaches[s], s, extreme or math.min) end
   end
-  local values = totals(chain, function(s) return not staying[s] end, function(s) return chain[s].reward end)
+  local function after(s)
+    local sum = chain[s].reward
+    for next, p in pairs(chain[s].to) do sum = sum + (cancels[next] and p * staying[next] or 0) end
+    return sum
+  end
+  local values = totals(chain, function(s) return not staying[s] end, after)
   for s in ipairs(chain) do
     local met = {}
-    for t in pairs(reaches[s]) do met[staying[t] or false] = true end
-    ends[s] = not (met[0] or met[inf] or met[-inf] or met[UNDEFINED])
-    values[s] = (met[UNDEFINED] or met[inf] and met[-inf]) and UNDEFINED
-      or met[inf] and inf or met[-inf] and -inf or values[s]
+    ends[s] = true
+    for t in pairs(reaches[s]) do met[staying[t] or false], ends[s] = true, ends[s] and not staying[t] end
+    values[s] = met[inf] and met[-inf] and UNDEFINED or met[inf] and inf or met[-inf] and -inf
+      or staying[s] or values[s]
   end
-  return values, ends
+  return values, ends, cancels
+end
+
+--- Whether a step's figures are so short that they cancel exactly if they do nearly.
+function undiscounted.is_exact(step)
+  local exact = step.reward * 64 % 1 == 0
+  for _, p in pairs(step.to) do exact = exact and p * 64 % 1 == 0 end
+  return exact
 end
 
 --- The chain that a policy makes.

@@ -7,21 +7,29 @@
 #include "binding/signs.h"
 #include "solve/restrict.h"
 
-/* A mean of rewards that cancel is right only to a few roundings of the rewards themselves. */
+/* How far a pair's expected reward may be from the exact mean of what its outcomes pay. */
+static double mean_noise(const Model *model, int64_t pair) {
+  Step step = model_step(model, pair);
+  double mean = step_flow(&step, model->reward), size = fabs(mean);
+  if (!step.by_outcome)
+    return 0;
+  for (int64_t entry = step.first; entry < step.end; entry++) {
+    double paid = step.rows->probability[entry] * step_lump(&step, model->reward, entry);
+    mean += paid;
+    size += fabs(paid);
+  }
+  return 2 * ROW_SUM_SLACK(step.end - step.first) * size +
+         fabs(mean - model->reward->expected[pair]);
+}
+
 static const double *push_noise(lua_State *L, int index) {
   const Model *model = check_model(L, index);
   double time = model->continuous ? check_uniformised(L, index)->step_time : 1;
   if (!model->reward->by_outcome)
     return NULL;
   double *noise = push_array(L, model->transitions->pairs, sizeof *noise);
-  for (int64_t pair = 0; pair < model->transitions->pairs; pair++) {
-    Step step = model_step(model, pair);
-    double size = 0;
-    for (int64_t entry = step.first; step.by_outcome && entry < step.end; entry++)
-      size += step.rows->probability[entry] *
-              fabs((model->continuous ? step_lump : step_pays)(&step, model->reward, entry));
-    noise[pair] = ROW_SUM_SLACK(step.end - step.first) * size * time;
-  }
+  for (int64_t pair = 0; pair < model->transitions->pairs; pair++)
+    noise[pair] = mean_noise(model, pair) * time;
   return noise;
 }
 
@@ -42,7 +50,8 @@ static const bool *push_set(lua_State *L, const Model *model, int stops, const c
 
 Question push_question(lua_State *L, int index, int settings) {
   const Model *model = check_model(L, index);
-  Question question = {ASK_TOTAL, check_problem(L, index), .states = model->names->states};
+  Question question = {ASK_TOTAL, check_problem(L, index), .states = model->names->states,
+                       .model = model};
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   question.noise = push_noise(L, index);
   if (!settings || lua_getfield(L, settings, "stops") != LUA_TTABLE)

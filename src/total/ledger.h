@@ -48,7 +48,8 @@ static inline Advantage advantage_of(const Ledger *ledger, const double *high, c
 
 static inline double reward_noise(const Ledger *ledger, int64_t pair) {
   int64_t origin = ledger->noise ? origin_of(ledger->quotient, pair) : -1;
-  return origin < 0 ? 0 : ledger->noise[origin];
+  return (origin < 0 ? 0 : ledger->noise[origin]) +
+         (ledger->quotient->noise ? ledger->quotient->noise[pair] : 0);
 }
 
 /* Of the ledger's own values and rewards. */

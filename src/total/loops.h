@@ -3,13 +3,14 @@
 
 #include "total/plan.h"
 
-/* By state. In the end components that are in neither, every loop is free or loses without limit.
- */
+/* By state. In the end components that are in neither, every loop is free or level, or loses
+ * without limit. */
 typedef struct {
   bool *gaining;
-  bool *undecided; /* the best loop that is not free gains nothing a step, to within rounding */
+  bool *undecided; /* the best of the other loops gains nothing a step, to within rounding */
 } Verdicts;
 
 /* Of the plan's usable pairs, once its free loops are found. The verdicts start as all false. Sets
- * the plan's choice in the gaining states to a policy that gains. */
-Status judge_loops(Plan *plan, const Host *host, Verdicts *verdicts, Error *error);
+ * the plan's choice in the gaining states to a policy that gains, and its levels. */
+Status judge_loops(const Question *question, Plan *plan, const Host *host, Verdicts *verdicts,
+                   Error *error);

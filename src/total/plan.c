@@ -8,6 +8,8 @@
 
 enum { STATES_NAMED = 5 };
 
+static const char CANCELS[] = "the rewards of a loop cancel, exactly or to within rounding";
+
 typedef struct {
   const Question *question;
   const Host *host;
@@ -144,19 +146,20 @@ static void find_free_loops(Planner *p) {
 }
 
 /* Fails if any state of the set is not worth +∞, and names the first few. */
-static Status refuse_among(Planner *p, const bool *set, const char *reason) {
+static Status refuse_among(const Question *question, const Plan *plan, const bool *set,
+                           const char *reason, Error *error) {
   char names[STATES_NAMED * (sizeof(Text) + 2) + 32] = "";
   size_t length = 0;
   int32_t count = 0;
-  for (int32_t s = 0; !has_failed(p) && s < p->t->states; s++)
-    if (set[s] && p->plan->fixed[s] != INFINITY && count++ < STATES_NAMED && p->question->states)
+  for (int32_t s = 0; !plan->pool.failed && s < plan->transitions->states; s++)
+    if (set[s] && plan->fixed[s] != INFINITY && count++ < STATES_NAMED && question->states)
       length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "",
-                                 labels_text(p->question->states, s).text);
+                                 labels_text(question->states, s).text);
   if (count == 0)
     return STATUS_OK;
   if (count > STATES_NAMED)
     (void)snprintf(names + length, sizeof names - length, " and %d more", count - STATES_NAMED);
-  return fail(p->error,
+  return fail(error,
               "the total reward has no limit, because %s; use criterion = \"average\", a horizon "
               "or a discount below 1. The state%s: %s",
               reason, count > 1 ? "s" : "", names);
@@ -165,8 +168,11 @@ static Status refuse_among(Planner *p, const bool *set, const char *reason) {
 /* The states where a total can be brought to a limit or to +∞. */
 static bool *havens(Planner *p, const bool *gaining) {
   bool *goal = new_set(p, gaining);
-  for (int32_t s = 0; !has_failed(p) && s < p->t->states; s++)
-    goal[s] |= !is_open(p->plan, s) || p->plan->free.of[s] != NO_COMPONENT;
+  for (int32_t s = 0; !has_failed(p) && s < p->t->states; s++) {
+    int32_t level = level_of(p->plan->levels, s);
+    goal[s] |= !is_open(p->plan, s) || p->plan->free.of[s] != NO_COMPONENT ||
+               (level != NO_COMPONENT && p->plan->levels->staying[level].is_attained);
+  }
   return goal;
 }
 
@@ -177,16 +183,39 @@ static Status plan_loops(Planner *p) {
   Verdicts loops = {new_set(p, NULL), new_set(p, NULL)};
   if (has_failed(p))
     return STATUS_OK;
-  TRY(judge_loops(plan, p->host, &loops, p->error));
+  TRY(judge_loops(p->question, plan, p->host, &loops, p->error));
   bool gains = memchr(loops.gaining, true, (size_t)p->t->states);
   bool *tempted = gains ? attracted(p, loops.gaining, plan->usable, NULL) : loops.gaining;
   if (plan->idles)
     drop_lost(p, havens(p, loops.gaining));
   if (gains)
     fix_all(p, attracted(p, loops.gaining, plan->usable, plan->choice), INFINITY);
-  TRY(refuse_among(p, loops.undecided,
-                   "the rewards of a loop cancel, exactly or to within rounding"));
-  return refuse_among(p, tempted, "chance decides between an endless gain and an endless loss");
+  for (int32_t s = 0; plan->levels && s < p->t->states; s++)
+    loops.undecided[s] |= level_of(plan->levels, s) != NO_COMPONENT && plan->fixed[s] == -INFINITY;
+  TRY(refuse_among(p->question, plan, loops.undecided, CANCELS, p->error));
+  return refuse_among(p->question, plan, tempted,
+                      "chance decides between an endless gain and an endless loss", p->error);
+}
+
+Status weigh_staying(const Question *question, const Plan *plan, const int32_t *node,
+                     const Solution *solution, double *slack, Error *error) {
+  const LoopList *list = &plan->levels->list;
+  bool *tempted = memory_zeros(plan->transitions->states, sizeof(bool));
+  if (!tempted)
+    return fail_no_memory(error);
+  *slack = 0;
+  for (int32_t loop = 0; loop < list->components.count; loop++) {
+    Staying staying = plan->levels->staying[loop];
+    const int32_t *members = loop_members(list, loop);
+    if (staying.is_attained || !is_open(plan, *members))
+      continue;
+    *slack = fmax(*slack, staying.value - solution->lower[node[*members]] + 2 * staying.doubt);
+    for (int32_t i = 0; i < loop_size(list, loop); i++)
+      tempted[members[i]] = solution->upper[node[*members]] < staying.value - staying.doubt;
+  }
+  Status status = refuse_among(question, plan, tempted, CANCELS, error);
+  memory_free(tempted);
+  return status;
 }
 
 static Status plan_total(Planner *p) {

@@ -1,7 +1,7 @@
 #include "total/plateau.h"
 
 typedef struct {
-  const Problem *problem;
+  const Quotient *quotient;
   const Transitions *t;
   Plan plan;
   Quotient merged;
@@ -16,7 +16,7 @@ static int32_t leader_of(int32_t *leader, int32_t s) {
 
 static bool is_level(const Survey *survey, const double *values, int32_t s, int64_t pair,
                      double allowed) {
-  bool level = survey->problem->reward[pair] == 0;
+  bool level = survey->plan.reward[pair] == 0;
   for (Extent row = entries_of_pair(survey->t, pair); level && row.first < row.end; row.first++) {
     int32_t next = survey->t->rows.successor[row.first];
     level = !is_terminal(survey->t, next) && fabs(values[next] - values[s]) <= allowed;
@@ -49,10 +49,21 @@ static void find_plateaus(Survey *survey, const double *values, Goal level) {
     leader[s] = leader_of(leader, s);
 }
 
+static const double *highest_rewards(const Quotient *quotient, Pool *pool) {
+  const Problem *problem = &quotient->problem;
+  if (!quotient->noise)
+    return problem->reward;
+  double *reward = pool_array(pool, problem->transitions->pairs, sizeof(double));
+  for (int64_t pair = 0; reward && pair < problem->transitions->pairs; pair++)
+    reward[pair] = problem->reward[pair] + 2 * quotient->noise[pair];
+  return reward;
+}
+
 static bool merge_plateaus(Survey *survey, const double *values, Goal level) {
   const Transitions *t = survey->t;
   Plan *plan = &survey->plan;
-  *plan = (Plan){t, .reward = survey->problem->reward};
+  *plan = (Plan){.transitions = t};
+  plan->reward = highest_rewards(survey->quotient, &plan->pool);
   plan->fixed = pool_array(&plan->pool, t->states, sizeof(double));
   plan->usable = pool_array(&plan->pool, t->pairs, sizeof(bool));
   plan->free = (EndComponents){t->states, pool_array(&plan->pool, t->states, sizeof(int32_t)),
@@ -65,7 +76,7 @@ static bool merge_plateaus(Survey *survey, const double *values, Goal level) {
 
 Status bound_by_plateaus(const Quotient *quotient, int roundings, Goal level,
                          const SolveOptions *options, Solution *solution, Error *error) {
-  Survey survey = {&quotient->problem, .t = quotient->problem.transitions};
+  Survey survey = {quotient, .t = quotient->problem.transitions};
   Status status =
       merge_plateaus(&survey, solution->values, level) ? STATUS_OK : fail_no_memory(error);
   Question question = {ASK_CEILING, survey.merged.problem,

@@ -6,8 +6,12 @@ static bool is_in_free_loop(const Plan *plan, int32_t s) {
   return plan->free.count > 0 && plan->free.of[s] != NO_COMPONENT && is_open(plan, s);
 }
 
+static bool has_loops(const Plan *plan) {
+  return plan->free.count > 0 || plan->levels;
+}
+
 static bool is_kept(const Plan *plan, int64_t pair) {
-  return plan->usable[pair] && !(plan->free.count > 0 && plan->free.inside[pair]);
+  return plan->usable[pair] && !(has_loops(plan) && plan->free.inside[pair]);
 }
 
 static bool keeps_every_open_pair(const Plan *plan) {
@@ -60,7 +64,7 @@ typedef struct {
 static int64_t number_nodes(Maker *m, int32_t *last_after) {
   const Plan *plan = m->plan;
   const Transitions *from = plan->transitions;
-  int64_t entries = plan->free.count;
+  int64_t entries = plan->free.count + (plan->levels ? from->states : 0);
   for (int32_t s = 0; s < from->states; s++) {
     int32_t *last = is_in_free_loop(plan, s) ? &last_after[plan->free.of[s]] : &(int32_t){0};
     m->next[s] = -1;
@@ -101,6 +105,13 @@ static void add_entry(Maker *m, int32_t node, double probability) {
   m->q->roundings = 4;
 }
 
+static void add_step(Maker *m, int32_t node, double reward, double noise) {
+  add_entry(m, node, 1);
+  if (m->q->noise)
+    m->q->noise[m->t->pairs] = noise;
+  end_pair(m, -1, reward);
+}
+
 static void add_pairs(Maker *m, int32_t s) {
   const Plan *plan = m->plan;
   const Transitions *from = plan->transitions;
@@ -114,6 +125,35 @@ static void add_pairs(Maker *m, int32_t s) {
   }
 }
 
+static void add_leader(Maker *m, int32_t loop) {
+  const Levels *levels = m->plan->levels;
+  for (int32_t i = 0; i < loop_size(&levels->list, loop); i++) {
+    int32_t s = loop_members(&levels->list, loop)[i];
+    int64_t pair = m->t->pairs;
+    add_pairs(m, s);
+    for (; i > 0 && pair < m->t->pairs; pair++) {
+      m->reward[pair] -= levels->height[s];
+      m->q->noise[pair] = levels->doubt[s] + 2 * UNIT_ROUNDOFF * fabs(m->reward[pair]);
+    }
+  }
+  if (m->rest >= 0 && levels->staying[loop].is_attained)
+    add_step(m, m->rest, levels->staying[loop].value, levels->staying[loop].doubt);
+}
+
+/* The state whose node decides for this one. */
+static int32_t leader_of(const Plan *plan, int32_t s) {
+  int32_t loop = level_of(plan->levels, s);
+  return loop == NO_COMPONENT ? s : *loop_members(&plan->levels->list, loop);
+}
+
+static void add_level_node(Maker *m, int32_t s) {
+  const Levels *levels = m->plan->levels;
+  if (leader_of(m->plan, s) == s)
+    add_leader(m, level_of(levels, s));
+  else
+    add_step(m, m->q->node[leader_of(m->plan, s)], levels->height[s], levels->doubt[s]);
+}
+
 static void add_node(Maker *m, int32_t node) {
   int32_t head = node == m->rest ? -1 : m->head[node];
   m->t->first_pair[node] = m->t->pairs;
@@ -121,12 +161,14 @@ static void add_node(Maker *m, int32_t node) {
     end_pair(m, -1, head < 0 ? 0 : m->plan->fixed[head]);
     return;
   }
+  if (level_of(m->plan->levels, head) != NO_COMPONENT) {
+    add_level_node(m, head);
+    return;
+  }
   for (int32_t s = head; s >= 0; s = m->next[s])
     add_pairs(m, s);
-  if (m->rest >= 0 && is_in_free_loop(m->plan, head)) {
-    add_entry(m, m->rest, 1);
-    end_pair(m, -1, 0);
-  }
+  if (m->rest >= 0 && is_in_free_loop(m->plan, head))
+    add_step(m, m->rest, 0, 0);
 }
 
 static bool fill(Maker *m, int64_t entries) {
@@ -140,6 +182,7 @@ static bool fill(Maker *m, int64_t entries) {
              pool_array(pool, entries, sizeof(int32_t)), pool_array(pool, entries, sizeof(double))};
   m->q->origin = pool_array(pool, pairs, sizeof(int32_t));
   m->reward = pool_array(pool, pairs, sizeof(double));
+  m->q->noise = m->plan->levels ? pool_zeros(pool, pairs, sizeof(double)) : NULL;
   m->slot = pool_array(&m->pool, t->states, sizeof(int64_t));
   m->lost = pool_array(&m->pool, m->plan->transitions->widest + 1LL, sizeof(double));
   if (pool->failed || m->pool.failed)
@@ -164,7 +207,7 @@ bool make_quotient(const Plan *plan, Quotient *quotient) {
   int32_t *last_after = pool_zeros(&m.pool, plan->free.count, sizeof(int32_t));
   bool made = quotient->node && !m.pool.failed;
   int64_t entries = made ? number_nodes(&m, last_after) : 0;
-  if (plan->idles && plan->free.count > 0)
+  if (plan->idles && has_loops(plan))
     m.rest = m.t->states++;
   made = made && fill(&m, entries);
   pool_release(&m.pool);
@@ -183,6 +226,12 @@ void lift_values(const Quotient *quotient, const double *by_node, double *by_sta
     by_state[s] = is_open(plan, s) ? by_node[node_of(quotient, s)] : plan->fixed[s];
 }
 
+static int32_t staying_action(const Plan *plan, int32_t s) {
+  return level_of(plan->levels, s) == NO_COMPONENT
+             ? first_marked(plan->transitions, plan->free.inside, s)
+             : plan->levels->list.way[s];
+}
+
 bool lift_choice(const Quotient *quotient, const int32_t *by_node, int32_t *by_state) {
   const Plan *plan = quotient->plan;
   const Transitions *t = plan->transitions;
@@ -191,14 +240,13 @@ bool lift_choice(const Quotient *quotient, const int32_t *by_node, int32_t *by_s
     decided[s] = !is_open(plan, s);
     if (decided[s])
       continue;
-    int32_t node = node_of(quotient, s);
+    int32_t node = node_of(quotient, leader_of(plan, s));
     int64_t pair =
         origin_of(quotient, quotient->problem.transitions->first_pair[node] + by_node[node]);
     decided[s] = pair < 0 || (pair >= t->first_pair[s] && pair < t->first_pair[s + 1]);
-    by_state[s] =
-        pair < 0 ? first_marked(t, plan->free.inside, s) : (int32_t)(pair - t->first_pair[s]);
+    by_state[s] = pair < 0 ? staying_action(plan, s) : (int32_t)(pair - t->first_pair[s]);
   }
-  bool lifted = decided && (plan->free.count == 0 ||
+  bool lifted = decided && (!has_loops(plan) ||
                             attract(&plan->arrivals, plan->free.inside, decided, by_state));
   memory_free(decided);
   return lifted;

@@ -1,5 +1,8 @@
 /* The problem that a plan leaves. Its states are called nodes: an open state, a whole free loop, or
- * a terminal for a state with a finite fixed value. No open node leads to an infinite state. */
+ * a terminal for a state with a finite fixed value. No open node leads to an infinite state.
+ *
+ * The leader of a level loop has all the ways out of it, each less the height of its own state. The
+ * other members step to the leader, and are paid their height. */
 #pragma once
 
 #include "solve/restrict.h"
@@ -10,9 +13,11 @@ typedef struct {
   const Plan *plan;
   Problem problem; /* with a discount of 1; a row's successors are distinct, but in no order */
   Derived derived;
-  int32_t *node;   /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
-  int32_t *origin; /* pairs; the plan's pair, or -1 for idling and in a terminal */
-  int roundings;   /* that merging successors has put into a probability */
+  int32_t *node; /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
+  int32_t
+      *origin; /* pairs; the plan's pair, or -1 for staying, a step to a leader and in a terminal */
+  double *noise; /* pairs; how far heights may put a reward from the truth. NULL without any */
+  int roundings; /* that merging successors has put into a probability */
   Pool pool;
 } Quotient;
 
@@ -31,8 +36,8 @@ static inline int64_t origin_of(const Quotient *quotient, int64_t pair) {
 /* Gives each state its node's entry, or its fixed value. */
 void lift_values(const Quotient *quotient, const double *by_node, double *by_state);
 
-/* Sets the action of each open state. In a free loop they lead to the state whose action leaves it,
- * or stay for ever. False if memory ran out. */
+/* Sets the action of each open state. In a free or level loop they lead to the state whose action
+ * leaves it, or stay for ever. False if memory ran out. */
 bool lift_choice(const Quotient *quotient, const int32_t *by_node, int32_t *by_state);
 
 /* The reverse: a node takes an action that one of its states does, or else its first. */

@@ -60,7 +60,9 @@ static bool is_copy(const Ledger *ledger, int64_t pair, int64_t of) {
   const Rows *rows = &ledger->t->rows;
   Extent a = entries_of_pair(ledger->t, pair), b = entries_of_pair(ledger->t, of);
   size_t width = (size_t)(a.end - a.first);
-  return a.end - a.first == b.end - b.first && ledger->reward[pair] <= ledger->reward[of] &&
+  double noise = pair == of ? 0 : reward_noise(ledger, pair) + reward_noise(ledger, of);
+  return a.end - a.first == b.end - b.first &&
+         ledger->reward[of] - ledger->reward[pair] >= 2 * noise &&
          !memcmp(rows->successor + a.first, rows->successor + b.first, width * sizeof(int32_t)) &&
          !memcmp(rows->probability + a.first, rows->probability + b.first, width * sizeof(double));
 }

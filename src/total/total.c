@@ -52,7 +52,8 @@ static double mixed_noise(const Question *question, int32_t s, int32_t mixed) {
   return noise;
 }
 
-/* Makes the question one about the chain of its policy. */
+/* Makes the question one about the chain of its policy. Each entry of a mixed row is off by the sum
+ * of the row that it came from as well. */
 static bool follow_policy(Job *job) {
   Question *question = &job->question;
   const Transitions *t = question->problem.transitions;
@@ -65,6 +66,8 @@ static bool follow_policy(Job *job) {
                       : mixed_noise(question, s, job->chain.mixed);
   question->problem = (Problem){&job->chain.transitions, job->chain.reward, 1};
   question->noise = noise;
+  if (job->chain.mixed > 0)
+    question->roundings = job->chain.mixed + 3 * job->chain.transitions.widest + 2;
   return true;
 }
 
@@ -108,14 +111,23 @@ static Status supply_upper(Job *job, const Assignment *assignment, Solution *fou
   return status == STATUS_INTERRUPTED && !job->watch.interrupted ? STATUS_OK : status;
 }
 
-/* Keeps the pass's solution if it is the first or the better. Each entry of a mixed row is off by
- * the sum of the row that it came from as well. */
+/* Where leaving a level loop only ties with staying, staying may be the better by a rounding. */
+static Status allow_for_staying(Job *job, Solution *found) {
+  const Transitions *t = job->quotient.problem.transitions;
+  double slack = 0;
+  TRY(weigh_staying(&job->question, &job->plan, job->quotient.node, found, &slack, job->error));
+  for (int32_t node = 0; slack > 0 && node < t->states; node++)
+    if (!is_terminal(t, node))
+      found->upper[node] =
+          nextafter(found->upper[node] + slack * (1 + 4 * UNIT_ROUNDOFF), INFINITY);
+  return STATUS_OK;
+}
+
+/* Keeps the pass's solution if it is the first or the better. */
 static Status pass(Job *job, double part, bool precise, double *excess) {
-  const Derived *chain = &job->chain;
   Assignment assignment = {&job->quotient,
-                           chain->mixed > 0 ? job->question.noise : NULL,
-                           chain->mixed > 0 ? chain->mixed + 3 * chain->transitions.widest + 2
-                                            : job->question.roundings,
+                           job->chain.mixed > 0 ? job->question.noise : NULL,
+                           job->question.roundings,
                            {job->goal.absolute * part, job->goal.relative * part, job->goal.scaled},
                            is_named(job->options) ? 0 : job->options->max_iterations,
                            &job->watch.host,
@@ -125,6 +137,8 @@ static Status pass(Job *job, double part, bool precise, double *excess) {
   Status status = solve_topologically(&assignment, precise, &found, &lacks_upper, job->error);
   if (status == STATUS_OK && lacks_upper)
     status = supply_upper(job, &assignment, &found);
+  if (status == STATUS_OK && job->plan.levels && job->plan.idles)
+    status = allow_for_staying(job, &found);
   double own = status == STATUS_OK ? goal_excess(job->goal, &found, job->backend) : INFINITY;
   if (status == STATUS_OK && (!job->by_node.values || own < *excess)) {
     solution_release(&job->by_node);

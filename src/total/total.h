@@ -4,7 +4,7 @@
  * without limit (quotient.h). That is solved and proved a component at a time (topological.h). */
 #pragma once
 
-#include "labels/labels.h"
+#include "model/model.h"
 #include "solve/problem.h"
 
 /* As always the solver maximises, so a least value comes back negated. */
@@ -26,6 +26,7 @@ typedef struct {
   const double *noise;  /* pairs, or NULL; a reward this near to 0 has its sign from rounding */
   const Labels *states; /* for messages; NULL for ASK_CEILING */
   int roundings;        /* by which a probability may be off */
+  const Model *model;   /* that the problem is of, or NULL; it shows where rewards cancel exactly */
 } Question;
 
 /* As `solve` and `evaluate` do. The solution has `lower` and `upper`, and may have infinite values.

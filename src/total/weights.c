@@ -7,6 +7,9 @@ enum { TRIES = 3, PATIENCE = 60 };
 /* Weights above this part of the greatest value, and above the goal, are not worth finishing. */
 static const double USELESS = 1e-3;
 
+/* Keeps a margin from underflowing, where the residuals are tiny beside the values. */
+static const double LEAST_MARGIN = 1e-200;
+
 static void measure_range(void *context, int64_t first, int64_t last) {
   const Prover *prover = context;
   const Ledger ledger = prover->ledger;
@@ -74,7 +77,8 @@ static double set_demands(Prover *prover, bool policy_only) {
         sum += ledger->t->rows.probability[k] * ledger->values.radius[ledger->t->rows.successor[k]];
       piece->reward[own] = sum / away;
     }
-    part = larger(part, greatest / allowed_at(prover, node));
+    if (greatest > 0)
+      part = larger(part, larger(greatest / allowed_at(prover, node), LEAST_MARGIN));
   }
   return part;
 }

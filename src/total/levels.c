@@ -1,0 +1,62 @@
+#include "total/levels.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "graph/reachability.h"
+
+Levels *open_levels(int32_t states, Pool *pool) {
+  Levels *levels = pool_array(pool, 1, sizeof *levels);
+  double *height = pool_array(pool, states, sizeof *height);
+  double *doubt = pool_zeros(pool, states, sizeof *doubt);
+  if (pool->failed)
+    return NULL;
+  for (int32_t s = 0; s < states; s++)
+    height[s] = NAN;
+  *levels = (Levels){.height = height, .doubt = doubt};
+  return levels;
+}
+
+static void search_from(const Arrivals *arrivals, LoopList *list, int32_t leader) {
+  const Predecessors *before = &arrivals->lists;
+  int32_t *members = list->members + list->first[list->components.of[leader]], count = 1;
+  members[0] = leader;
+  list->place[leader] = 0;
+  for (int32_t i = 0; i < count; i++) {
+    for (int64_t k = before->first[members[i]]; k < before->first[members[i] + 1]; k++) {
+      int32_t s = before->state_of[before->pair[k]];
+      if (list->components.inside[before->pair[k]] && list->place[s] < 0) {
+        list->steps[s] = list->steps[members[i]] + 1;
+        list->place[s] = count;
+        members[count++] = s;
+      }
+    }
+  }
+  for (int32_t i = 0; i < count; i++)
+    list->way[members[i]] =
+        i == 0 ? first_marked(arrivals->transitions, list->components.inside, leader)
+               : likeliest_way(arrivals->transitions, list->components.inside, list->place,
+                               members[i]);
+}
+
+LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool) {
+  int32_t states = arrivals->transitions->states;
+  LoopList list = {.components = find_end_components(arrivals->transitions, pairs, arrivals, pool)};
+  list.first = pool_zeros(pool, list.components.count + 1LL, sizeof(int32_t));
+  list.members = pool_array(pool, states, sizeof(int32_t));
+  list.place = pool_array(pool, states, sizeof(int32_t));
+  list.steps = pool_zeros(pool, states, sizeof(int32_t));
+  list.way = pool_array(pool, states, sizeof(int32_t));
+  if (pool->failed)
+    return list;
+  const int32_t *of = list.components.of;
+  memset(list.place, -1, (size_t)states * sizeof(int32_t));
+  for (int32_t s = 0; s < states; s++)
+    list.first[of[s] + 1] += of[s] != NO_COMPONENT;
+  for (int32_t loop = 0; loop < list.components.count; loop++)
+    list.first[loop + 1] += list.first[loop];
+  for (int32_t s = 0; s < states; s++)
+    if (of[s] != NO_COMPONENT && list.place[s] < 0)
+      search_from(arrivals, &list, s);
+  return list;
+}
