@@ -1,7 +1,9 @@
 /* Backward induction. A plain pass adds up the rounding of its backups; where that sum misses the
- * goal at any stage, a precise pass carries two doubles and a radius for each state instead. */
+ * goal at any stage, a precise pass carries two doubles and a radius for each state instead.
+ * Where nothing can cancel, a plain pass meets a relative goal by itself. */
 #include "solve/horizon.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,7 +23,8 @@ typedef struct {
   Restricted source; /* of the present step */
   Backend *backend;
   bool precise;
-  bool met; /* at every stage so far */
+  bool met;                 /* at every stage so far */
+  double relative_rounding; /* of one step; 0 where the bound is not a part of each value */
   Bound bound;
   PreciseValues values, next; /* a plain pass uses `high` alone */
   int32_t *choice, *previous;
@@ -63,6 +66,32 @@ static Span span_of(const Induction *in, const double *x, const double *y) {
                                          vector_span(&in->watch.host, x, y, in->states));
 }
 
+static bool has_one_sign(const Induction *in) {
+  const Problem *problem = in->source.problem;
+  Span rewards = vector_span(&in->watch.host, problem->reward, NULL, problem->transitions->pairs);
+  Span all = span_join(in->backend->operations->reduce(in->backend, rewards),
+                       span_of(in, in->values.high, NULL));
+  return all.low >= 0 || all.high <= 0;
+}
+
+/* Sums of one sign round by a part of themselves, and so does the choice among near ties. */
+static double relative_rounding(const Induction *in) {
+  const Horizon *horizon = in->horizon;
+  double rounding = 1.01 * (4 * (double)in->backend->width + 28) * UNIT_ROUNDOFF;
+  double allowed = smaller(in->options->relative_tolerance / 2, 1e-3);
+  bool is_plain =
+      horizon->problem_count == 1 && horizon->policy_count == 0 && in->options->temperature == 0;
+  return is_plain && (double)horizon->steps * rounding <= allowed && has_one_sign(in) ? rounding
+                                                                                      : 0;
+}
+
+static double radius_at(const Induction *in, int64_t steps_left, int32_t state) {
+  if (in->precise)
+    return in->values.radius[state];
+  double underflow = DBL_MIN * 0x1p-10; /* more than all the steps can lose that way */
+  return (double)steps_left * in->relative_rounding * fabs(in->values.high[state]) + underflow;
+}
+
 /* Leaves the new stage in `values` and `choice`, and the one before in `next` and `previous`. */
 static Status step(Induction *in) {
   Backend *backend = in->backend;
@@ -81,7 +110,8 @@ static Status step(Induction *in) {
   in->choice = choice;
   Span values = span_of(in, in->values.high, NULL);
   double radius = bound_radius(in->bound);
-  in->met = in->met && radius <= goal_radius(goal_from(in->options), values, radius);
+  if (in->relative_rounding == 0)
+    in->met = in->met && radius <= goal_radius(goal_from(in->options), values, radius);
   return isfinite(values.low) ? STATUS_OK : fail_overflow(in->error);
 }
 
@@ -93,7 +123,7 @@ static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
   if (!stage->values || !stage->choice)
     return fail_no_memory(in->error);
   TRY(keep_weights(in->backend, in->source.problem->transitions, stage, in->error));
-  if (!in->precise) {
+  if (!in->precise && in->relative_rounding == 0) {
     solution_set_bound(stage, in->bound, span_of(in, stage->values, NULL));
     return STATUS_OK;
   }
@@ -102,7 +132,7 @@ static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
   if (!stage->lower || !stage->upper)
     return fail_no_memory(in->error);
   for (int32_t s = 0; s < in->states; s++) {
-    double radius = in->values.radius[s];
+    double radius = radius_at(in, steps_left, s);
     Interval bounds = bound_around((Bound){0, radius, radius}, stage->values[s]);
     stage->lower[s] = bounds.low;
     stage->upper[s] = bounds.high;
@@ -184,11 +214,13 @@ static Status begin_pass(Induction *in) {
 /* A plain pass gives up at the first stage that misses the goal. */
 static Status pass(Induction *in, bool reporting) {
   TRY(begin_pass(in));
-  for (int64_t k = resume(in) + 1; k <= in->horizon->steps && in->met; k++) {
+  for (int64_t first = resume(in) + 1, k = first; k <= in->horizon->steps && in->met; k++) {
     host_advance(&in->watch.host, k - 1, in->horizon->steps);
     Status entered = enter_step(in, k);
     TRY(keep(in, k - 1, entered != STATUS_OK));
     TRY(entered);
+    if (k == first)
+      in->relative_rounding = relative_rounding(in);
     TRY(step(in));
     in->met = in->met || in->precise;
     if (in->stages)
