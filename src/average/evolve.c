@@ -30,14 +30,17 @@ static void normalise(double *distribution, int64_t size) {
 
 static Status step(Evolution *e, Error *error) {
   Graph graph = graph_of_chain(e->flow->chain);
-  memset(e->next, 0, (size_t)e->size * sizeof(double));
+  Rows rows = *graph.rows;
+  double *next = memset(e->next, 0, (size_t)e->size * sizeof(double));
   for (int32_t s = 0; s < graph.nodes; s++) {
-    if (e->now[s] < 1e-300) /* subnormal numbers are slow */
+    double chance = e->now[s];
+    if (chance < 1e-300) /* subnormal numbers are slow */
       continue;
-    if (is_terminal(e->flow->chain, s))
-      e->next[s] += e->now[s];
-    for (int64_t k = first_edge(&graph, s); k < end_of_edges(&graph, s); k++)
-      e->next[graph.rows->successor[k]] += e->now[s] * graph.rows->probability[k];
+    int64_t first = first_edge(&graph, s), end = end_of_edges(&graph, s);
+    if (first == end)
+      next[s] += chance;
+    for (int64_t k = first; k < end; k++)
+      next[rows.successor[k]] += chance * rows.probability[k];
   }
   swap_vectors(&e->now, &e->next);
   return host_interrupted(e->flow->host) ? fail_interrupted(error) : STATUS_OK;

@@ -148,6 +148,8 @@ static Status spread_over_class(Analysis *a, const Cutter *cutter, int32_t c, do
 static Status settle(Analysis *a, double *distribution, Error *error) {
   const Transitions *t = a->flow->chain;
   const Classes *classes = &a->classes;
+  if (classes->components.count == 1 && t->states > 1)
+    return stationary_distribution(t, -1, a->flow->host, distribution, error);
   Restricted source = {.problem = &(Problem){t, a->flow->start, 1}}; /* any rewards serve */
   Cutter cutter = cutter_open(&source, NULL, &a->pool);
   if (a->pool.failed)

@@ -12,7 +12,7 @@ Classes find_classes(const Graph *chain, Pool *pool) {
   sort_components(&classes.components);
   const int32_t *class_of = classes.components.mark;
   memset(classes.closed, true, (size_t)classes.components.count);
-  for (int32_t s = 0; s < chain->nodes; s++)
+  for (int32_t s = 0; classes.components.count > 1 && s < chain->nodes; s++)
     for (int64_t k = first_edge(chain, s); k < end_of_edges(chain, s); k++)
       classes.closed[class_of[s]] &= class_of[chain->rows->successor[k]] == class_of[s];
   for (int32_t c = 0; c < classes.components.count; c++)
@@ -30,7 +30,7 @@ static int32_t period_from(const Graph *chain, const int32_t *class_of, int32_t 
   int32_t period = 0;
   int32_t count = 0;
   level[queue[count++] = root] = 1;
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count && period != 1; i++) {
     int32_t s = queue[i];
     for (int64_t k = first_edge(chain, s); k < end_of_edges(chain, s); k++) {
       int32_t next = chain->rows->successor[k];
