@@ -27,7 +27,7 @@ local describe = {}
 ---@field chance function?
 ---@field rows any[][]?
 ---@field counted boolean? the rows are observations
----@field from_matrices boolean? the rows were made from matrices
+---@field from_matrices boolean? the rows are each a bellman.MatrixRow
 
 local SHARED_FIELDS = {
   "discount", "objective", "states", "start", "terminal", "terminal_value", "reward", "measures",

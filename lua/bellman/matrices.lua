@@ -6,6 +6,9 @@ local core = require "bellman.core"
 
 local matrices = {}
 
+--- The positions of a state and an action, and the probabilities by the position of the next state.
+---@alias bellman.MatrixRow [integer, integer, table<integer, any>]
+
 --- Whether a set is the numbers 1 to n in another order, so that a list could be read both ways.
 ---@param set bellman.Set
 ---@return boolean
@@ -91,31 +94,17 @@ local function implied_set(level, where)
   return core.list(keys, where)
 end
 
---- Appends the rows of one action's matrix. A row of zeros stays, so that its sum is reported.
---- A generator's diagonal, which only balances the rates, is left out.
----@param plan bellman.Plan
+--- Appends the rows of one action's matrix.
+---@param rows bellman.MatrixRow[]
 ---@param matrix any
 ---@param states bellman.Axis
 ---@param where string
----@param action any nil in a reward process
-local function append_rows(plan, matrix, states, where, action)
-  local rows = plan.rows or {}
-  local function append(state, successor, probability)
-    rows[#rows + 1] = action == nil and { state, successor, probability }
-      or { state, action, successor, probability }
-  end
+---@param action integer its position
+local function append_rows(rows, matrix, states, where, action)
   matrix = by_position(matrix, states, where)
-  for from, state in ipairs(states.set) do
+  for from = 1, #states.set do
     if matrix[from] ~= nil then
-      local row_name = inside(where, states, from)
-      local row, positions = by_position(matrix[from], states, row_name), {}
-      for position, probability in pairs(row) do
-        local balances = plan.continuous and position == from and math.type(probability) and probability < 0
-        if probability ~= 0 and not balances then positions[#positions + 1] = position end
-      end
-      table.sort(positions)
-      append(state, state, 0)
-      for _, position in ipairs(positions) do append(state, states.set[position], row[position]) end
+      rows[#rows + 1] = { from, action, by_position(matrix[from], states, inside(where, states, from)) }
     end
   end
 end
@@ -127,7 +116,7 @@ function matrices.read(plan, given)
   plan.rows, plan.from_matrices = {}, true
   if plan.is_process then
     plan.states = plan.states or implied_set(given, "matrix")
-    return append_rows(plan, given, axis_of(plan.states, "state", true), "matrix")
+    return append_rows(plan.rows, given, axis_of(plan.states, "state", true), "matrix", 1)
   end
   if type(plan.actions) == "function" then
     check.fail("with `matrices`, `actions` names the matrices, so it cannot be a function")
@@ -137,8 +126,8 @@ function matrices.read(plan, given)
   given = by_position(given, actions, "matrices")
   plan.states = plan.states or implied_set(given[1], inside("matrices", actions, 1))
   local states = axis_of(plan.states, "state", true)
-  for position, action in ipairs(actions.set) do
-    append_rows(plan, given[position], states, inside("matrices", actions, position), action)
+  for position = 1, #actions.set do
+    append_rows(plan.rows, given[position], states, inside("matrices", actions, position), position)
   end
 end
 

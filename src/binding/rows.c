@@ -1,4 +1,4 @@
-/* Reading the rows of `transitions` and `observations`. */
+/* Reading the rows of `transitions`, `observations` and `matrices`. */
 #include "binding/build.h"
 
 typedef struct {
@@ -53,9 +53,10 @@ static int32_t read_label(const Reader *reader, int index, Labels *labels, bool 
 static double read_number(const Reader *reader, int index, Site site, const char *role,
                           double otherwise) {
   lua_State *L = reader->L;
-  if (lua_isnil(L, index))
+  int type = lua_type(L, index);
+  if (type == LUA_TNIL)
     return otherwise;
-  if (lua_type(L, index) != LUA_TNUMBER) {
+  if (type != LUA_TNUMBER) {
     Error error;
     fail_at(&error, site, "the %s must be a number, not %s", role, push_quoted(L, index));
     reject(reader, error.message);
@@ -96,15 +97,58 @@ static Entry read_entry(const Reader *reader, int first_cell) {
   return entry;
 }
 
+static void add_entry(const Reader *reader, Entry entry) {
+  if (!entries_add(&reader->build->entries, entry))
+    raise_error(reader->L, "not enough memory");
+}
+
+/* The label that a position from 1 stands for. */
+static int32_t label_at(lua_State *L, int index, const Labels *labels) {
+  lua_Integer position = lua_tointeger(L, index);
+  luaL_argcheck(L, position >= 1 && position <= (labels ? labels_count(labels) : 1), SLOT_PLAN,
+                "a position is out of range");
+  return (int32_t)position - 1;
+}
+
+/* A row of zeros stays, so that its sum is reported. A generator's diagonal, which only balances
+ * the rates, is left out. */
+static void read_matrix_row(const Reader *reader) {
+  lua_State *L = reader->L;
+  const Build *build = reader->build;
+  unpack_row(reader, 3);
+  luaL_argcheck(L, lua_istable(L, -1), SLOT_PLAN, "a row is not a table");
+  Entry entry = {.state = label_at(L, -3, build->states),
+                 .action = label_at(L, -2, build->actions)};
+  Site site = {build->states, build->actions, entry.state, entry.action};
+  add_entry(reader, entry);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    entry.probability = read_number(reader, -1, site, "probability", 0);
+    if (probability_vanishes(entry.probability))
+      continue;
+    entry.next = label_at(L, -2, build->states);
+    if (build->rates && entry.next == entry.state && entry.probability < 0)
+      continue;
+    check_numbers(reader, site, &entry);
+    add_entry(reader, entry);
+  }
+}
+
+static void read_listed_row(const Reader *reader) {
+  lua_State *L = reader->L;
+  int first_cell = lua_gettop(L) + 1;
+  unpack_row(reader, reader->build->actions ? 5 : 4);
+  bool unseen = reader->counted && lua_type(L, -1) == LUA_TNUMBER && lua_tonumber(L, -1) == 0;
+  if (!unseen)
+    add_entry(reader, read_entry(reader, first_cell));
+}
+
 void read_rows(lua_State *L, Build *build, bool counted, bool declared_actions) {
   Reader reader = {L, build, counted ? "observations" : "transitions", counted, declared_actions,
                    1};
   int list = lua_gettop(L);
+  bool from_matrices = plan_flag(L, "from_matrices");
   for (; lua_rawgeti(L, list, reader.number) != LUA_TNIL; reader.number++) {
-    unpack_row(&reader, build->actions ? 5 : 4);
-    bool unseen = counted && lua_type(L, -1) == LUA_TNUMBER && lua_tonumber(L, -1) == 0;
-    if (!unseen && !entries_add(&build->entries, read_entry(&reader, list + 2)))
-      raise_error(L, "not enough memory");
+    (from_matrices ? read_matrix_row : read_listed_row)(&reader);
     lua_settop(L, list);
   }
   lua_settop(L, list);
