@@ -83,7 +83,7 @@ static void add_term(const Model *model, Payoff *sum, Term term) {
     add_scaled(sum->by_outcome, payoff->by_outcome, term.weight, outcome_entries(model));
 }
 
-static void drop_unused_outcomes(Model *model) {
+void model_drop_unused_outcomes(Model *model) {
   bool used = model->reward->by_outcome != NULL;
   for (int32_t i = 0; i < model->measure_count; i++)
     used |= model->measures[i].payoff->by_outcome != NULL;
@@ -105,7 +105,7 @@ Status model_combine(Model *copy, const Term *terms, int32_t count, Error *error
       add_term(copy, sum, terms[i]);
   payoff_release(copy->reward);
   copy->reward = sum;
-  drop_unused_outcomes(copy);
+  model_drop_unused_outcomes(copy);
   return STATUS_OK;
 }
 
@@ -134,10 +134,25 @@ static Status fail_payoff(const Model *model, int64_t pair, const char *measure,
   return fail_amount(error, site, measure, amount);
 }
 
+/* The exponent of a number that is not finite overflows into the sign bit when it is raised. */
+static bool all_finite(const double *amounts, int64_t count) {
+  const uint64_t exponent = 0x7ffULL << 52;
+  uint64_t raised = 0;
+#pragma omp simd reduction(| : raised)
+  for (int64_t i = 0; i < count; i++) {
+    union {
+      double number;
+      uint64_t bits;
+    } amount = {amounts[i]};
+    raised |= (amount.bits & exponent) + (1ULL << 52);
+  }
+  return raised >> 63 == 0;
+}
+
 Status model_check_payoff(const Model *model, const Payoff *payoff, const char *measure,
                           Error *error) {
   int64_t pairs = model->transitions->pairs;
-  for (int64_t pair = 0; pair < pairs; pair++)
+  for (int64_t pair = all_finite(payoff->expected, pairs) ? pairs : 0; pair < pairs; pair++)
     if (!isfinite(payoff->expected[pair]))
       return fail_payoff(model, pair, measure, payoff->expected[pair], error);
   double largest = 0;

@@ -17,6 +17,9 @@ bool model_copy_settings(Model *model, const Model *from);
 /* Gives a copy a reward of its own: a weighted sum of its payoffs, which is 0 for no terms. */
 Status model_combine(Model *copy, const Term *terms, int32_t count, Error *error);
 
+/* Lets go of the model's Outcomes unless some payoff depends on them. */
+void model_drop_unused_outcomes(Model *model);
+
 /* Makes a copy's own reward its measure of that name, and gives it back the original's reward. */
 void model_demote_reward(Model *copy, const char *name, const Model *original);
 

@@ -1,11 +1,12 @@
 /* The reward process that a policy makes of a model. */
 #include "model/builder.h"
 #include "model/derive.h"
+#include "model/follow.h"
 #include "model/rates.h"
 
 typedef struct {
   const Model *model;
-  Policy policy;
+  const double *weight;
   Builder *builder;
   Draft draft;
 } Induction;
@@ -36,11 +37,9 @@ static void pay_flows(Induction *in, int32_t state) {
   const int64_t *first_pair = in->model->transitions->first_pair;
   for (int64_t pair = first_pair[state]; pair < first_pair[state + 1]; pair++) {
     Step step = model_step(in->model, pair);
-    double weight = in->policy.choice ? pair - first_pair[state] == in->policy.choice[state]
-                                      : in->policy.weight[pair];
     for (int32_t payoff = 0; payoff <= in->model->measure_count; payoff++)
       builder_pay_pair(in->builder, payoff,
-                       weight * step_flow(&step, payoff_at(in->model, payoff)));
+                       in->weight[pair] * step_flow(&step, payoff_at(in->model, payoff)));
   }
 }
 
@@ -49,10 +48,8 @@ static Status induce_state(Induction *in, int32_t state, Error *error) {
   int64_t first = t->first_pair[state];
   if (is_terminal(t, state))
     return builder_terminal(in->builder, in->model->reward->expected[first], error);
-  if (in->policy.choice && !draft_pair(in, first + in->policy.choice[state], 1))
-    return fail_no_memory(error);
-  for (int64_t pair = first; in->policy.weight && pair < t->first_pair[state + 1]; pair++)
-    if (in->policy.weight[pair] > 0 && !draft_pair(in, pair, in->policy.weight[pair]))
+  for (int64_t pair = first; pair < t->first_pair[state + 1]; pair++)
+    if (in->weight[pair] > 0 && !draft_pair(in, pair, in->weight[pair]))
       return fail_no_memory(error);
   TRY(builder_add_pair(in->builder, 0, &in->draft, error));
   if (in->model->continuous)
@@ -66,20 +63,30 @@ static Status induce(Induction *in, Model **process, Error *error) {
       return fail_no_memory(error);
   for (int32_t state = 0; state < in->model->transitions->states; state++)
     TRY(induce_state(in, state, error));
-  TRY(builder_finish(in->builder, process, error));
-  return model_copy_settings(*process, in->model) ? STATUS_OK : fail_no_memory(error);
+  return builder_finish(in->builder, process, error);
 }
 
-Status model_induce(const Model *model, Policy policy, Model **process, Error *error) {
-  *process = NULL;
+static Status mix(const Model *model, const double *weight, Model **process, Error *error) {
   Induction in = {
       model,
-      policy,
+      weight,
       builder_new((BuilderOptions){.states = model->names->states, .rates = model->continuous}),
       {0}};
   Status status = in.builder ? induce(&in, process, error) : fail_no_memory(error);
   builder_free(in.builder);
   draft_release(&in.draft);
+  return status;
+}
+
+Status model_induce(const Model *model, Policy policy, Model **process, Error *error) {
+  *process = NULL;
+  Status status = STATUS_OK;
+  if (policy.weight)
+    status = mix(model, policy.weight, process, error);
+  else if (!model_follow(model, policy.choice, process))
+    status = fail_no_memory(error);
+  if (status == STATUS_OK && !model_copy_settings(*process, model))
+    status = fail_no_memory(error);
   if (status != STATUS_OK) {
     model_free(*process);
     *process = NULL;
