@@ -2,10 +2,6 @@
 # docs/install.md describes the targets and the variables.
 
 BUILD = build
-PREFIX ?= /usr/local
-BINDIR = $(PREFIX)/bin
-LUADIR = $(PREFIX)/share/lua/5.4
-LIBDIR = $(PREFIX)/lib/lua/5.4
 LUA = lua5.4
 BUSTED ?= $(shell command -v busted)
 CFLAGS ?= -O2 -g
@@ -48,7 +44,7 @@ ifndef VERBOSE
   .SILENT:
 endif
 .DELETE_ON_ERROR:
-.PHONY: all demo test sanitize env install uninstall clean packages test-packages FORCE
+.PHONY: all demo test sanitize env clean packages test-packages FORCE
 
 all: $(INTERPRETER) $(CORE)
 
@@ -73,19 +69,6 @@ packages:
 
 test-packages:
 	sh tools/packages.sh build plots test
-
-install: packages
-	$(MAKE) all
-	install -D $(INTERPRETER) "$(DESTDIR)$(BINDIR)/bellman"
-	install -D $(CORE) "$(DESTDIR)$(LIBDIR)/bellman/core.so"
-	for module in $(MODULES:lua/%=%); do \
-	  install -D -m 644 lua/$$module "$(DESTDIR)$(LUADIR)/$$module" || exit; \
-	done
-	[ ! -e $(CLUSTER) ] || install $(CLUSTER) "$(DESTDIR)$(LIBDIR)/bellman/mpi.so"
-	echo "Installed $(DESTDIR)$(BINDIR)/bellman"
-
-uninstall:
-	rm -rf "$(DESTDIR)$(BINDIR)/bellman" "$(DESTDIR)$(LIBDIR)/bellman" "$(DESTDIR)$(LUADIR)/bellman"
 
 clean:
 	rm -rf $(BUILD)
@@ -127,6 +110,7 @@ $(BUILD)/link-command: FORCE
 	$(call refresh,echo $(LINK) $(CORE_OBJECTS) $(CORE_LIBS))
 
 -include $(CORE_OBJECTS:.o=.d) $(INTERPRETER_OBJECTS:.o=.d)
+include tools/install.mk
 include tools/lint.mk
 include fuzz/fuzz.mk
 include scripts/exact/exact.mk

@@ -21,6 +21,7 @@ build = {
     CFLAGS = "$(CFLAGS)",
     BUILD = "build/rock",
     LUA = "$(LUA)",
+    PREFIX = "$(PREFIX)",
     BINDIR = "$(BINDIR)",
     LUADIR = "$(LUADIR)",
     LIBDIR = "$(LIBDIR)",

@@ -21,7 +21,7 @@ end
 
 print "The rover earns 1 in cell 1 and 10 in cell 7, at discount 0.5. Values of cells 1 to 7, from zeros:\n"
 local five = rover:solve { method = "value_iteration", sweeps = 5, trace = true }
-local before = 0
+local before = rover:values(0)
 for _, sweep in ipairs(five.trace) do
   show("sweep " .. sweep.iteration, sweep.values, arrows(before))
   before = sweep.values

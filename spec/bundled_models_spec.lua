@@ -1,10 +1,5 @@
 local bellman = require "bellman"
-
-local NAMES = {
-  "bus_engine", "car_rental", "cliff_walking", "forest", "four_by_three", "frozen_lake", "gambler", "garnet",
-  "gridworld", "hold_push", "inventory", "mars_rover", "mars_rover_process", "queue", "riverswim", "savings",
-  "taxi",
-}
+local shell = require "spec.support.shell"
 
 local function grid(map, params)
   params = params or {}
@@ -13,11 +8,13 @@ local function grid(map, params)
 end
 
 describe("a bundled model", function()
-  for _, name in ipairs(NAMES) do
+  for name in shell.run("ls models").stdout:gmatch "([^\n]+)%.lua" do
     it(name .. " takes a discount and rejects an unknown parameter", function()
       local function values(discount)
-        local model = bellman.load(name, { discount = discount })
-        return (name == "mars_rover_process" and model:evaluate() or model:solve()).values
+        local continuous = bellman.load(name).time == "continuous"
+        local params = continuous and { discount_rate = -math.log(discount) } or { discount = discount }
+        local model = bellman.load(name, params)
+        return (model.is_process and model:evaluate() or model:solve()).values
       end
       assert.is_true(bellman.distance(values(0.2), values(0.8)) > 0.1)
       assert.error_matches(function() bellman.load(name, { discuont = 0.5 }) end, "discuont")

@@ -56,9 +56,20 @@ describe("the command", function()
       local help = run(name .. " --help")
       assert.matches("^Usage: bellman " .. name, help.stdout)
       assert.equal(0, help.status)
+      assert.same(help, run("help " .. name))
       commands[name] = true
     end
     assert.is_true(commands.solve and commands.check and commands.simulate and commands.models)
+  end)
+
+  it("points to solve when a data file is run as a script", function()
+    shell.write(directory .. "/rows.csv", "state,action,next\n")
+    assert_refuses(1, "is not a Lua script; if it is a model, try: bellman solve", directory .. "/rows.csv")
+  end)
+
+  it("points to --average when the total is infinite", function()
+    assert.matches("--average", run("solve admission").stderr, 1, true)
+    assert.equal("", run("solve admission --average").stderr)
   end)
 
   it("lists each file of models/ with its summary", function()
@@ -176,7 +187,10 @@ describe("the command", function()
   end)
 
   for line, message in pairs {
-    ["slove forest"] = "'slove' is neither a command nor a script",
+    ["slove forest"] = "'slove' is neither a command nor a script; did you mean 'bellman solve'?",
+    ["forest"] = "did you mean 'bellman solve forest'?",
+    ["solve forest ages=5"] = "is given as --set ages=5",
+    ["check inventory --order-cost 5"] = "is given as --set order_cost=VALUE",
     ["--frobnicate"] = "unknown option '--frobnicate'",
     ["-e"] = "needs Lua code",
     ["solve"] = "missing argument 'MODEL'",

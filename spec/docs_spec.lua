@@ -42,6 +42,17 @@ describe("the examples", function()
     assert.equal(0, outcome.status, outcome.stderr)
   end)
 
+  it("of the tutorial end in a model's file, on which its commands work", function()
+    local model, commands = shell.read("docs/tutorial.md"):match ".*```lua\n(.-)```.-```sh\n(.-)```"
+    local directory, remove = shell.directory()
+    finally(remove)
+    shell.write(directory .. "/repair.lua", model)
+    local outcome = shell.run(("set -e; cd %s\nbellman() { %s \"$@\"; }\n%s"):format(
+      directory, shell.bellman, commands))
+    assert.equal(0, outcome.status, outcome.stderr)
+    assert.matches("\n *20 [^\n]*run", outcome.stdout)
+  end)
+
   it("are reported at the page's own line when they fail", function()
     local page = "Text\n```lua\nlocal x = 1\n```\n```sh\nls\n```\n```lua\nerror('x' .. x)\n```"
     local outcome = run((examples(page)))

@@ -37,8 +37,9 @@ $(TIDY_CHECKS): tidy/%: lint-packages
 	clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
 	  -Xclang -analyzer-config -Xclang max-nodes=75000
 
+# Given ".", luacheck would walk build/ before it left that out, and follow the links of any system there.
 lint-lua: lint-packages
-	luacheck --quiet --no-color .
+	luacheck --quiet --no-color $(filter-out build/,$(wildcard */)) *.rockspec .busted .luacheckrc
 
 lint-types: conda-tools
 	$(WITH_CONDA_TOOLS) lua-language-server --check=. --checklevel=Warning \

@@ -5,7 +5,10 @@ set -eu
 
 # A line for each package: its group, its Debian name, and a header or command that it provides.
 PACKAGES='
-build gcc                cc
+make  make               make
+gcc   gcc                gcc
+clang clang              clang
+clang libomp-dev         omp.h
 build libc6-dev          stdio.h
 build pkg-config         pkg-config
 build lua5.4             lua5.4
@@ -36,6 +39,13 @@ fuzz  libclang-rt-dev    sanitizer/asan_interface.h
 mpi   libpetsc64-real-dev petscksp.h
 mpi   openmpi-bin        mpirun
 rock  luarocks           luarocks
+rock  lua5.4             lua5.4
+rock  liblua5.4-dev      lua.h
+chroot debootstrap       debootstrap
+chroot git               git
+shell mandoc             mandoc
+shell zsh                zsh
+shell fish               fish
 page  chromium           chromium
 '
 
@@ -62,22 +72,38 @@ is_installed() {
   is_provided "$2"
 }
 
-install_with_apt() {
-  sudo=
-  [ "$(id -u)" -eq 0 ] || sudo=sudo
-  echo "Installing with ${sudo:+sudo }apt-get: $*"
-  $sudo apt-get update -qq &&
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" \
-      >/dev/null
+# The group for the compiler that make will run. One that is neither is the user's own to install.
+compiler_group() {
+  compiler=${CC:-cc}
+  case $compiler/$($compiler --version 2>/dev/null) in
+  clang/* | cc/*"Debian clang"* | cc/*"Ubuntu clang"*) echo clang ;;
+  gcc/ | cc/) echo gcc ;;
+  esac
 }
 
+install_with_apt() {
+  sudo=
+  [ "$(id -u)" -eq 0 ] || sudo=$(command -v sudo) || return
+  echo "Installing with ${sudo:+sudo }apt-get: $*"
+  # One broken source fails the update, though the others have all that is needed.
+  $sudo apt-get update -qq || true
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
+groups=" $* "
+case $groups in *" build "*) groups="$groups$(compiler_group) " ;; esac
 installed=" $(dpkg-query -W -f '${Package}=${db:Status-Status} ' 2>/dev/null || true)"
 missing=$(echo "$PACKAGES" | while read -r group package provides; do
-  case " $* " in *" $group "*) is_installed "$package" "$provides" || printf ' %s' "$package" ;; esac
-done)
+  case $groups in *" $group "*) is_installed "$package" "$provides" || echo "$package" ;; esac
+done | sort -u | xargs)
 [ -n "$missing" ] || exit 0
 
+if ! has_apt; then
+  echo "Bellman needs these packages (by their Debian names); install them and try again: $missing" >&2
+  exit 1
+fi
 # shellcheck disable=SC2086 # A list of names.
-has_apt && install_with_apt $missing </dev/null && exit 0
-echo "Bellman needs these packages (by their Debian names); install them and try again:$missing" >&2
+install_with_apt $missing </dev/null && exit 0
+echo "Bellman could not install the packages that it needs. Run this as root, and try again:" >&2
+echo "  apt-get update && apt-get install -y --no-install-recommends $missing" >&2
 exit 1

@@ -37,7 +37,7 @@ local deferred = {
   plot = function() return (require "bellman.plot") end,
 }
 
-return setmetatable(bellman, {
+setmetatable(bellman, {
   __index = function(_, name)
     local load = deferred[name]
     if not load then return nil end
@@ -45,3 +45,5 @@ return setmetatable(bellman, {
     return bellman[name]
   end,
 })
+
+return bellman

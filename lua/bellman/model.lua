@@ -84,14 +84,14 @@ local function define(given, is_process)
 end
 
 --- A Markov decision process. docs/models.md describes the fields.
----@param description table
+---@param description bellman.Description
 ---@return bellman.Model
 function model.mdp(description)
   return define(description, false)
 end
 
 --- A Markov reward process: a model without actions.
----@param description table
+---@param description bellman.ProcessDescription
 ---@return bellman.Model
 function model.mrp(description)
   return define(description, true)
@@ -149,7 +149,7 @@ local CHANGES = {
 }
 
 --- A model with the same transitions, and other settings or rewards.
----@param changes table
+---@param changes bellman.Changes
 ---@return bellman.Model
 function methods:with(changes)
   core.check_model(self)

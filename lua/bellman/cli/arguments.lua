@@ -114,7 +114,8 @@ local SOLVE_OPTIONS = {
 
 ---@param parser table
 function arguments.declare_solve(parser)
-  parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", "))):argname "M"
+  parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", ")))
+    :argname "METHOD"
   arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
   arguments.number(parser, "--horizon N", "End after this many steps.")
   arguments.number(parser, "--temperature T", "Solve the soft problem, whose policy is stochastic.")

@@ -45,9 +45,14 @@ local function compiled(chunk, problem)
 end
 
 local function run_script(path, ...)
-  local returned = compiled(loadfile(path ~= "-" and path or nil, "t"))(...)
+  local chunk, problem = loadfile(path ~= "-" and path or nil, "t")
+  local advice = "if it is a model, try: bellman solve " .. path
+  if problem and not problem:find "^cannot " and (path:lower():match "%.(%w+)$" or "lua") ~= "lua" then
+    problem = ("%s\n%s is not a Lua script; %s"):format(problem, path, advice)
+  end
+  local returned = compiled(chunk, problem)(...)
   if type(returned) == "function" and path ~= "-" then
-    report.say(("%s only returns a function; if it is a model, try: bellman solve %s"):format(path, path))
+    report.say(("%s only returns a function; %s"):format(path, advice))
   end
 end
 
@@ -70,7 +75,8 @@ return function(argv)
   end
   local script = argv[plan.position] ---@type string?
   if script and is_unknown_command(script) then
-    return report.bad_usage(("'%s' is neither a command nor a script"):format(script), "bellman")
+    local advice = require("bellman.cli.advice").on_command(script)
+    return report.bad_usage(("'%s' is neither a command nor a script%s"):format(script, advice), "bellman")
   end
   rawset(_G, "arg", table.move(argv, 0, #argv, script and -plan.position or 0, {}))
   if not script and #plan.chunks == 0 and not plan.prompt then

@@ -12,7 +12,7 @@ local function declare(parser)
   arguments.declare_solve(parser)
   parser:flag("--average", "Find the best long-run average, leaving out the model's discount.")
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
-  parser:option("--output", "Also save each state's action and value, as .csv, .json or .npz.")
+  parser:option("-o --output", "Also save each state's action and value, as .csv, .json or .npz.")
     :argname "FILE"
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
   parser:option("--report", "Also write a page with the answer and pictures of it."):argname "FILE.html"
@@ -44,6 +44,13 @@ local function take_average(given)
   given.criterion, given.discount = "average", 1
 end
 
+---With no discount and no end, the total says nothing.
+local function suggest_average(result, given)
+  if math.abs(result.value or 0) == math.huge and result.model.terminal_count == 0 and not given.cost_to then
+    report.say "note: with no discount the total is infinite; --average finds the best long-run average"
+  end
+end
+
 local function prepare(given, words)
   if given.cluster then
     return function() return require "bellman.cli.cluster"(given) end
@@ -66,6 +73,7 @@ local function prepare(given, words)
     local rounds = given.report and watch_rounds(options)
     local result = answer(build())
     io.stdout:write(result.model.state_count > MOST_LISTED and result:sketch() or tostring(result), "\n")
+    suggest_average(result, given)
     if given.output then
       result:save(given.output)
     end

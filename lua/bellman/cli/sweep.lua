@@ -57,7 +57,7 @@ local function declare(parser)
   parser:option("--measure", "Add the total of this measure; may be repeated."):argname("NAME"):count "*"
   arguments.declare_solve(parser)
   parser:option("--checkpoint", "Note finished points here, and resume from it."):argname "FILE"
-  parser:option("--output", "Also save the table."):argname "FILE.csv"
+  parser:option("-o --output", "Also save the table."):argname "FILE.csv"
 end
 
 local function status_of(sweep)

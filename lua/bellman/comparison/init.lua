@@ -19,6 +19,7 @@ local text = require "bellman.comparison.text"
 ---@field standard_error number?
 ---@field mean_loss number? over the same episodes
 ---@field loss_error number? its standard error
+---@field [string] any
 
 ---@class bellman.Comparison: bellman.Sheet the optimum, and then each policy
 ---@field [integer] bellman.Compared

@@ -1,0 +1,67 @@
+---@meta
+-- What an editor cannot see in the source: the fields that describe a model, and the parts of the module
+-- that load when they are first used.
+
+---Names one outcome. Its probability is 1 and its reward 0 unless given.
+---@alias bellman.To fun(next: any, probability: number?, reward: number?, measures: table<string, number>?)
+
+---A count n (1 to n), a list, a range or a space.
+---@alias bellman.Labels integer|table|bellman.Set
+
+---@class bellman.Settings
+---@field discount number? from 0 to 1
+---@field discount_rate number? replaces `discount` in continuous time
+---@field objective "max"|"min"|nil under "min", rewards and values are costs
+---@field start any a state, or function(to) that calls to(state, probability)
+---@field terminal_value (fun(s: any): number?)|number|table|nil 0 by default
+
+---@class bellman.CommonDescription: bellman.Settings
+---@field time "discrete"|"continuous"|nil in continuous time, probabilities are rates
+---@field states bellman.Labels? left out, they come from the rows or are explored from `start`
+---@field terminal (fun(s: any): any)|table|bellman.Set|nil the states that have no action
+---@field chance fun(x: any, to: bellman.To)? the outcomes of each distinct `afterstate`
+---@field normalize boolean? scale every distribution to sum to 1
+---@field max_states integer? where exploration gives up
+---@field names { state: string?, action: string? }? what pictures call a state and an action
+---@field parallel boolean? lets a model's file build on all cores
+
+---@class bellman.Description: bellman.CommonDescription
+---@field actions (fun(s: any): bellman.Labels)|bellman.Labels|nil
+---@field reward (fun(s: any, a: any): number?)|number|table|nil adds to any reward on a transition
+---@field measures table<string, fun(s: any, a: any): number?>? other quantities to evaluate
+---@field transitions table[]? rows {state, action, next, probability, reward}
+---@field transition fun(s: any, a: any, to: bellman.To)? calls `to` once for each outcome
+---@field afterstate (fun(s: any, a: any): any)? the certain effect of an action; goes with `chance`
+---@field matrices table? P[a][s][next]
+---@field observations table[]? rows {state, action, next, reward, count}
+
+---@class bellman.ProcessDescription: bellman.CommonDescription
+---@field reward (fun(s: any): number?)|number|table|nil adds to any reward on a transition
+---@field measures table<string, fun(s: any): number?>? other quantities to evaluate
+---@field transitions table[]? rows {state, next, probability, reward}
+---@field transition fun(s: any, to: bellman.To)? calls `to` once for each outcome
+---@field afterstate (fun(s: any): any)? the certain part of a step; goes with `chance`
+---@field matrix table? P[s][next]
+---@field observations table[]? rows {state, next, reward, count}
+
+---@class bellman.Changes: bellman.Settings
+---@field reward (fun(s: any, a: any): number?)|number|table|nil replaces all reward
+---@field weights table<string, number>? makes the reward a weighted sum of `reward` and the measures
+---@field add_reward (fun(s: any, a: any): number?)|number|table|nil
+
+---@class bellman
+local bellman = {}
+
+bellman.distributions = require "bellman.distributions"
+bellman.grid = require "bellman.grid"
+bellman.load = require("bellman.load").load
+bellman.params = require("bellman.load").params
+bellman.distance = require("bellman.tables").distance
+bellman.rows = require("bellman.tables").rows
+bellman.totable = require("bellman.tables").totable
+bellman.sweep = require "bellman.sweep"
+bellman.threshold = require "bellman.threshold"
+bellman.simulate = require "bellman.simulator"
+bellman.sketch = require("bellman.sketch").text
+bellman.cluster = require "bellman.cluster"
+bellman.plot = require "bellman.plot"
