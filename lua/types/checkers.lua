@@ -18,12 +18,12 @@ local core = {}
 ---@return boolean has_observations
 function core.read_checker(path, companions, params, choose) end
 
----Calls `read` with a function that gives each line of a text file, which may be packed.
----@generic T
 ---@param path string
----@param read fun(next_line: fun(): string?): T
----@return T
-function core.with_lines(path, read) end
+---@param options { normalize: boolean?, without_start: boolean? }
+---@return bellman.Model model
+---@return boolean has_discount
+---@return boolean has_observations
+function core.read_cassandra(path, options) end
 
 ---@param path string
 ---@return table<string, boolean> names none, if the directory cannot be read

@@ -1,8 +1,9 @@
-/* Model checkers' files, and the lines of any text file. */
+/* Model checkers' files, and Cassandra's. */
 #include <dirent.h>
 
 #include "binding/formats.h"
 #include "binding/settings.h"
+#include "formats/cassandra.h"
 #include "formats/checker.h"
 
 #define SOURCE "bellman.source"
@@ -11,14 +12,12 @@
 typedef struct {
   Host host;
   Explicit listing;
-  Lines lines;
   DIR *directory;
 } Source;
 
 static int close_source(lua_State *L) {
   Source *source = luaL_checkudata(L, 1, SOURCE);
   explicit_release(&source->listing);
-  lines_close(&source->lines);
   if (source->directory)
     closedir(source->directory);
   *source = (Source){0};
@@ -82,31 +81,18 @@ static int core_read_checker(lua_State *L) {
   return 2;
 }
 
-/* Its upvalues are the path and the source. */
-static int next_line(lua_State *L) {
-  Source *source = lua_touserdata(L, lua_upvalueindex(2));
-  Error error;
-  lua_settop(L, 0);
-  lua_pushvalue(L, lua_upvalueindex(1));
-  if (source->lines.stream)
-    check_loaded(L, lines_next(&source->lines, &error), &error);
-  lua_pushstring(L, source->lines.text);
-  return 1;
-}
-
-/* (path, read) */
-static int core_with_lines(lua_State *L) {
+/* (path, options) */
+static int core_read_cassandra(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
-  lua_settop(L, 2);
-  Source *source = push_source(L);
+  CassandraOptions options = {flag_setting(L, 2, "normalize"), flag_setting(L, 2, "without_start"),
+                              .most_cells = 100000000, .most_pairs = 10000000, lua_host(L, 0)};
+  Model **model = push_model(L);
+  CassandraFacts facts;
   Error error;
-  check_loaded(L, lines_open(path, &source->host, &source->lines, &error), &error);
-  lua_pushvalue(L, 2);
-  lua_pushvalue(L, 1);
-  lua_pushvalue(L, 3);
-  lua_pushcclosure(L, next_line, 2);
-  lua_call(L, 1, 1);
-  return 1;
+  give_loaded(L, cassandra_read(path, &options, model, &facts, &error), model, &error);
+  lua_pushboolean(L, facts.has_discount);
+  lua_pushboolean(L, facts.has_observations);
+  return 3;
 }
 
 static int core_directory(lua_State *L) {
@@ -124,7 +110,7 @@ static int core_directory(lua_State *L) {
 void open_checkers(lua_State *L) {
   static const luaL_Reg metamethods[] = {{"__gc", close_source}, {"__close", close_source}, {0}};
   static const luaL_Reg functions[] = {{"read_checker", core_read_checker},
-                                       {"with_lines", core_with_lines},
+                                       {"read_cassandra", core_read_cassandra},
                                        {"directory", core_directory},
                                        {0}};
   luaL_setfuncs(L, functions, 0);

@@ -21,7 +21,6 @@ void open_formats(lua_State *L);
 void open_arrays(lua_State *L);
 void open_saved(lua_State *L);
 void open_checkers(lua_State *L);
-void open_sheet(lua_State *L);
 void open_views(lua_State *L);
 void open_values(lua_State *L);
 void open_tables(lua_State *L);
@@ -85,7 +84,6 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_arrays(L);
   open_saved(L);
   open_checkers(L);
-  open_sheet(L);
   open_views(L);
   open_values(L);
   open_tables(L);

@@ -1,10 +1,11 @@
 #include "formats/layers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
-enum { WHOLE_ROW = -1, PATTERNS = 1 << MOST_KEYS };
+enum { WHOLE_ROW = -1, PATTERNS = 1 << MOST_KEYS, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct LayerEntry {
   int64_t layer;
@@ -28,10 +29,13 @@ void layers_release(Layers *table) {
   *table = (Layers){0};
 }
 
+/* The second key counts for most, as a model is read state by state. */
 static int64_t layer_of(const Layers *table, const int32_t *keys, unsigned pattern) {
   int64_t layer = 0;
-  for (int i = 0; i < table->key_count; i++)
+  for (int place = 0; place < table->key_count; place++) {
+    int i = place < 2 && table->key_count > 1 ? 1 - place : place;
     layer = layer * (table->sizes[i] + 1) + (pattern >> i & 1 ? 0 : keys[i] + 1);
+  }
   return layer;
 }
 
@@ -74,57 +78,116 @@ static int compare_entries(const void *left, const void *right) {
   return is_before(a, b->layer, b->column) ? -1 : 1;
 }
 
+static bool sort_by_digit(Layers *table, int shift) {
+  LayerEntry *sorted = memory_array(table->count, sizeof *sorted);
+  if (!sorted)
+    return false;
+  int32_t place[DIGITS + 1] = {0};
+  for (int64_t i = 0; i < table->count; i++)
+    place[(table->entries[i].layer >> shift) % DIGITS + 1]++;
+  for (int digit = 1; digit < DIGITS; digit++)
+    place[digit] += place[digit - 1];
+  for (int64_t i = 0; i < table->count; i++)
+    sorted[place[(table->entries[i].layer >> shift) % DIGITS]++] = table->entries[i];
+  memory_free(table->entries);
+  table->entries = sorted;
+  table->capacity = table->count;
+  return true;
+}
+
+/* A radix sort, which keeps the order of a layer's entries. */
+static bool group_layers(Layers *table) {
+  int64_t bits = table->entries[0].layer;
+  bool rises = true;
+  for (const LayerEntry *at = table->entries + 1; at < table->entries + table->count; at++) {
+    bits |= at->layer;
+    rises &= at[-1].layer <= at->layer;
+  }
+  for (int shift = 0; !rises && shift < 63 && bits >> shift > 0; shift += DIGIT_BITS)
+    if (!sort_by_digit(table, shift))
+      return false;
+  return true;
+}
+
+/* Sorts the layer that starts there, and gives its end. */
+static LayerEntry *sort_layer(LayerEntry *first, const LayerEntry *limit) {
+  LayerEntry *end = first + 1;
+  bool rises = true;
+  for (; end < limit && end->layer == first->layer; end++)
+    rises &= end[-1].column < end->column;
+  if (!rises)
+    qsort(first, (size_t)(end - first), sizeof *first, compare_entries);
+  return end;
+}
+
 /* Keeps only the latest entry for each column of a layer. */
-static void sort_entries(Layers *table) {
+bool layers_sort(Layers *table) {
   if (table->is_sorted || table->count == 0)
-    return;
+    return true;
+  if (!group_layers(table))
+    return false;
   LayerEntry *entries = table->entries;
-  qsort(entries, (size_t)table->count, sizeof *entries, compare_entries);
+  for (LayerEntry *at = entries; at < entries + table->count;)
+    at = sort_layer(at, entries + table->count);
   int64_t kept = 1;
   for (int64_t i = 1; i < table->count; i++)
     if (is_before(&entries[kept - 1], entries[i].layer, entries[i].column))
       entries[kept++] = entries[i];
   table->count = kept;
-  table->is_sorted = true;
+  memset(table->found, 0, sizeof table->found);
+  return table->is_sorted = true;
 }
 
-/* The first entry that is not before this place. The table must not be empty. */
-static const LayerEntry *seek(const Layers *table, int64_t layer, int32_t column) {
-  const LayerEntry *first = table->entries;
-  for (int64_t count = table->count; count > 0;) {
-    int64_t half = count / 2;
-    bool is_past = is_before(first + half, layer, column);
-    first += is_past ? half + 1 : 0;
-    count = is_past ? count - half - 1 : half;
+/* The first entry that is not before this place, which tends to be soon after the last one that was
+ * found of its pattern. The table must not be empty. */
+static inline const LayerEntry *seek(Layers *table, unsigned pattern, int64_t layer,
+                                     int32_t column) {
+  const LayerEntry *entries = table->entries;
+  int64_t *found = &table->found[column != WHOLE_ROW][pattern], low = *found, high = low;
+  if (low > 0 && !is_before(&entries[low - 1], layer, column))
+    low = 0;
+  for (int64_t step = 1; high < table->count && is_before(&entries[high], layer, column);
+       step *= 2) {
+    low = high + 1;
+    high = high + step < table->count ? high + step : table->count;
   }
-  return first;
+  while (low < high) {
+    int64_t middle = (low + high) / 2;
+    bool is_past = is_before(&entries[middle], layer, column);
+    low = is_past ? middle + 1 : low;
+    high = is_past ? high : middle;
+  }
+  *found = low;
+  return entries + low;
 }
 
 static const LayerEntry *later(const LayerEntry *a, const LayerEntry *b) {
   return a->stamp > b->stamp ? a : b;
 }
 
-static const LayerEntry *find(const Layers *table, int64_t layer, int32_t column) {
-  const LayerEntry *entry = seek(table, layer, column), *end = table->entries + table->count;
+static const LayerEntry *find(Layers *table, unsigned pattern, int64_t layer, int32_t column) {
+  const LayerEntry *entry = seek(table, pattern, layer, column);
+  const LayerEntry *end = table->entries + table->count;
   return entry < end && entry->layer == layer && entry->column == column ? entry : &NOTHING;
 }
 
 double layers_cell(Layers *table, const int32_t *keys) {
-  sort_entries(table);
   const LayerEntry *last = &NOTHING;
   for (unsigned pattern = 0; pattern < PATTERNS; pattern++) {
     if (!(table->patterns >> pattern & 1))
       continue;
     int64_t layer = layer_of(table, keys, pattern);
-    last = later(last, find(table, layer, WHOLE_ROW));
-    last = later(last, find(table, layer, keys[table->key_count]));
+    last = later(last, find(table, pattern, layer, WHOLE_ROW));
+    last = later(last, find(table, pattern, layer, keys[table->key_count]));
   }
   return last->value;
 }
 
 /* The cells of a layer. Its whole row replaces *base if that is earlier. */
-static Run open_layer(Layers *table, int64_t layer, const LayerEntry **base) {
-  const LayerEntry *first = seek(table, layer, WHOLE_ROW), *end = first;
+static Run open_layer(Layers *table, const int32_t *keys, unsigned pattern,
+                      const LayerEntry **base) {
+  int64_t layer = layer_of(table, keys, pattern);
+  const LayerEntry *first = seek(table, pattern, layer, WHOLE_ROW), *end = first;
   for (; end < table->entries + table->count && end->layer == layer; end++)
     if (end->line > table->row.line)
       table->row.line = end->line;
@@ -133,10 +196,9 @@ static Run open_layer(Layers *table, int64_t layer, const LayerEntry **base) {
   return (Run){first, end};
 }
 
-static Run start_cells(Layers *start) {
+static Run start_cells(const Layers *start) {
   if (!start || start->count == 0)
     return (Run){0};
-  sort_entries(start);
   const LayerEntry *first = start->entries;
   return (Run){first + (first->column == WHOLE_ROW), first + start->count};
 }
@@ -173,7 +235,8 @@ static bool merge_runs(Run *runs, int count, const LayerEntry *base, LayerRow *r
 }
 
 const LayerRow *layers_row(Layers *table, const int32_t *keys) {
-  sort_entries(table);
+  if (!layers_sort(table))
+    return NULL;
   LayerRow *row = &table->row;
   row->count = row->line = 0;
   const LayerEntry *base = &NOTHING, diagonal = {.column = keys[table->key_count - 1], .value = 1};
@@ -181,7 +244,7 @@ const LayerRow *layers_row(Layers *table, const int32_t *keys) {
   int count = 1;
   for (unsigned pattern = 0; pattern < PATTERNS; pattern++)
     if (table->patterns >> pattern & 1)
-      runs[count++] = open_layer(table, layer_of(table, keys, pattern), &base);
+      runs[count++] = open_layer(table, keys, pattern, &base);
   if (base->kind != ROW_PLAIN)
     runs[0] = base->kind == ROW_RESET ? start_cells(table->start) : (Run){&diagonal, &diagonal + 1};
   row->fill = base->value;

@@ -29,12 +29,13 @@ typedef struct {
 typedef struct Layers {
   int key_count;
   int32_t sizes[MOST_KEYS + 1]; /* of each key, and then of the columns */
-  struct Layers *start;         /* a table of one row, for ROW_RESET; or NULL */
+  struct Layers *start;         /* a sorted table of one row, for ROW_RESET; or NULL */
   struct LayerEntry *entries;
   int64_t count, capacity;
   int32_t clock;
   unsigned patterns; /* a bit for each set of keys that some entry has as wildcards */
   bool is_sorted;
+  int64_t found[2][1 << MOST_KEYS]; /* where the last search for a row or a cell ended, by those */
   LayerRow row;
 } Layers;
 
@@ -44,10 +45,13 @@ bool layers_set_row(Layers *table, const int32_t *keys, RowKind kind, double fil
 /* The column follows the keys, and may be a wildcard too. */
 bool layers_set_cell(Layers *table, const int32_t *keys, double value, int64_t line);
 
+/* Readies the table for reading. False when memory runs out. */
+bool layers_sort(Layers *table);
+
 /* The row lasts until the next is asked for. NULL when memory runs out. */
 const LayerRow *layers_row(Layers *table, const int32_t *keys);
 
-/* One cell, whatever the width of its row, in a table whose rows are all ROW_PLAIN. */
+/* One cell, whatever the width of its row, in a sorted table whose rows are all ROW_PLAIN. */
 double layers_cell(Layers *table, const int32_t *keys);
 
 void layers_release(Layers *table);

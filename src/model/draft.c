@@ -2,9 +2,6 @@
 
 #include "base/memory.h"
 
-/* A little over 1e-5, so that three times 0.33333 passes. */
-#define SUM_TOLERANCE (1e-5 + 1e-12)
-
 enum { SHORT_ROW = 24, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 bool draft_grow(Draft *draft) {

@@ -4,6 +4,9 @@
 #include "model/model.h"
 #include "model/site.h"
 
+/* A little over 1e-5, so that three times 0.33333 passes. */
+#define SUM_TOLERANCE (1e-5 + 1e-12)
+
 /* Start from {0}. Successors come in any order and may repeat. */
 typedef struct {
   int64_t count, capacity;

@@ -1,0 +1,27 @@
+--- Cassandra's .mdp and .pomdp files. Of a POMDP it gives the underlying MDP.
+local core = require "bellman.core"
+local data = require "bellman.formats.data"
+local note = require("bellman.model").note
+
+local cassandra = {}
+
+local PARAMETERS = data.parameters()
+
+---@param path string
+---@param params table
+---@return bellman.Model
+function cassandra.read(path, params)
+  local options = data.options(params, PARAMETERS)
+  options.without_start = params.start ~= nil
+  local read, has_discount, has_observations = core.read_cassandra(path, options)
+  local model = data.settle(path, read, params, { discount = read.discount })
+  if has_observations then
+    note(model, "the file is a POMDP; this is its underlying MDP, in which the state is seen")
+  end
+  if not (params.discount or has_discount) then
+    note(model, "the file gives no discount, so it is 1; `discount` sets one", "discount")
+  end
+  return model
+end
+
+return cassandra
