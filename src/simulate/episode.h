@@ -25,6 +25,7 @@ typedef struct {
   int64_t number, steps;
   const Policy *policies; /* the simulation's, or its `tails` */
   int32_t state;
+  Progress progress;
   double total;  /* the discounted return so far */
   double weight; /* the discount that has built up */
   double time;   /* in continuous time */
@@ -32,12 +33,12 @@ typedef struct {
 
 Episode episode_begin(const Sampler *sampler, int64_t number);
 
-/* Sets the position of a move, and gives false if the agent stopped instead. */
-bool episode_draw_action(const Simulation *simulation, const Episode *episode, Move *move,
-                         double uniform, int64_t *budget);
+enum { MOST_ABREAST = 16 };
 
-/* Takes steps until the episode is over or `budget`, which it counts down, is spent. */
-Progress episode_advance(const Sampler *sampler, Episode *episode, int64_t *budget);
+/* Takes one step of each episode that is running, or ends it, and counts down `budget` for the
+ * work. Going abreast lets the waits for memory overlap. Gives whether any episode has just
+ * stopped. */
+bool episodes_advance(const Sampler *sampler, Episode *episodes, int count, int64_t *budget);
 
 static inline double terminal_pay(const Model *model, int32_t state) {
   return model->reward->expected[model->transitions->first_pair[state]];

@@ -34,57 +34,36 @@ static double drawing_rate(const Simulation *simulation, const Episode *episode,
 
 /* Gives the entry whose share of the rates holds `point`, or -1 if none does. */
 static int64_t entry_at(const Step *step, double point) {
+  int64_t passed = step->first;
   for (int64_t entry = step->first; entry < step->end; entry++)
-    if ((point -= step->rows->probability[entry]) < 0)
-      return entry;
-  return -1;
+    passed += (point -= step->rows->probability[entry]) >= 0;
+  return passed < step->end ? passed : -1;
 }
 
-/* Sets the rest of a move whose action is chosen, and pays for it. */
-static void hold_and_jump(const Simulation *simulation, Episode *episode, Move *move,
-                          double uniform) {
+bool is_out_of_time(const Simulation *simulation, const Episode *episode) {
+  return episode->time >= end_time(simulation);
+}
+
+void hold_and_jump(const Simulation *simulation, Episode *episode, const Step *step, Move *move,
+                   double uniform) {
   const Model *model = simulation->models[0];
   const Payoff *reward = model->reward;
-  Step step = model_step(model, model->transitions->first_pair[move->state] + move->position);
-  double rate = drawing_rate(simulation, episode, step_rate(&step));
+  double rate = drawing_rate(simulation, episode, step_rate(step));
   double luck = random_draw(simulation->seed, episode->number, -episode->steps).outcome;
-  double wait = rate > 0 ? -log1p(-luck) / rate : INFINITY;
+  double wait = rate > 0 ? (0 - log(1 - luck)) / rate : INFINITY; /* 1 - luck is exact */
   double left = end_time(simulation) - episode->time;
-  int64_t entry = wait < left ? entry_at(&step, uniform * rate) : -1;
-  double flow = simulation->samples_lumps ? step_flow(&step, reward) : reward->expected[step.pair];
-  double lump = simulation->samples_lumps && entry >= 0 ? step_lump(&step, reward, entry) : 0;
-  move->duration = fmin(wait, left);
-  move->next = entry >= 0 ? step.rows->successor[entry] : move->state;
+  int64_t entry = wait < left ? entry_at(step, uniform * rate) : -1;
+  double flow = simulation->samples_lumps ? step_flow(step, reward) : reward->expected[step->pair];
+  double lump = simulation->samples_lumps && entry >= 0 ? step_lump(step, reward, entry) : 0;
+  move->duration = wait < left ? wait : left;
+  move->next = entry >= 0 ? step->rows->successor[entry] : move->state;
   episode->time = wait < left ? episode->time + wait : end_time(simulation);
   if (isinf(move->duration))
     return;
   move->reward = flow * move->duration + lump;
   episode->total += episode->weight * flow * worth(model->discount_rate, move->duration);
-  episode->weight = exp(-model->discount_rate * episode->time);
+  episode->weight = model->discount_rate > 0 ? exp(-model->discount_rate * episode->time) : 1;
   episode->total += episode->weight * lump;
-}
-
-Progress episode_jump(const Sampler *sampler, Episode *episode, int64_t *budget) {
-  const Simulation *simulation = sampler->simulation;
-  const Model *model = simulation->models[0];
-  const Agent *agent = &simulation->agent;
-  while ((*budget)-- > 0) {
-    if (is_terminal(model->transitions, episode->state)) {
-      episode->total += episode->weight * terminal_pay(model, episode->state);
-      return EPISODE_ENDED;
-    }
-    if (episode->time >= end_time(simulation) || episode->steps >= simulation->steps)
-      return simulation->finite ? EPISODE_ENDED : EPISODE_TRUNCATED;
-    Move move = {.number = episode->steps, .state = episode->state, .time = episode->time};
-    Draw draw = random_draw(simulation->seed, episode->number, ++episode->steps);
-    if (!episode_draw_action(simulation, episode, &move, draw.action, budget))
-      return EPISODE_ABANDONED;
-    hold_and_jump(simulation, episode, &move, draw.outcome);
-    if (agent->observe && !agent->observe(agent->context, &move))
-      return EPISODE_ABANDONED;
-    episode->state = move.next;
-  }
-  return EPISODE_RUNNING;
 }
 
 Limits jump_limits(const Simulation *simulation) {

@@ -4,8 +4,11 @@
 
 #include "simulate/episode.h"
 
-/* As episode_advance. */
-Progress episode_jump(const Sampler *sampler, Episode *episode, int64_t *budget);
+bool is_out_of_time(const Simulation *simulation, const Episode *episode);
+
+/* Sets the rest of a move whose action is chosen, and pays for it. */
+void hold_and_jump(const Simulation *simulation, Episode *episode, const Step *step, Move *move,
+                   double uniform);
 
 /* They are infinite where lump sums are sampled, since any number of those may come. */
 Limits jump_limits(const Simulation *simulation);

@@ -4,6 +4,9 @@
 #include <Random123/philox.h>
 #include <stdint.h>
 
+/* Up to this width, reading a row from its start is as quick as bisecting it. */
+enum { NARROW_ROW = 8 };
+
 /* Two independent numbers, uniform from 0 up to but not including 1. */
 typedef struct {
   double action, outcome;
@@ -21,15 +24,15 @@ static inline Draw random_draw(uint64_t seed, int64_t episode, int64_t step) {
  * it, the last entry with a positive probability. */
 static inline int64_t pick(const double *probability, int64_t count, double uniform) {
   double sum = 0;
-  for (int64_t i = 0; i < count - 1; i++) {
+  int64_t passed = 0;
+  /* A short row is read to its end, since stopping would be a branch that cannot be predicted. */
+  for (int64_t i = 0; i < count - 1 && i - passed < NARROW_ROW; i++) {
     sum += probability[i];
-    if (uniform < sum)
-      return i;
+    passed += uniform >= sum;
   }
-  int64_t last = count - 1;
-  while (last > 0 && probability[last] == 0)
-    last--;
-  return last;
+  while (passed > 0 && probability[passed] == 0)
+    passed--;
+  return passed;
 }
 
 static inline void running_sums(const double *probability, int64_t count, double *sums) {

@@ -7,10 +7,12 @@
  * Between two polls of the host each lane takes about BUDGET steps. */
 enum { LANES = 256, BUDGET = 4096 };
 
+/* A step takes about as long as so many multiplications of a backup. */
+enum { STEP_WORK = 16 };
+
 typedef struct {
   Episode episode;
-  int64_t end; /* the number after its last episode's */
-  Progress progress;
+  int64_t end; /* the number after its last episode's, or 0 once that has been counted */
   Tally tally;
 } Lane;
 
@@ -20,38 +22,56 @@ typedef struct {
   Lane *lanes;
   int64_t count;
   int threads;
+  int abreast; /* lanes that one task advances */
   bool stopped;
 } Run;
 
-static void advance_lane(void *context, int64_t i) {
+/* Counts a lane's episode if it has just ended, and begins its next. */
+static void turn_over(const Run *run, Lane *lane, Episode *episode) {
+  bool truncated = episode->progress == EPISODE_TRUNCATED;
+  if ((episode->progress != EPISODE_ENDED && !truncated) || lane->end == 0)
+    return;
+  tally_add(&lane->tally, &run->limits, episode->total, truncated, episode->weight);
+  if (run->sampler.simulation->returns)
+    run->sampler.simulation->returns[episode->number] = episode->total;
+  if (episode->number + 1 < lane->end)
+    *episode = episode_begin(&run->sampler, episode->number + 1);
+  else
+    lane->end = 0;
+}
+
+static void advance_lanes(void *context, int64_t task) {
   const Run *run = context;
-  Lane lane = run->lanes[i]; /* a copy, as neighbours share cache lines */
-  bool continuous = run->sampler.simulation->models[0]->continuous;
-  for (int64_t budget = BUDGET; budget > 0 && lane.progress == EPISODE_RUNNING;) {
-    Episode *episode = &lane.episode;
-    lane.progress = (continuous ? episode_jump : episode_advance)(&run->sampler, episode, &budget);
-    if (lane.progress != EPISODE_ENDED && lane.progress != EPISODE_TRUNCATED)
-      break;
-    tally_add(&lane.tally, &run->limits, episode->total, lane.progress == EPISODE_TRUNCATED,
-              episode->weight);
-    if (run->sampler.simulation->returns)
-      run->sampler.simulation->returns[episode->number] = episode->total;
-    if (episode->number + 1 < lane.end) {
-      lane.episode = episode_begin(&run->sampler, episode->number + 1);
-      lane.progress = EPISODE_RUNNING;
+  int64_t first = task * run->abreast;
+  int count = (int)(run->count - first < run->abreast ? run->count - first : run->abreast);
+  Lane *lanes = run->lanes + first;
+  Episode episodes[MOST_ABREAST]; /* copies, as neighbours share cache lines */
+  bool running = false;
+  for (int i = 0; i < count; i++)
+    running |= (episodes[i] = lanes[i].episode).progress == EPISODE_RUNNING;
+  for (int64_t budget = (int64_t)count * BUDGET; budget > 0 && running;) {
+    if (!episodes_advance(&run->sampler, episodes, count, &budget))
+      continue;
+    running = false;
+    for (int i = 0; i < count; i++) {
+      turn_over(run, &lanes[i], &episodes[i]);
+      running |= episodes[i].progress == EPISODE_RUNNING;
     }
   }
-  run->lanes[i] = lane;
+  for (int i = 0; i < count; i++)
+    lanes[i].episode = episodes[i];
 }
 
 /* Advances the lanes side by side until all are done, or sets `stopped`. */
 static void finish_lanes(Run *run) {
+  int64_t share = (run->count + run->threads - 1) / run->threads;
+  run->abreast = share < MOST_ABREAST ? (int)share : MOST_ABREAST;
   for (bool running = true; running && !run->stopped;) {
-    parallel_for(run->threads, run->count, advance_lane, run);
+    parallel_for(run->threads, (run->count + run->abreast - 1) / run->abreast, advance_lanes, run);
     running = false;
     for (int64_t i = 0; i < run->count; i++) {
-      running |= run->lanes[i].progress == EPISODE_RUNNING;
-      run->stopped |= run->lanes[i].progress == EPISODE_ABANDONED;
+      running |= run->lanes[i].episode.progress == EPISODE_RUNNING;
+      run->stopped |= run->lanes[i].episode.progress == EPISODE_ABANDONED;
     }
     run->stopped = run->stopped || host_interrupted(&run->sampler.simulation->host);
   }
@@ -64,7 +84,7 @@ static Status run_lanes(Run run, double steps, Error *error) {
     for (run.count = run.threads = 1; run.lanes < end && !run.stopped; run.lanes++)
       finish_lanes(&run);
   } else {
-    run.threads = host_threads(&simulation->host, (int64_t)fmin(steps, 1e12));
+    run.threads = host_threads(&simulation->host, (int64_t)fmin(STEP_WORK * steps, 1e12));
     finish_lanes(&run);
   }
   return run.stopped ? fail_interrupted(error) : STATUS_OK;
@@ -116,7 +136,7 @@ static Status episode_in(Pool *pool, const Simulation *simulation, int64_t numbe
   lane.episode = episode_begin(&run.sampler, number);
   TRY(run_lanes(run, 0, error));
   *total = lane.episode.total;
-  *truncated = lane.progress == EPISODE_TRUNCATED;
+  *truncated = lane.episode.progress == EPISODE_TRUNCATED;
   return isfinite(*total) ? STATUS_OK : fail(error, "the return overflows: scale the rewards down");
 }
 
