@@ -64,7 +64,7 @@ describe("bellman solve", function()
   local function start_value(...)
     local outcome = shell.run_bellman("solve", path, "--output", path .. ".csv", ...)
     assert.equal(0, outcome.status, outcome.stderr)
-    return tonumber(shell.read(path .. ".csv"):match "\n0,[^,]*,([^\n]*)")
+    return tonumber(shell.read(path .. ".csv"):match "^state,action,value[^\n]*\n0,[^,]*,([^,\n]*)")
   end
 
   it("finds the probability of reaching labels", function()

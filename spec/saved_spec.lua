@@ -143,7 +143,8 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
 
     it("comes from the command with every step", function()
       local path, model = directory .. "/" .. name, bellman.load "forest"
-      assert.equal(0, shell.run_bellman("solve", "forest", "--horizon", "9", "--output", path).status)
+      local flag = name:find "csv$" and "--all-steps" or nil
+      assert.equal(0, shell.run_bellman("solve", "forest", "--horizon", "9", "--output", path, flag).status)
       assert.near(model:solve { horizon = 9 }.value, model:evaluate(bellman.load(path)).value, 1e-9)
     end)
 
@@ -159,6 +160,15 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
 end
 
 describe("a saved result", function()
+  it("has a row for each state in the command's table, which cannot pass for a stationary policy", function()
+    local path, model = directory .. "/first.csv", bellman.load "forest"
+    local run = shell.run_bellman("solve", "forest", "--horizon", "9", "--output", path)
+    assert.matches("first of the 9 steps; --all-steps", run.stderr, 1, true)
+    assert.equal(model.state_count + 1, select(2, shell.read(path):gsub("\n", "")))
+    assert.equal(0, bellman.distance(bellman.load(path), model:solve { horizon = 9 }))
+    models.refuses(function() model:evaluate(bellman.load(path)) end, "steps left")
+  end)
+
   it("warms a start", function()
     local model = bellman.load "forest"
     local copy = bellman.load(saved(model:solve(), "result.json"))

@@ -307,9 +307,10 @@ end
 
 --- Writes each state's action and value to a .csv, .json or .npz file, for every step of a horizon.
 ---@param path string
-function Result:save(path)
+---@param options { all_steps: boolean? }? with false, only a horizon's first step is saved
+function Result:save(path, options)
   results.check(self)
-  require("bellman.save").result(self, path)
+  require("bellman.save").result(self, path, options)
 end
 
 return results

@@ -68,12 +68,15 @@ end
 
 ---@param result bellman.Result
 ---@param path string
-function save.result(result, path)
+---@param options { all_steps: boolean? }?
+function save.result(result, path, options)
+  if options ~= nil then check.fields(options, { "all_steps" }, "option") end
+  local all_steps = require("bellman.describe").optional(options or {}, "all_steps", "boolean") ~= false
   local format, policy, facts = save.result_format(path), result.policy, facts_of(result)
   if format == "npz" then facts.seconds = nil end -- so that the same result gives the same bytes
   local _ <close> = core.progress "saving"
   core.save_result(path, format, facts, function(put)
-    if (result.horizon or 0) > 0 then put_later_stages(result, put) end
+    if all_steps and (result.horizon or 0) > 0 then put_later_stages(result, put) end
     put(result.values, policy, result.bias, result.horizon)
   end)
 end

@@ -14,6 +14,7 @@ local function declare(parser)
   parser:option("--checkpoint", "Keep the solve's progress here, and resume from it."):argname "FILE"
   parser:option("-o --output", "Also save each state's action and value, as .csv, .json or .npz.")
     :argname "FILE"
+  parser:flag("--all-steps", "Put every step of a horizon in a .csv file, as .json and .npz always do.")
   parser:option("--warm-start", "Start from the values of a saved result."):argname "FILE"
   parser:option("--report", "Also write a page with the answer and pictures of it."):argname "FILE.html"
   parser:flag("--cluster", "Share the model out among the ranks of an MPI job.")
@@ -51,7 +52,20 @@ local function suggest_average(result, given)
   end
 end
 
+---A .csv file is the table that is printed, with a row for each state, unless more is asked for.
+local function save_output(result, given)
+  local all_steps = given.all_steps or require("bellman.save").result_format(given.output) ~= "csv"
+  result:save(given.output, { all_steps = all_steps })
+  if not all_steps and (result.horizon or 0) > 1 then
+    report.say(("note: %s has the first of the %d steps; --all-steps saves every one"):format(given.output,
+      result.horizon))
+  end
+end
+
 local function prepare(given, words)
+  if given.all_steps and (given.cluster or not given.output) then
+    require("bellman.check").fail "--all-steps needs --output, and cannot go with --cluster"
+  end
   if given.cluster then
     return function() return require "bellman.cli.cluster"(given) end
   end
@@ -75,7 +89,7 @@ local function prepare(given, words)
     io.stdout:write(result.model.state_count > MOST_LISTED and result:sketch() or tostring(result), "\n")
     suggest_average(result, given)
     if given.output then
-      result:save(given.output)
+      save_output(result, given)
     end
     if given.report then
       write_page(result, given, words, rounds)
