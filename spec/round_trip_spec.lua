@@ -113,7 +113,7 @@ describe("model:save", function()
     for _, ending in ipairs { "npz", "csv", "drn", "dot" } do
       local path = empty .. "/old." .. ending
       shell.write(path, "old")
-      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s convert forest --set ages=9000 %s"):format(
+      local run = shell.run(("ulimit -f 1; %s convert forest --set ages=9000 %s"):format(
         shell.bellman, path))
       assert.same({ 1, ("bellman: cannot save to %s: File too large\n"):format(path) },
         { run.status, run.stderr })

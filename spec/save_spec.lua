@@ -74,7 +74,7 @@ describe("result:save", function()
   it("leaves the old file and nothing else when the disk takes no more", function()
     shell.write(path, "old")
     for _, ages in ipairs { 100, 10000 } do -- the first fails on closing, the second on a write
-      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s solve forest --set ages=%d --output %s"):format(
+      local run = shell.run(("ulimit -f 1; %s solve forest --set ages=%d --output %s"):format(
         shell.bellman, ages, path))
       assert.equal(1, run.status)
       assert.equal(("bellman: cannot save to %s: File too large\n"):format(path), run.stderr)

@@ -151,7 +151,7 @@ for _, name in ipairs { "result.csv", "result.json", "result.npz" } do
     it("leaves the old file when the disk fills during a horizon", function()
       local path = directory .. "/" .. name
       shell.write(path, "old")
-      local run = shell.run(("trap '' XFSZ; ulimit -f 1; %s solve forest --set ages=500 --horizon 30 "
+      local run = shell.run(("ulimit -f 1; %s solve forest --set ages=500 --horizon 30 "
         .. "--output %s"):format(shell.bellman, path))
       assert.equal(("bellman: cannot save to %s: File too large\n"):format(path), run.stderr)
       assert.equal("old", shell.read(path))

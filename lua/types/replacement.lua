@@ -12,6 +12,11 @@ local core = {}
 ---@param write fun(put: bellman.Put, cell: bellman.PutCell)?
 function core.replace_file(path, write) end
 
+---Adds to the end of a file that exists, in one write.
+---@param path string
+---@param text string
+function core.append_file(path, text) end
+
 ---@param path string
 ---@param model bellman.Model
 ---@param format "npz"|"csv"|"drn"|"dot"

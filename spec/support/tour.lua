@@ -5,10 +5,11 @@ local tour = {}
 
 tour.fronts = { ["the interpreter"] = shell.bellman, ["a stock Lua"] = shell.lua }
 
---- `front` may start with variables or limits. Gives the tour's lines, which must be all that it says.
-function tour.run(front, states, directory, patterns)
-  local outcome = shell.run(("%s spec/limits/tour.lua %d %s %s"):format(front, states, directory,
-    patterns or ""))
+--- `front` may start with variables or limits. Gives the lines of tour.lua, or of the script
+--- beside it, which must be all that it says.
+function tour.run(front, states, directory, patterns, script)
+  local outcome = shell.run(("%s spec/limits/%s.lua %d %s %s"):format(front, script or "tour", states,
+    directory, patterns or ""))
   assert(outcome.status == 0 and outcome.stderr == "", outcome.status .. ": " .. outcome.stderr)
   return outcome.stdout
 end

@@ -1,6 +1,7 @@
 /* The bellman executable: a Lua state with the engine inside, handed to lua/bellman/cli/init.lua.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <lauxlib.h>
 #include <lualib.h>
 #include <signal.h>
@@ -59,8 +60,18 @@ static void fail_if_output_was_lost(void) {
   _exit(EXIT_FAILURE);
 }
 
+/* The next file opened would take a closed stream's number, and with it what is printed. So the
+ * number goes to one that refuses the stream's use. */
+static void reserve_closed_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
+  reserve_closed_streams();
+  signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and that is reported */
   atexit(fail_if_output_was_lost);
   lua_State *L = luaL_newstate();
   if (!L) {

@@ -101,6 +101,14 @@ static int core_replace_file(lua_State *L) {
   return 0;
 }
 
+static int core_append_file(lua_State *L) {
+  size_t size = 0;
+  const char *bytes = luaL_checklstring(L, CONTENT, &size);
+  Error error;
+  check_saved(L, append_to_file(luaL_checkstring(L, PATH), bytes, size, &error), &error);
+  return 0;
+}
+
 typedef struct {
   const Model *model;
   int format;
@@ -128,7 +136,9 @@ static int core_save_model(lua_State *L) {
 }
 
 void open_replacement(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"replace_file", core_replace_file}, {"save_model", core_save_model}, {0}};
+  static const luaL_Reg functions[] = {{"replace_file", core_replace_file},
+                                       {"append_file", core_append_file},
+                                       {"save_model", core_save_model},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,7 +1,9 @@
 #include "formats/replace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -11,6 +13,23 @@
 
 static Status fail_system(Error *error) {
   return fail(error, "%s", strerror(errno ? errno : EIO));
+}
+
+/* A write past the limit on a file's size also raises a signal that would end the process. While
+ * this thread blocks it, the write just fails, as on a full disk. */
+static sigset_t hold_size_signal(void) {
+  sigset_t signals, outer;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals, &outer);
+  if (sigismember(&outer, SIGXFSZ))
+    sigemptyset(&signals);
+  return signals;
+}
+
+static void drop_held(const sigset_t *signals) {
+  sigtimedwait(signals, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 }
 
 static bool name_beside(const char *target, int attempt, char name[static PATH_MAX]) {
@@ -61,10 +80,26 @@ Status replace_file(const char *path, FileWriter write, const void *context, Err
     return fail_system(error);
   if (exists)
     fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+  sigset_t held = hold_size_signal();
   Status status = write_and_close(file, write, context, error);
+  drop_held(&held);
   if (status == STATUS_OK && write && rename(temporary, target) != 0)
     status = fail_system(error);
   if (status != STATUS_OK || !write)
     unlink(temporary);
   return status;
+}
+
+Status append_to_file(const char *path, const char *bytes, size_t size, Error *error) {
+  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (file < 0)
+    return fail_system(error);
+  sigset_t held = hold_size_signal();
+  Status status = STATUS_OK;
+  for (ssize_t written = 0; size > 0 && status == STATUS_OK; bytes += written, size -= written) {
+    written = write(file, bytes, size);
+    status = written > 0 ? STATUS_OK : fail_system(error);
+  }
+  drop_held(&held);
+  return close(file) != 0 && status == STATUS_OK ? fail_system(error) : status;
 }

@@ -1,5 +1,6 @@
 --- Runs the programs that draw. A command line never holds anything of the user's.
 local check = require "bellman.check"
+local core = require "bellman.core"
 
 local program = {}
 
@@ -21,6 +22,12 @@ function program.missing(name)
     :format(name, PACKAGES[name], PACKAGES[name])
 end
 
+---@param image string an SVG or a PNG
+---@return boolean
+local function is_whole(image)
+  return image:sub(-8, -5) == "IEND" or image:find("</svg>%s*$", -40) ~= nil
+end
+
 ---@alias bellman.Drawing { program: "gnuplot"|"dot", flags: string, input: string }
 
 --- Gives each drawing's image. Their programs run side by side.
@@ -31,18 +38,19 @@ function program.run(drawing, ...)
   if not drawing then return table.unpack {} end
   local source <close> = program.scratch_file()
   local messages <close> = program.scratch_file()
-  local file, name = assert(io.open(source.path, "wb")), drawing.program
-  assert(file:write(drawing.input))
-  assert(file:close())
+  local name = drawing.program
+  core.append_file(source.path, drawing.input)
   local command = ("exec %s %s %s 2>%s </dev/null"):format(name, drawing.flags, source.path, messages.path)
   local pipe <close> = assert(io.popen(command))
   local others = { program.run(...) }
   local output = pipe:read "a"
-  local succeeded, _, status = pipe:close()
-  if succeeded then return output, table.unpack(others) end
+  local succeeded, ending, status = pipe:close()
+  if succeeded and is_whole(output) then return output, table.unpack(others) end
   local said <close> = assert(io.open(messages.path, "rb"))
+  local cause = ending == "signal" and ("signal %d ended it"):format(status)
+    or said:read("a"):match "([^\n]*%S)%s*$" or "it stopped before the picture was whole"
   return check.fail("%s", status == NOT_FOUND and program.missing(name)
-    or ("%s failed: %s"):format(name, said:read("a"):match "([^\n]-)%s*$"))
+    or ("%s failed: %s"):format(name, cause))
 end
 
 return program

@@ -12,17 +12,6 @@ local TITLE = "bellman sweep 1 "
 local NO_SUCH_FILE = 2
 
 ---@param path string
----@param text string
-local function append(path, text)
-  local file <close>, reason = io.open(path, "ab")
-  if not file then return check.fail("cannot write the checkpoint %s", reason) end
-  file:setvbuf("full", #text + 1)
-  local written, cause = file:write(text)
-  if written then written, cause = file:flush() end
-  if not written then check.fail("cannot write the checkpoint %s: %s", path, cause) end
-end
-
----@param path string
 function journal.refuse(path)
   check.fail("the checkpoint %s is of a different sweep or model; delete it to start afresh", path)
 end
@@ -47,7 +36,8 @@ function journal.open(path, identity)
   local heading = ("%s%016x\n"):format(TITLE, core.hash(literal.write(identity)))
   local text = content(path)
   if text ~= "" and text:sub(1, #heading) ~= heading then journal.refuse(path) end
-  append(path, text == "" and heading or "")
+  if text == "" then core.replace_file(path, function(put) put(heading) end) end
+  core.append_file(path, "")
   local records = {}
   for checksum, record in text:gmatch "\n(%x+) ([^\n]*)" do
     if checksum == ("%016x"):format(core.hash(record)) then records[#records + 1] = literal.read(record) end
@@ -59,7 +49,7 @@ end
 ---@param record table plain data
 function journal.add(path, record)
   local text = literal.write(record)
-  append(path, ("\n%016x %s"):format(core.hash(text), text))
+  core.append_file(path, ("\n%016x %s"):format(core.hash(text), text))
 end
 
 return journal
