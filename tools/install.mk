@@ -12,7 +12,7 @@ BASH_COMPLETION = $(DATADIR)/bash-completion/completions/bellman
 ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_bellman
 FISH_COMPLETION = $(DATADIR)/fish/vendor_completions.d/bellman.fish
 
-VERSION = $(shell sed -n 's/^  version = "\(.*\)",$$/\1/p' lua/bellman/init.lua)
+VERSION = $(shell sed -n 's/^return "\(.*\)"$$/\1/p' lua/bellman/version.lua)
 RELEASE = bellman-$(VERSION)
 DIST = $(BUILD)/dist
 DIST_URL = file://$(abspath $(DIST))

@@ -1,32 +1,7 @@
---- Average reward: which options it takes, and the parts of a result that come from the bias.
+--- Average reward: the parts of a result that come from the bias.
 local core = require "bellman.core"
-local check = require "bellman.check"
-local options = require "bellman.options"
 
 local average = {}
-
-local STEPWISE = { "horizon", "at", "final_values" }
-local OF_ONE_RUN = { "sweeps", "change", "in_place", "trace", "on_iteration" }
-
---- Refuses what makes no sense with the criterion.
----@param run bellman.Run
----@param read bellman.SolveOptions
-function average.check(run, read)
-  local model = run.model
-  options.refuse(read, STEPWISE, "%s cannot go with the average criterion, which is about the long run")
-  if run.horizon then check.fail("a finite-horizon result has no long-run average; give its `policy`") end
-  options.refuse(read, OF_ONE_RUN,
-    "%s cannot go with the average criterion, which may solve each part of a model on its own")
-  options.refuse(read, { "temperature" }, "a %s cannot go with the average criterion; "
-    .. "a discount near 1 comes close to it")
-  if read.method == "enumeration" then
-    check.fail("enumeration cannot go with the average criterion; model:policies() lists them to evaluate")
-  end
-  if model.discount ~= 1 then
-    local none = model.time == "continuous" and "discount_rate = 0" or "discount = 1"
-    check.fail("the average criterion needs a model with no discount; use model:with { %s }", none)
-  end
-end
 
 --- Sets a result's `bias` and `bias_error_bound`.
 ---@param result bellman.Result

@@ -1,6 +1,9 @@
 --- Checks of what users pass in. Every error points to the user's own line.
 local core = require "bellman.core"
 
+-- Errors are reported at the nearest line outside this directory.
+core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
+
 local check = {}
 
 --- Any value as a message shows it, with strings quoted.
@@ -134,6 +137,16 @@ function check.names(record)
   end
   table.sort(names)
   return names
+end
+
+--- Fails if any of these options is set.
+---@param read table
+---@param names string[]
+---@param reason string a format, which is given the first of the names that is set
+function check.unset(read, names, reason)
+  for i = 1, #names do
+    if read[names[i]] ~= nil then check.fail(reason, names[i]) end
+  end
 end
 
 return check

@@ -1,4 +1,5 @@
---- What a temperature and a budget cannot go with, and why. docs/options.md has the whole table.
+--- What the average criterion, a temperature and a budget cannot go with, and why. docs/options.md has
+--- the whole table.
 local check = require "bellman.check"
 
 local combinations = {}
@@ -45,6 +46,28 @@ function combinations.check_options(read)
   end
 end
 
+local STEPWISE = { "horizon", "at", "final_values" }
+local OF_ONE_RUN = { "sweeps", "change", "in_place", "trace", "on_iteration" }
+
+---@param run bellman.Run
+---@param read bellman.SolveOptions
+local function check_average(run, read)
+  local model = run.model
+  check.unset(read, STEPWISE, "%s cannot go with the average criterion, which is about the long run")
+  if run.horizon then check.fail("a finite-horizon result has no long-run average; give its `policy`") end
+  check.unset(read, OF_ONE_RUN,
+    "%s cannot go with the average criterion, which may solve each part of a model on its own")
+  check.unset(read, { "temperature" }, "a %s cannot go with the average criterion; "
+    .. "a discount near 1 comes close to it")
+  if read.method == "enumeration" then
+    check.fail("enumeration cannot go with the average criterion; model:policies() lists them to evaluate")
+  end
+  if model.discount ~= 1 then
+    local none = model.time == "continuous" and "discount_rate = 0" or "discount = 1"
+    check.fail("the average criterion needs a model with no discount; use model:with { %s }", none)
+  end
+end
+
 ---@param run bellman.Run
 local function check_temperature(run)
   local model = run.model
@@ -81,7 +104,7 @@ end
 ---@param run bellman.Run
 ---@param read bellman.SolveOptions
 function combinations.check_run(run, read)
-  if read.criterion then require("bellman.average").check(run, read) end
+  if read.criterion then check_average(run, read) end
   if read.temperature then check_temperature(run) end
   if read.constraint then check_budget(run, read.constraint.measure) end
 end

@@ -36,7 +36,7 @@ end
 function continuous.read(given, known)
   if given == nil then return {} end
   check.fields(given, known, "option")
-  options.refuse(given, BY_STEPS, "%s cannot go with continuous time, which has no steps")
+  check.unset(given, BY_STEPS, "%s cannot go with continuous time, which has no steps")
   local rest, horizon = {}, given.horizon
   for name, value in pairs(given) do rest[name] = value end
   rest.horizon = nil

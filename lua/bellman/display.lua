@@ -289,7 +289,7 @@ end
 ---@param state any
 ---@return string
 local function action_table(result, state)
-  local model, actions = result.model, results.action_bounds(result, state)
+  local model, actions = result.model, require("bellman.outlook").action_bounds(result, state)
   local sign = model.objective == "min" and -1 or 1
   local function middle(entry) return entry.low / 2 + entry.high / 2 end
   ---@type (string[]|string)[]

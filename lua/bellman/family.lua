@@ -1,7 +1,7 @@
 --- A family of models, one for each setting of some parameters: what sweeps and thresholds vary.
-local bellman = require "bellman"
 local check = require "bellman.check"
 local core = require "bellman.core"
+local loader = require "bellman.load"
 
 local family = {}
 
@@ -40,7 +40,7 @@ end
 ---@return bellman.Model
 function family.member(source, params)
   params = core.plain_copy(params) or params
-  if type(source) == "string" then return bellman.load(source, params) end
+  if type(source) == "string" then return loader.load(source, params) end
   if type(source) ~= "function" then return source:with(params) end
   local model = source(params)
   return core.is_model(model) and model or check.fail("`model` must give a model, not %s", check.quote(model))

@@ -1,7 +1,6 @@
 --- Which model and which policy hold at each step, and the stages of a finite-horizon result.
 local core = require "bellman.core"
 local check = require "bellman.check"
-local options = require "bellman.options"
 local results = require "bellman.result"
 
 local horizon = {}
@@ -230,7 +229,7 @@ end
 ---@return bellman.Run
 function horizon.run(model, read, plan)
   local steps = read.horizon or plan and plan.horizon --[[@as integer]]
-  if not steps then options.refuse(read, FINITE_ONLY, "%s needs a horizon") end
+  if not steps then check.unset(read, FINITE_ONLY, "%s needs a horizon") end
   local own = plan and plan._run and rawequal(plan._run.model, model) and plan._run or {}
   if results.is_saved(plan) then own.final_values = require("bellman.formats.saved").final_values(plan) end
   local seasons = read.at and seasons_of(model, read.at, steps) or last_steps(own.seasons, steps)

@@ -1,16 +1,12 @@
 --- Bellman solves finite Markov decision processes. This is the public module.
 local core = require "bellman.core"
-
--- Errors are reported at the nearest line outside this directory.
-core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
-
 local model = require "bellman.model"
 local sets = require "bellman.sets"
-require "bellman.solving"
+require "bellman.methods"
 
 ---@class bellman
 local bellman = {
-  version = "0.1.0",
+  version = require "bellman.version",
   name = core.name,
   mdp = model.mdp,
   mrp = model.mrp,

@@ -38,6 +38,17 @@ function loader.is_script(source, params)
   return false
 end
 
+---@param source any
+---@param params any
+---@return bellman.Model
+function loader.read(source, params)
+  if loader.is_script(source, params) then return require("bellman.formats.script").read(source, params) end
+  local _ <close> = core.plain_locale()
+  local reader = require "bellman.formats.detect"(source)
+  local _ <close> = core.progress "reading"
+  return require(reader).read(source, params)
+end
+
 --- A model file, a bundled model by its name, or a data file in any format that Bellman reads.
 --- The file of a saved result gives a bellman.SavedResult instead.
 ---@param source string
@@ -45,11 +56,7 @@ end
 ---@return bellman.Model
 function loader.load(source, params)
   if params == nil then params = {} end
-  if loader.is_script(source, params) then return require("bellman.formats.script").read(source, params) end
-  local _ <close> = core.plain_locale()
-  local reader = require "bellman.formats.detect"(source)
-  local _ <close> = core.progress "reading"
-  return require(reader).read(source, params)
+  return loader.read(source, params) -- looked up on each call, since a sweep wraps it to note the files
 end
 
 return loader

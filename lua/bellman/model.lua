@@ -1,4 +1,4 @@
---- Making models, deriving one from another, and showing them.
+--- Making models, and deriving one from another.
 local check = require "bellman.check"
 local core = require "bellman.core"
 local describe = require "bellman.describe"
@@ -160,21 +160,6 @@ function methods:with(changes)
   local changed = core.with(with_tables(plan, changes, self), self)
   model.names[changed] = model.names[self]
   return with_notes(changed, self, changes)
-end
-
---- Writes the model in the format that the file's ending names. docs/files.md lists them.
----@param path string
----@param options { parts: integer? }?
-function methods:save(path, options)
-  core.check_model(self)
-  require("bellman.save").model(self, path, options)
-end
-
---- The text that printing a model shows.
----@return string
-function methods:describe()
-  local _ <close> = core.plain_locale()
-  return require("bellman.summary")(self)
 end
 
 return model

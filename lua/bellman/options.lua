@@ -156,15 +156,6 @@ function options.read(given, known)
   return read
 end
 
----@param read table
----@param names string[]
----@param reason string a format, which is given the first of the names that is set
-function options.refuse(read, names, reason)
-  for i = 1, #names do
-    if read[names[i]] ~= nil then check.fail(reason, names[i]) end
-  end
-end
-
 ---@class bellman.Task
 ---@field names string[] the options
 ---@field methods string[]
@@ -219,8 +210,8 @@ local function settle_finite(read, task)
   if read.method ~= "auto" and read.method ~= task.sweeping then
     check.fail("the method %q cannot go with a horizon, which is solved by backward induction", read.method)
   end
-  options.refuse(read, { "values" }, "%s cannot go with a horizon; final_values gives those at its end")
-  options.refuse(read, UNENDING, "%s cannot go with a horizon, which takes exactly one backup a step")
+  check.unset(read, { "values" }, "%s cannot go with a horizon; final_values gives those at its end")
+  check.unset(read, UNENDING, "%s cannot go with a horizon, which takes exactly one backup a step")
   read.method = "backward_induction"
 end
 
@@ -232,7 +223,7 @@ local function settle_infinite(read, task)
   imply(read, MODIFIED, "modified_policy_iteration")
   if read.sweeps and read.change then check.fail("give sweeps or change, not both") end
   if read.method == "enumeration" then
-    options.refuse(read, STARTS, "%s cannot go with enumeration, which tries every policy")
+    check.unset(read, STARTS, "%s cannot go with enumeration, which tries every policy")
   end
 end
 

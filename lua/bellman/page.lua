@@ -1,5 +1,4 @@
 --- A result as one HTML page that needs no other file, no network and no script.
-local bellman = require "bellman"
 local caption = require "bellman.caption"
 local check = require "bellman.check"
 local core = require "bellman.core"
@@ -10,6 +9,7 @@ local expect = require "bellman.expect"
 local program = require "bellman.plot.program"
 local replace = require "bellman.replace"
 local sketch = require "bellman.sketch"
+local version = require "bellman.version"
 
 local page = {}
 
@@ -182,7 +182,7 @@ local function body(result, options, missing)
   section("The moves", shown.graph)
   if shown.convergence then section("Convergence", shown.convergence) end
   section("To reproduce it", listing("command", options.command or own_command()),
-    element("p", ("Bellman %s found this in %.2f ms."):format(bellman.version, 1000 * result.seconds)))
+    element("p", ("Bellman %s found this in %.2f ms."):format(version, 1000 * result.seconds)))
   return table.concat(parts, "\n")
 end
 

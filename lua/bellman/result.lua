@@ -41,8 +41,9 @@ local check = require "bellman.check"
 local Result = {}
 
 local results = {
-  --- The methods of every result.
+  --- The methods and the metatable of every result, which methods/result.lua completes.
   methods = Result,
+  metatable = { __name = "bellman.result" },
   --- The metatable of a result that was read from a file.
   saved = { __name = "bellman.saved_result" },
   --- The values and policies from files, whose own models hold nothing but names.
@@ -80,13 +81,14 @@ function lazy.converged(result)
   return result.status == "converged"
 end
 
-local function refuse_toss()
+--- Raises the error for reading a toss as a rule by state.
+function results.refuse_toss()
   check.fail("this result is one toss at the start between two policies, and not a rule by state; "
     .. "evaluate and simulate take it whole, and result.toss[1] and result.toss[2] are results of their own")
 end
 
 function lazy.policy(result)
-  if result.toss then refuse_toss() end
+  if result.toss then results.refuse_toss() end
   if result.model.is_process or result.horizon == 0 then return nil end
   local run = result._run
   local given = run and run.policies
@@ -102,7 +104,7 @@ local FIELDS = {
   "criterion", "bias", "bias_error_bound", "toss", "probability",
 }
 
-local metatable = { __name = "bellman.result" }
+local metatable = results.metatable
 
 function metatable.__index(result, name)
   local make = lazy[name]
@@ -118,11 +120,6 @@ function metatable.__pairs(result)
     repeat i = i + 1 until i > #FIELDS or FIELDS[i] ~= absent and result[FIELDS[i]] ~= nil
     if i <= #FIELDS then return FIELDS[i], result[FIELDS[i]] end
   end
-end
-
-function metatable.__tostring(result)
-  local _ <close> = core.plain_locale()
-  return require("bellman.display").result(result)
 end
 
 --- Wraps what a native solver returned.
@@ -216,101 +213,6 @@ function results.stop_at(result, state)
   if not stops then return nil end
   if stops.target[state] > 0 then return "in the target" end
   return stops.avoid and stops.avoid[state] > 0 and "to be avoided" or nil
-end
-
---- The solution that follows a result's first action, and the model that the action is taken in.
----@param result bellman.Result
----@return bellman.Solutions
----@return integer slot
----@return bellman.Model
-function results.sequel(result)
-  result = result._priced or result
-  if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
-  if result.horizon and not result._after then
-    result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }
-  end
-  local after = result._after or { result._solutions, result._slot }
-  return after[1], after[2], result.model
-end
-
---- For each action of a state, limits on the value of taking it once.
----@param result bellman.Result
----@param state any
----@return bellman.ActionBounds[]
-function results.action_bounds(result, state)
-  results.check(result)
-  if results.stop_at(result, state) then return {} end
-  result = result._priced or result
-  if result.toss then refuse_toss() end
-  if result.criterion then return require("bellman.average").action_bounds(result, state) end
-  local solutions, slot, model = results.sequel(result)
-  return core.action_bounds(solutions, slot, model, state)
-end
-
---- Proved limits of a state's true value.
----@param state any
----@return number low
----@return number high
-function Result:bounds(state)
-  results.check(self)
-  return core.solution_bounds(self._solutions, self._slot, state)
-end
-
---- The actions of a state that the bound cannot rule out as the best, in the model's order.
----@param state any
----@return any[]
-function Result:best_actions(state)
-  results.check(self)
-  if not (rawget(self, "_run") or rawget(self, "_priced") or rawget(self, "criterion") or self.toss) then
-    return core.action_bounds(self._solutions, self._slot, self.model, state, true)
-  end
-  local best = {}
-  for _, entry in ipairs(results.action_bounds(self, state)) do
-    if entry.best then best[#best + 1] = entry.action end
-  end
-  return best
-end
-
---- Text that shows what each action of a state is worth, and where it leads.
----@param state any
----@return string
-function Result:explain(state)
-  local _ <close> = core.plain_locale()
-  results.check(self)
-  return require("bellman.display").explanation(self, state)
-end
-
---- The result with so many steps left, from 0 to the horizon.
----@param steps_left integer
----@return bellman.Result
-function Result:stage(steps_left)
-  results.check(self)
-  return require("bellman.horizon").stage(self, steps_left)
-end
-
---- The policy and the values in a screenful: runs of states, or arrows and a heat map.
----@param options bellman.SketchOptions?
----@return string
-function Result:sketch(options)
-  results.check(self)
-  return require("bellman.sketch").text(self, options)
-end
-
---- Writes one .html page with the model, the answer, its bound and pictures.
----@param path string
----@param options bellman.ReportOptions?
----@return string[] missing a message for each drawing program that is not installed
-function Result:report(path, options)
-  results.check(self)
-  return require("bellman.page").write(self, path, options)
-end
-
---- Writes each state's action and value to a .csv, .json or .npz file, for every step of a horizon.
----@param path string
----@param options { all_steps: boolean? }? with false, only a horizon's first step is saved
-function Result:save(path, options)
-  results.check(self)
-  require("bellman.save").result(self, path, options)
 end
 
 return results

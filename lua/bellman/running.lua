@@ -1,4 +1,5 @@
 --- Solving and evaluation with options. A plain solve does not load it.
+local check = require "bellman.check"
 local core = require "bellman.core"
 local combinations = require "bellman.combinations"
 local horizon = require "bellman.horizon"
@@ -73,7 +74,7 @@ function running.solve(model, given)
   local started = core.clock()
   local read = options.read(given, options.solve.names)
   options.settle(read, options.solve, read.horizon ~= nil)
-  if model.is_process then options.refuse(read, { "policy" }, "a reward process takes no %s") end
+  if model.is_process then check.unset(read, { "policy" }, "a reward process takes no %s") end
   local run = horizon.run(model, read)
   combinations.check_run(run, read)
   if read.policy ~= nil and read.temperature then
@@ -98,7 +99,7 @@ function running.evaluate(model, policy, given)
   end
   local started = core.clock()
   if type(given) == "table" then
-    options.refuse(given, SOLVE_ONLY, "a %s cannot go with evaluation, which has nothing to choose; "
+    check.unset(given, SOLVE_ONLY, "a %s cannot go with evaluation, which has nothing to choose; "
       .. "the option `measure` gives what a policy spends")
   end
   local read = options.read(given, options.evaluate.names)

@@ -1,6 +1,7 @@
 --- Plain Lua data from values, policies and results.
 local core = require "bellman.core"
 local check = require "bellman.check"
+local models = require "bellman.model"
 local results = require "bellman.result"
 
 local tables = {}
@@ -12,7 +13,7 @@ local function over_own_keys(values)
   local states = {}
   for state in pairs(values) do states[#states + 1] = state end
   local function stay(s, to) to(s) end
-  local still = require("bellman").mrp { discount = 0, states = states, transition = stay }
+  local still = models.mrp { discount = 0, states = states, transition = stay }
   return core.to_values(still, values)
 end
 

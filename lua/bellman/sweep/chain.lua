@@ -6,6 +6,7 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local family = require "bellman.family"
 local points = require "bellman.sweep.points"
+require "bellman.methods" -- a worker starts from this module
 
 local chain = {}
 

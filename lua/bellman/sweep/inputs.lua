@@ -1,6 +1,6 @@
 --- The files that a user's code reads, so that work which rests on them is not resumed once they change.
-local bellman = require "bellman"
 local core = require "bellman.core"
+local loader = require "bellman.load"
 
 local inputs = {}
 
@@ -9,7 +9,7 @@ local inputs = {}
 
 --- The functions that take the path of a file to read, by the table that holds them.
 local READERS = {
-  [io] = { "open", "lines", "input" }, [_G] = { "loadfile", "dofile" }, [bellman] = { "load" },
+  [io] = { "open", "lines", "input" }, [_G] = { "loadfile", "dofile" }, [loader] = { "read" },
 }
 
 --- Each required module's file, as it was when first seen: a later edit does not reach the loaded code.
@@ -50,7 +50,7 @@ local function noting(files, name, reader)
   return function(path, ...)
     local second = ...
     if not (name == "open" and tostring(second):find "^[wa]") then note(files, path) end
-    if name == "load" and type(second) == "table" then note_parameters(files, second) end
+    if name == "read" and type(second) == "table" then note_parameters(files, second) end
     return reader(path, ...)
   end
 end

@@ -1,4 +1,5 @@
---- A model's methods for values, policies, operators, solving and simulation.
+--- A model's methods for values, policies, operators, solving, simulation and saving. Most hand over to a
+--- module that loads on first use.
 local core = require "bellman.core"
 local check = require "bellman.check"
 local results = require "bellman.result"
@@ -126,6 +127,21 @@ end
 function Model:compare(policies, options)
   need_actions(self, "policies to compare")
   return require "bellman.comparison"(self, policies, options)
+end
+
+--- Writes the model in the format that the file's ending names. docs/files.md lists them.
+---@param path string
+---@param options { parts: integer? }?
+function Model:save(path, options)
+  core.check_model(self)
+  require("bellman.save").model(self, path, options)
+end
+
+--- The text that printing a model shows.
+---@return string
+function Model:describe()
+  local _ <close> = core.plain_locale()
+  return require("bellman.summary")(self)
 end
 
 --- Values in any form, as native ones.

@@ -1,0 +1,4 @@
+--- Gives models and results their methods. The modules that do the work import model.lua and result.lua,
+--- and so the methods stand here, above them all.
+require "bellman.methods.model"
+require "bellman.methods.result"

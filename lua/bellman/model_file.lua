@@ -1,0 +1,43 @@
+--- Running a model's file, or a bundled model: Lua that returns function(params).
+local check = require "bellman.check"
+local core = require "bellman.core"
+
+local model_file = {}
+
+-- A bundled model is named as part of the module, so that its errors point to the line that loads it.
+local HOME = debug.getinfo(1, "S").source:match("^.*/")
+
+---@param source string
+---@return function
+local function compile(source)
+  local text = core.bundled_source(source)
+  local chunk, message
+  if text then
+    chunk, message = load(text, ("%smodels/%s.lua"):format(HOME, source), "t")
+  else
+    chunk, message = loadfile(source, "t")
+  end
+  return chunk or check.fail("%s", message)
+end
+
+--- Runs the file, and gives its model.
+---@param source string
+---@param params table
+---@param stands_in (fun(x: any): any)? tells what else passes for a model
+---@return bellman.Model
+function model_file.run(source, params, stands_in)
+  local function is_model(x) return core.is_model(x) or stands_in and stands_in(x) end
+  local result = compile(source)()
+  if type(result) == "function" then
+    result = result(params)
+  elseif is_model(result) and next(params) ~= nil then
+    check.fail("%s returns a model and not a function(params), so it takes no parameters", source)
+  end
+  if not is_model(result) then
+    check.fail("%s must return a function(params) that gives a model, but it gave %s", source,
+      check.quote(result))
+  end
+  return result
+end
+
+return model_file

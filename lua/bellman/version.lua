@@ -1,0 +1,2 @@
+--- The version of this release.
+return "0.1.0"
