@@ -11,7 +11,7 @@ function core.clock() end
 function core.kernel() end
 
 ---Gives this thread the "C" locale until the value is closed: `local _ <close> = core.plain_locale()`.
----@return userdata? nil where that is the locale already
+---@return any outer nil where that is the locale already
 function core.plain_locale() end
 
 ---Raises an error at the nearest line that is not in Bellman's own directory.

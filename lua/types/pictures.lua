@@ -39,7 +39,7 @@
 ---@field most number
 
 ---A next state, by its position, and the reward of going there times the probability.
----@alias bellman.Move { position: integer, probability: number, paid: number }
+---@alias bellman.Arrow { position: integer, probability: number, paid: number }
 
 ---@class bellman.core
 local core = {}
@@ -86,9 +86,9 @@ function core.runs(request) end
 ---@param action any ignored in a reward process
 ---@param most integer
 ---@param among table<integer, any>? the positions of the only states to list
----@return bellman.Move[] moves the likeliest first
+---@return bellman.Arrow[] moves the likeliest first
 ---@return integer count of all next states
----@return bellman.Move rest the sum of those that are not listed
+---@return bellman.Arrow rest the sum of those that are not listed
 function core.likeliest_moves(model, state, action, most, among) end
 
 ---@param model bellman.Model
