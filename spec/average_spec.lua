@@ -163,6 +163,37 @@ describe("average reward on random models", function()
     assert.is_true(several > 60)
   end)
 
+  it("takes rewards of any size, and a huge penalty for an action that is barred", function()
+    for seed = 1, 40 do
+      local model = bellman.mdp(long_run.describe(seed))
+      local plain = model:solve(AVERAGE)
+      for _, scale in ipairs { 1e300, 1e304 } do
+        local label = ("seed %d, %g"):format(seed, scale)
+        local huge = model:with { weights = { reward = scale } }
+          :solve { criterion = "average", tolerance = 1e-11 * scale }
+        local bias = model:evaluate(huge.policy, AVERAGE).bias
+        assert.is_true(huge.converged and huge.error_bound <= 1e-11 * scale, label)
+        for state, gain in pairs(plain.values) do
+          assert.near(gain, huge.values[state] / scale, plain.error_bound + 1e-11, label)
+          assert.near(bias[state], huge.bias[state] / scale, 1e-6, label)
+        end
+      end
+    end
+    local barred = undiscounted {
+      { "a", "jump", "b", 1, -1e300 }, { "a", "move", "b", 1, 0 }, { "b", "back", "a", 1, 0.3 },
+    }:solve(AVERAGE)
+    methods.assert_answer(barred, { a = 0.15, b = 0.15 }, SLACK, "barred")
+    assert_bias(barred, { a = -0.075, b = 0.075 }, "barred")
+  end)
+
+  it("has a gain even where the bias overflows", function()
+    local result = undiscounted {
+      { 1, "go", 1, 0.99, 1e308 }, { 1, "go", 2, 0.01, 1e308 }, { 2, "go", 2, 0.99 }, { 2, "go", 1, 0.01 },
+    }:solve(AVERAGE)
+    assert.near(5e307, result.values[1], 1e297)
+    assert.error_matches(function() return result.bias end, "overflow")
+  end)
+
   it("evaluates a policy that mixes", function()
     for seed = 1, 300 do
       local description = long_run.describe(seed)

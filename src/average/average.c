@@ -7,6 +7,7 @@
 
 #include "average/basins.h"
 #include "average/gain.h"
+#include "average/headroom.h"
 #include "average/passage.h"
 #include "solve/watch.h"
 
@@ -20,6 +21,7 @@ typedef struct {
   SolveOptions options; /* the same, with the watch for a host */
   Watch watch;
   Goal goal;
+  double excess; /* above 1 where the goal cannot be proved */
   Solution *solution;
   Basins basins;
   double *low, *high; /* by basin; limits of its best gain */
@@ -191,8 +193,8 @@ static Status solve_multichain(Averaging *a) {
   }
   if (excess <= 1)
     solution->ending = ENDING_CONVERGED;
-  bool failed = excess > 1 && solution->ending == ENDING_CONVERGED;
-  return failed ? fail_unprovable(a->given, solution, excess, a->error) : STATUS_OK;
+  a->excess = solution->ending == ENDING_CONVERGED ? excess : 0;
+  return STATUS_OK;
 }
 
 /* Takes the policy if its own gain is proved near enough to the best. */
@@ -252,18 +254,43 @@ static Status carry_out(Averaging *a) {
   if (done)
     return STATUS_OK;
   TRY(solve_multichain(a));
-  return has_policy(a->source) || solution->ending != ENDING_CONVERGED ? STATUS_OK
-                                                                       : improve_passage(a);
+  bool is_proved = solution->ending == ENDING_CONVERGED && a->excess <= 1;
+  return is_proved && !has_policy(a->source) ? improve_passage(a) : STATUS_OK;
+}
+
+/* A gain is a mean of rewards, so only a limit of it can overflow, and that still holds. */
+static void restore_unit(Solution *solution, int32_t states, double unit) {
+  from_unit(solution->values, states, unit);
+  from_unit(solution->lower, solution->lower ? states : 0, unit);
+  from_unit(solution->upper, solution->upper ? states : 0, unit);
+  solution->below *= unit;
+  solution->above *= unit;
+  solution->error_bound *= unit;
+  solution->policy_loss *= unit;
+}
+
+static Status carry_out_in_unit(Averaging *a, double unit) {
+  int32_t states = a->source->problem->transitions->states;
+  a->goal.absolute /= unit;
+  if (unit != 1 && a->options.values)
+    a->options.values = in_unit(a->options.values, states, unit, &a->pool);
+  if (a->pool.failed)
+    return fail_no_memory(a->error);
+  TRY(carry_out(a));
+  restore_unit(a->solution, states, unit);
+  return a->excess > 1 ? fail_unprovable(a->given, a->solution, a->excess, a->error) : STATUS_OK;
 }
 
 Status solve_average(const Restricted *source, const SolveOptions *options, Solution *solution,
                      Error *error) {
-  Averaging a = {source,        options, *options, .goal = goal_from(options), .solution = solution,
-                 .error = error};
+  Headroom room;
+  Averaging a = {&room.source,         options,       *options, .goal = goal_from(options),
+                 .solution = solution, .error = error};
+  make_headroom(source, options->tolerance, &options->host, &a.pool, &room);
   int64_t work = backup_work(source->problem->transitions);
   watch_start(&a.watch, options, work);
   a.options.host = a.watch.host;
-  Status status = carry_out(&a);
+  Status status = carry_out_in_unit(&a, room.unit);
   backend_close(a.backend);
   pool_release(&a.pool);
   return a.watch.interrupted ? fail_interrupted(error) : status;

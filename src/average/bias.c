@@ -5,6 +5,7 @@
 
 #include "average/average.h"
 #include "average/basins.h"
+#include "average/headroom.h"
 #include "average/recurrent.h"
 #include "solve/restrict.h"
 
@@ -159,9 +160,14 @@ static Status solve_all(Biasing *b) {
 
 Status find_bias(const Restricted *source, double tolerance, const Host *host, double *bias,
                  double *error_bound, Error *error) {
-  Biasing b = {source, tolerance, host, bias, .error = error};
-  Status status = solve_all(&b);
+  Headroom room;
+  Biasing b = {&room.source, tolerance, host, bias, .error = error};
+  make_headroom(source, tolerance, host, &b.pool, &room);
+  b.tolerance /= room.unit;
+  Status status = b.pool.failed ? fail_no_memory(error) : solve_all(&b);
   pool_release(&b.pool);
-  *error_bound = b.bias_error * (1 + 16 * UNIT_ROUNDOFF);
-  return status;
+  TRY(status);
+  *error_bound = b.bias_error * (1 + 16 * UNIT_ROUNDOFF) * room.unit;
+  return from_unit(bias, source->problem->transitions->states, room.unit) ? STATUS_OK
+                                                                          : fail_overflow(error);
 }
