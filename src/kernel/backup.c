@@ -110,10 +110,18 @@ static double backup_batch(const Pass *pass, int32_t first, int32_t last) {
                          backup->choice + first};
   if (pass->mode == SCREEN_SKIPPING && !pass->from_zero)
     return screen_backup(&space->screen, first, &selection, backup->known, backup->values, q);
+  /* Where no state has a choice, the pairs' values are the states'. */
+  bool chooses = first_pair[last] - first_pair[first] > last - first || pass->from_zero ||
+                 pass->mode != SCREEN_RESTING;
+  q = chooses ? q : selection.best;
   if (space->products && !pass->from_zero)
     pass->kernel->apply_products(&pairs, first_pair[first], first_pair[last], space->products, q);
   else if (!pass->from_zero)
     pass->kernel->apply(&pairs, first_pair[first], first_pair[last], backup->values, q);
+  if (!chooses) {
+    memset(selection.choice, 0, (size_t)(last - first) * sizeof *selection.choice);
+    return 0;
+  }
   double shortfall = pass->kernel->select(&selection);
   if (pass->mode != SCREEN_RESTING)
     screen_record(&space->screen, first, &selection);
