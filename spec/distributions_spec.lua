@@ -146,6 +146,17 @@ describe("an AR(1) chain", function()
     end
   end)
 
+  it("walks `next` in the order of the points", function()
+    local chain, count = distributions.tauchen(4, 0.6, 0.8), 0
+    for x, following in pairs(chain.next) do
+      count = count + 1
+      assert.equal(chain.points[count], x)
+      assert.equal(chain.next[x], following)
+      assert.equal(chain.matrix[count][2], following[2][2])
+    end
+    assert.equal(4, count)
+  end)
+
   it("stays at the mean with one point or no shock", function()
     assert.same({ { 1 } }, distributions.rouwenhorst(1, 0.9, 1).matrix)
     assert.same({ { 2, 1 } }, distributions.tauchen(5, 0.9, 0, { mean = 2 }).next[2])

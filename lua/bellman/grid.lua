@@ -18,49 +18,41 @@ local function spaced_points(low, high, n)
     if i > 1 and (x <= points[i - 1] or x > high or x ~= x) then
       check.fail("grid: doubles cannot hold %d evenly spaced points from %.17g to %.17g", n, low, high)
     end
-    points[i] = math.tointeger(x) or x
+    points[i] = x // 1 == x and math.tointeger(x) or x
   end
   return points
 end
 
--- The neighbours of x, and how far along from the first to the second it lies, from 0 to 1.
-local function locate(points, x)
-  if type(x) ~= "number" or x ~= x then
-    expect.refuse(x, "grid: x", "a number")
-  end
+-- The grid's methods. grid:f(x) and grid.f(x) mean the same, so that either can be passed on as a function.
+local function methods_of(points)
   local n = #points
   local low, high = points[1], points[n]
-  if x <= low or x >= high then
-    local edge = x <= low and low or high
-    return edge, edge, 0
-  end
-  local i = math.min(math.floor((x - low) / (high - low) * (n - 1)) + 1, n - 1)
-  while x < points[i] do i = i - 1 end
-  while x > points[i + 1] do i = i + 1 end
-  return points[i], points[i + 1], (x - points[i]) / (points[i + 1] - points[i])
-end
 
-local function nearest(points, x)
-  local below, above, share = locate(points, x)
-  return share < 0.5 and below or above
-end
-
-local function split(points, x)
-  local below, above, share = locate(points, x)
-  if share == 0 or share == 1 then
-    return { { share == 0 and below or above, 1 } }
+  -- The neighbours of x, and how far along from the first to the second it lies, from 0 to 1.
+  local function locate(x, second)
+    if x == points then x = second end
+    if type(x) ~= "number" or x ~= x then expect.refuse(x, "grid: x", "a number") end
+    if x <= low then return low, low, 0 end
+    if x >= high then return high, high, 0 end
+    local i = (x - low) / (high - low) * (n - 1) // 1 + 1 | 0
+    if i >= n then i = n - 1 end
+    local below, above = points[i], points[i + 1]
+    while x < below do i, below, above = i - 1, points[i - 1], below end
+    while x > above do i, below, above = i + 1, above, points[i + 2] end
+    return below, above, (x - below) / (above - below)
   end
-  return { { below, 1 - share }, { above, share } }
-end
 
--- Lets grid:f(x) and grid.f(x) mean the same, so that grid.nearest can be passed on as a function.
-local function bind(points, method)
-  return function(first, second)
-    if first == points then
-      return method(points, second)
-    end
-    return method(points, first)
+  local methods = {}
+  function methods.nearest(first, second)
+    local below, above, share = locate(first, second)
+    return share < 0.5 and below or above
   end
+  function methods.split(first, second)
+    local below, above, share = locate(first, second)
+    if share == 0 or share == 1 then return { { share == 0 and below or above, 1 } } end
+    return { { below, 1 - share }, { above, share } }
+  end
+  return methods
 end
 
 ---Gives n evenly spaced points from `low` to `high`, both included.
@@ -74,5 +66,5 @@ return function(low, high, n)
     expect.refuse(high, "grid: high", ("above low (%s)"):format(low))
   end
   local points = spaced_points(low, high, expect.whole(n, "grid: the number of points", 2, MOST_POINTS))
-  return setmetatable(points, { __index = { nearest = bind(points, nearest), split = bind(points, split) } })
+  return setmetatable(points, { __index = methods_of(points) })
 end

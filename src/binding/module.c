@@ -37,6 +37,7 @@ void open_budget(lua_State *L);
 void open_conduct(lua_State *L);
 void open_total(lua_State *L);
 void open_chain(lua_State *L);
+void open_laws(lua_State *L);
 void open_simulation(lua_State *L);
 void open_simulator(lua_State *L);
 void open_stepping(lua_State *L);
@@ -100,6 +101,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_conduct(L);
   open_total(L);
   open_chain(L);
+  open_laws(L);
   open_simulation(L);
   open_simulator(L);
   open_stepping(L);

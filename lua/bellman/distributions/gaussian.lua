@@ -1,5 +1,6 @@
 -- The normal distribution and the AR(1) process, on finitely many points.
 local check = require "bellman.check"
+local core = require "bellman.core"
 local expect = require "bellman.expect"
 local grid = require "bellman.grid"
 
@@ -13,52 +14,6 @@ local gaussian = {}
 
 local DEFAULT_WIDTH = 3
 local MOST_CHAIN_POINTS = 1001
-local FRACTION_DEPTH = 130 -- enough for full precision from z = 2 on
-
--- P(Z > z) for z >= 0, to nearly full relative precision: a power series near the centre, and Laplace's
--- continued fraction further out, where the series would cancel against 1/2.
-local function upper_tail(z)
-  local density = math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
-  if z >= 2 then
-    local fraction = z
-    for k = density > 0 and FRACTION_DEPTH or 0, 1, -1 do
-      fraction = z + k / fraction
-    end
-    return density / fraction
-  end
-  local sum, term, k = 0.0, z, 1
-  while sum + term ~= sum do
-    k = k + 2
-    sum, term = sum + term, term * z * z / k
-  end
-  return 0.5 - density * sum
-end
-
--- For each point, the probability that it is the nearest to a normal draw. Each cell is a difference of
--- tails on its own side of the mean, which keeps the digits of the far ones.
-local function cell_probabilities(points, mean, sd)
-  local probabilities, from, from_tail = {}, -math.huge, 0.0
-  for i, x in ipairs(points) do
-    local gap = i < #points and x / 2 + points[i + 1] / 2 - mean or math.huge
-    local to = gap == 0 and 0 or gap / sd
-    local to_tail = upper_tail(math.abs(to))
-    probabilities[i] = to <= 0 and to_tail - from_tail
-      or from >= 0 and from_tail - to_tail
-      or 1 - from_tail - to_tail
-    from, from_tail = to, to_tail
-  end
-  return probabilities
-end
-
-local function pair_up(points, probabilities)
-  local distribution = {}
-  for i, p in ipairs(probabilities) do
-    if p > 0 then
-      distribution[#distribution + 1] = { points[i], p }
-    end
-  end
-  return distribution
-end
 
 local function points_around(mean, radius, n)
   return (n == 1 or radius == 0) and { mean } or grid(mean - radius, mean + radius, n)
@@ -98,7 +53,7 @@ function gaussian.normal(mean, sd, points, width)
   local list = type(points) == "table" and read_points(points, width)
     or points_around(mean, read_width(width, "normal: width") * sd,
       expect.whole(points, "normal: the number of points", 1))
-  return pair_up(list, cell_probabilities(list, mean, sd))
+  return core.pair_up(list, core.normal_rows(list, { mean }, sd)[1])
 end
 
 -- Checks the arguments of either method; gives n, the mean and the long-run standard deviation.
@@ -115,13 +70,23 @@ local function read_process(name, n, rho, sd, options, known)
     expect.number(sd, name .. ": sd", 0) / math.sqrt((1 - rho) * (1 + rho))
 end
 
+-- The lists of `next` take ten times the matrix's memory, so each is made when it is first read.
 local function chain(points, matrix)
-  local following = setmetatable({}, {
-    __index = function(_, x) expect.refuse(x, "the index of `next`", "one of the chain's points") end,
-  })
-  for i, x in ipairs(points) do
-    following[x] = pair_up(points, matrix[i])
+  local row_of, following, metatable = {}, {}, {}
+  for i, x in ipairs(points) do row_of[x] = matrix[i] end
+  function metatable.__index(_, x)
+    if not row_of[x] then expect.refuse(x, "the index of `next`", "one of the chain's points") end
+    following[x] = core.pair_up(points, row_of[x])
+    return following[x]
   end
+  function metatable.__pairs()
+    local i = 0
+    return function()
+      i = i + 1
+      return points[i], points[i] and following[points[i]]
+    end
+  end
+  setmetatable(following, metatable)
   return { points = points, matrix = matrix, next = following }
 end
 
@@ -181,11 +146,9 @@ function gaussian.tauchen(n, rho, sd, options)
   options = options or {}
   local count, mean, spread = read_process("tauchen", n, rho, sd, options, { "mean", "width" })
   local points = points_around(mean, read_width(options.width, "tauchen: width") * spread, count)
-  local matrix = {}
-  for i, x in ipairs(points) do
-    matrix[i] = cell_probabilities(points, mean + rho * (x - mean), sd)
-  end
-  return chain(points, matrix)
+  local means = {}
+  for i, x in ipairs(points) do means[i] = mean + rho * (x - mean) end
+  return chain(points, core.normal_rows(points, means, sd))
 end
 
 return gaussian

@@ -1,0 +1,26 @@
+---@meta
+
+---@class bellman.core
+local core = {}
+
+---A law of counts between two ends, each with the probability that may be moved inwards from it.
+---@param law bellman.CountLaw
+---@param min integer
+---@param lower_tail number
+---@param max integer
+---@param upper_tail number
+---@return bellman.Distribution
+function core.count_law(law, min, lower_tail, max, upper_tail) end
+
+---For each mean, the chance that each of the rising points is the nearest to a normal draw.
+---@param points number[]
+---@param means number[]
+---@param sd number
+---@return number[][]
+function core.normal_rows(points, means, sd) end
+
+---The points whose chance is positive, each with its chance.
+---@param points number[]
+---@param chances number[]
+---@return bellman.Distribution
+function core.pair_up(points, chances) end
