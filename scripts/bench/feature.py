@@ -123,10 +123,15 @@ def least_time(work):
     return least, result
 
 
-def time_peer(peer, given):
-    """The seconds that the peer's quickest way takes, and a function that gives its answer."""
+def time_peer(peer, given, only=None):
+    """The seconds that the peer's quickest way takes, a function that gives its answer, and its place.
+
+    `only` is the place of the one way to try, if it is offered for this input.
+    """
     made = peer(given)
     ways, answer = made if isinstance(made, tuple) else (made, lambda result: result)
-    timings = map(least_time, ways if isinstance(ways, list) else [ways])
-    seconds, result = min(timings, key=lambda timing: timing[0])
-    return seconds, lambda: np.asarray(answer(result), float).ravel()
+    ways = dict(enumerate(ways if isinstance(ways, list) else [ways]))
+    timings = {place: least_time(ways[place]) for place in ([only] if only in ways else ways)}
+    quickest = min(timings, key=lambda place: timings[place][0])
+    seconds, result = timings[quickest]
+    return seconds, lambda: np.asarray(answer(result), float).ravel(), quickest

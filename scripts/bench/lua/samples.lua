@@ -48,4 +48,10 @@ function samples.with_rates(model, rate)
   return samples.rebuilt(model, { time = "continuous", discount_rate = rate }, function(a) return 1 + a end)
 end
 
+-- The model with the measure `spending`, which is half the action's number.
+function samples.with_spending(model)
+  local measures = { spending = function(_, a) return a / 2 end }
+  return samples.rebuilt(model, { discount = model.discount, measures = measures })
+end
+
 return samples

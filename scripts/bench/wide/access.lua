@@ -185,4 +185,36 @@ function rows.policies(given)
   }
 end
 
+function rows.equality(given)
+  local model = given.model()
+  local v, w = samples.values(model), samples.values(model)
+  return { work = function() return v == w and 1 or 0 end }
+end
+
+function rows.uniform(given)
+  local model = given.model()
+  return {
+    work = function() return model:uniform_policy() end,
+    answer = function(policy) return policy[given.size - 1][1][2] end,
+  }
+end
+
+function rows.index_mix(given)
+  local policy = given.model():uniform_policy()
+  local plain = bellman.totable(policy)
+  local function summing(mix_of)
+    return function()
+      local sum = 0
+      for s = 0, given.size - 1 do sum = sum + mix_of(s)[1][2] end
+      return sum
+    end
+  end
+  local function copied(s)
+    local mix = {}
+    for i, entry in ipairs(plain[s]) do mix[i] = { entry[1], entry[2] } end
+    return mix
+  end
+  return { work = summing(function(s) return policy[s] end), baseline = summing(copied) }
+end
+
 return rows

@@ -13,6 +13,7 @@ TABLE, COPY = "a plain Lua table", "a copy in plain Lua"
 
 lua_row("index_values", "`values[s]`", TABLE, SIZES, on=relay)
 lua_row("index_policy", "`policy[s]`", TABLE, SIZES, on=relay)
+lua_row("index_mix", "`policy[s]`, mixed", COPY, SIZES, on=relay)
 lua_row("index_q", "`q[s][a]`", TABLE, SIZES, on=relay)
 lua_row("index_records", "`values[record]`", "a Lua table with text keys", SIZES)
 lua_row("walk", "`pairs(values)`", TABLE, SIZES, on=relay)
@@ -36,3 +37,15 @@ def distance(given):
 @row("`policies`", "Python's `product`", (64, 2**15), job=lambda given: 2 ** int(np.log2(given.size)))
 def policies(given):
     return lambda: sum(1 for _ in product(range(2), repeat=int(np.log2(given.size))))
+
+
+@row("`==`", "NumPy", SIZES, on=relay)
+def equality(given):
+    v, w = plain.some_values(given.problem), plain.some_values(given.problem)
+    return lambda: np.array_equal(v, w)
+
+
+@row("`uniform_policy`", "NumPy", SIZES, on=relay)
+def uniform(given):
+    counts = np.diff(given.problem.first_pair)
+    return lambda: np.repeat(1 / counts, counts), lambda weights: weights[-1]

@@ -173,4 +173,18 @@ function rows.weights(given)
   }
 end
 
+function rows.with_discount(given)
+  local model = given.model()
+  return { work = function() return model:with { discount = 0.5 } end, answer = two_backups }
+end
+
+function rows.parallel(given)
+  local path = given.script:gsub("wide/building.lua$", "lua/parallel_walk.lua")
+  local function loading(parallel)
+    local params = { kind = "records", side = math.floor(given.size ^ 0.5), parallel = parallel }
+    return function() return bellman.load(path, params) end
+  end
+  return { work = loading(true), baseline = loading(false), answer = two_backups }
+end
+
 return rows

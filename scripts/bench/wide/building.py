@@ -1,5 +1,8 @@
 """Building a model in each form, and changing it."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from quantecon.markov import DiscreteDP
@@ -7,6 +10,7 @@ from scipy import sparse
 
 from families import fishery, relay
 from feature import lua_row, row
+from peers import QuantEcon
 
 SIZES, LISTED = (100, 20_000), (100, 8000)
 NUMBERED = {"baseline": "the callbacks alone (target 0.5)", "sizes": SIZES, "target": 1 / 2}
@@ -17,6 +21,7 @@ lua_row("rates", "`transition`, rates", agree=None, **NUMBERED)
 lua_row("afterstates", "`afterstate`", agree=None, **NUMBERED)
 lua_row("records", "`transition`, records", agree=None, **RECORDS)
 lua_row("explored", "records explored from `start`", agree=None, **RECORDS)
+lua_row("parallel", "`parallel = true`", "the same file on one core", (100, 10_000))
 lua_row("with_reward", "`with` a reward function", on=relay, agree=None, **NUMBERED)
 
 
@@ -68,3 +73,9 @@ def weights(given):
     state, action = np.indices((given.size, 4)).reshape(2, -1) + 1
     measures = np.array([state / 7, action * 1.0])
     return lambda: np.array([2, -3]) @ measures
+
+
+@row("`with` a discount", "QuantEcon", SIZES, on=relay, job=lambda _: 1)
+def with_discount(given):
+    problem = given.problem
+    return partial(QuantEcon.prepare, replace(problem, discount=0.5)), two_backups

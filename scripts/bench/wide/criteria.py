@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from quantecon.markov import backward_induction
 from scipy import optimize, sparse
 
 import checker
@@ -41,6 +42,31 @@ def reach(given):
 @row("`cost_to`, greatest", "Storm's best", SIZES, on=courier)
 def cost_to(given):
     return storm(given.problem, "cost_to", "max", 2)
+
+
+@row("`reach`, least", "Storm's best", (100, 5000), on=courier)
+def least_reach(given):
+    return storm(given.problem, "reach", "min", 1)
+
+
+@row("`evaluate`, total reward", "SciPy's best", SIZES, on=courier)
+def evaluate_total(given):
+    def work(solve):
+        (matrix, reward), size = plain.at_random(given.problem), given.size
+        return np.r_[solve(matrix[:size, :size], reward[:size], 1), 0, 0]
+
+    return [partial(work, solve) for solve in plain.linear_solvers(given.problem)]
+
+
+@row("`evaluate`, average reward", "SciPy", SIZES, on=relay)
+def evaluate_average(given):
+    def work():
+        matrix, reward = plain.at_random(given.problem)
+        while np.ptp(reward) > 2 * TOLERANCE:
+            reward = matrix @ reward
+        return (reward.min() + reward.max()) / 2
+
+    return work
 
 
 def relative_values(problem):
@@ -126,23 +152,35 @@ def soft_horizon(given):
     return work
 
 
+def visits_of(problem):
+    return sparse.csr_matrix((np.ones(problem.pairs), (problem.state, np.arange(problem.pairs))))
+
+
 def linear_programme(problem, spending, start):
-    visits = sparse.csr_matrix((np.ones(problem.pairs), (problem.state, np.arange(problem.pairs))))
-    flows = visits - problem.discount * problem.matrix.T
+    flows = visits_of(problem) - problem.discount * problem.matrix.T
     return -optimize.linprog(-problem.reward, [spending], [BUDGET], flows, start).fun
 
 
-def dual_search(problem, spending, setting):
-    """The least over prices of the value with the spending charged, each solve starting from the last."""
-    model, values = QuantEcon.prepare(replace(problem, reward=problem.reward.copy())), None
+def least_over_prices(problem, spending, value_of, budget):
+    """The least of the value with the spending charged. value_of(model) solves QuantEcon's model."""
+    model = QuantEcon.prepare(replace(problem, reward=problem.reward.copy()))
 
     def dual(price):
-        nonlocal values
         model.R[:] = problem.reward - price * spending
-        values = QuantEcon.solve(model, setting, values)
-        return values[0] + price * BUDGET
+        return value_of(model) + price * budget
 
     return optimize.minimize_scalar(dual, bounds=(0, 4), options={"xatol": 1e-6}).fun
+
+
+def dual_search(problem, spending, setting):
+    """Each solve starts from the last."""
+    values = None
+
+    def value_of(model):
+        nonlocal values
+        return (values := QuantEcon.solve(model, setting, values))[0]
+
+    return least_over_prices(problem, spending, value_of, BUDGET)
 
 
 @row("`constraint`", "the best of HiGHS and a search by QuantEcon", (100, 5000), on=relay)
@@ -151,3 +189,23 @@ def budget(given):
     ways = [partial(dual_search, problem, spending, setting) for setting in plain.settings(problem)]
     programme = partial(linear_programme, problem, spending, np.arange(given.size) == 0)
     return ways + [programme] * (given.size <= plain.MOST_FACTORED)
+
+
+@row("`constraint` with a `horizon`", "a search by QuantEcon", (100, 5000), on=relay)
+def budget_horizon(given):
+    def value_of(model):
+        return backward_induction(model, 20)[0][0, 0]
+
+    return partial(least_over_prices, given.problem, given.problem.action / 2, value_of, 5)
+
+
+@row("`constraint` on average reward", "HiGHS", (100, 700), on=relay)
+def budget_average(given):
+    problem = given.problem
+
+    def work():
+        flows = sparse.vstack([visits_of(problem) - problem.matrix.T, np.ones(problem.pairs)])
+        sums = np.arange(problem.states + 1) == problem.states
+        return -optimize.linprog(-problem.reward, [problem.action / 2], [0.3], flows, sums).fun
+
+    return work

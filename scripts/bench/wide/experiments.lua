@@ -29,4 +29,13 @@ function rows.compare(given)
   }
 end
 
+function rows.compare_sampled(given)
+  local model = given.model():with { start = 0 }
+  local policies = { turns = samples.policy(model) }
+  return {
+    work = function() return model:compare(policies, { episodes = given.size // 5 }) end,
+    answer = function(comparison) return { comparison[2].mean, comparison[2].standard_error } end,
+  }
+end
+
 return rows

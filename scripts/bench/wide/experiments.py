@@ -8,6 +8,7 @@ import plain
 from families import fishery, relay
 from feature import row, within
 from peers import QuantEcon
+from wide.sampling import alike, estimate, sampler
 
 SIZES, DISCOUNTS = (100, 5000), np.linspace(0.5, 0.97, 48)
 
@@ -65,3 +66,17 @@ def compare(given):
         return [(best - plain.by_krylov(*process, problem.discount)).max() for process in processes]
 
     return [partial(work, solve) for solve in plain.solvers(problem)]
+
+
+@row("`compare` with `episodes`", "the same, and QuantEcon's sampling", (100, 5000), on=relay, agree=alike)
+def compare_sampled(given):
+    problem, model = given.problem, QuantEcon.prepare(given.problem)
+    steps = int(np.ceil(np.log(1e-9) / np.log(problem.discount)))
+
+    def work(solve):
+        best, process = solve(), plain.following(problem, plain.some_policy(problem))
+        loss = best - plain.by_krylov(*process, problem.discount)
+        optimal = plain.following(problem, model.compute_greedy(best))
+        return loss, *(sampler(problem, *each, steps, given.size // 5)() for each in (optimal, process))
+
+    return [partial(work, solve) for solve in plain.solvers(problem)[:2]], lambda found: estimate(found[2])

@@ -2,20 +2,21 @@ local samples = require "samples"
 
 local rows = {}
 
-local function operator(name, with_policy)
+local function uniform(model)
+  return model:uniform_policy()
+end
+
+local function operator(name, policy_of)
   return function(given)
     local model = given.model()
-    local values, policy = samples.values(model), with_policy and samples.policy(model) or nil
+    local values, policy = samples.values(model), policy_of and policy_of(model)
     return { work = function() return model[name](model, values, policy) end }
   end
 end
 
-rows.backup, rows.policy_backup = operator "backup", operator("backup", true)
+rows.backup, rows.policy_backup = operator "backup", operator("backup", samples.policy)
+rows.mixed_backup = operator("backup", uniform)
 rows.q, rows.greedy = operator "q", operator "greedy"
-
-local function uniform(model)
-  return model:uniform_policy()
-end
 
 local function induction(policy_of)
   return function(given)
@@ -40,6 +41,12 @@ end
 
 rows.evaluate, rows.evaluate_mixed = evaluation(samples.policy), evaluation(uniform)
 rows.iterative, rows.direct = evaluation(samples.policy, "iterative"), evaluation(samples.policy, "direct")
+
+function rows.measure(given)
+  local model = samples.with_spending(given.model())
+  local policy = samples.policy(model)
+  return { work = function() return model:evaluate(policy, { measure = "spending" }) end }
+end
 
 function rows.best_actions(given)
   local result = given.model():solve()

@@ -1,5 +1,6 @@
 """The operators, and the evaluation of a policy."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,13 @@ def backup(given):
 def policy_backup(given):
     operator = QuantEcon.prepare(given.problem).T_sigma(plain.some_policy(given.problem))
     return partial(operator, plain.some_values(given.problem))
+
+
+@row("`backup` for a mix", "SciPy", SIZES, on=relay)
+def mixed_backup(given):
+    problem, values = given.problem, plain.some_values(given.problem)
+    weights = 1 / np.diff(problem.first_pair)[problem.state]
+    return lambda: np.add.reduceat(weights * problem.q(values), problem.first_pair[:-1])
 
 
 @row("`q`", "SciPy", SIZES, on=relay)
@@ -68,6 +76,12 @@ def evaluate_mixed(given):
     problem = given.problem
     solvers = plain.linear_solvers(problem, plain.by_sweeps)
     return evaluations(problem, solvers, partial(plain.at_random, problem))
+
+
+@row("`evaluate` of a measure", "SciPy's best", (100, 10_000), on=fishery)
+def measure(given):
+    problem = replace(given.problem, reward=given.problem.action / 2)
+    return evaluations(problem, plain.linear_solvers(problem, plain.by_sweeps), of_some_policy(problem))
 
 
 @row("`evaluate`, iterative", "SciPy sweeps", SIZES, on=fishery)

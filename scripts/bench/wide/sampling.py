@@ -18,10 +18,14 @@ def estimate(returns):
     return returns.mean(), returns.std() / np.sqrt(len(returns))
 
 
-def sampler(problem, matrix, reward):
-    """As many episodes as there are states."""
-    chain, discounts = MarkovChain(matrix), problem.discount ** np.arange(STEPS)
-    return lambda: reward[chain.simulate_indices(STEPS, 0, problem.states, random_state=1)] @ discounts
+def sampler(problem, matrix, reward, steps=STEPS, episodes=None):
+    """By default, as many episodes as there are states."""
+    chain, discounts, count = (
+        MarkovChain(matrix),
+        problem.discount ** np.arange(steps),
+        episodes or problem.states,
+    )
+    return lambda: reward[chain.simulate_indices(steps, 0, count, random_state=1)] @ discounts
 
 
 def simulating(given):

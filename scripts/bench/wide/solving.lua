@@ -17,8 +17,26 @@ rows.solve_fishery, rows.solve_relay, rows.solve_workshop = default, default, de
 rows.value_iteration = solving { method = "value_iteration" }
 rows.policy_iteration = solving { method = "policy_iteration" }
 rows.modified = solving { evaluation_sweeps = 20 }
+rows.in_place, rows.relative = solving { in_place = true }, solving { relative_tolerance = 1e-8 }
+rows.watched = solving { change = 1e-3, on_iteration = function() end }
 rows.trace = solving { sweeps = STEPS, trace = true }
 rows.horizon, rows.long_horizon = solving { horizon = STEPS }, solving { horizon = 2000 }
+
+function rows.warm(given)
+  local model = given.model()
+  local nearby = model:with { discount = 0.979 }:solve().values
+  return { work = function() return model:solve { values = nearby } end }
+end
+
+function rows.checkpoint(given)
+  local model, path = given.model(), given.stem .. ".checkpoint"
+  return {
+    work = function()
+      os.remove(path)
+      return model:solve { checkpoint = path }
+    end,
+  }
+end
 
 function rows.enumeration(given)
   local states = math.floor(math.log(given.size, 2))
@@ -53,6 +71,13 @@ function rows.evaluate_horizon(given)
   local model = given.model()
   local policy = samples.policy(model)
   return { work = function() return model:evaluate(policy, { horizon = STEPS }) end }
+end
+
+function rows.evaluate_plan(given)
+  local model = given.model()
+  local plan = model:solve { horizon = STEPS }
+  model:evaluate(plan)
+  return { work = function() return model:evaluate(plan) end }
 end
 
 function rows.reach_steps(given)

@@ -1,5 +1,7 @@
 """Discounted solves by each method, and finite horizons."""
 
+import os
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -9,7 +11,8 @@ from quantecon.markov import backward_induction
 import plain
 from families import courier, fishery, relay, workshop
 from feature import row
-from peers import QuantEcon, Setting
+from peers import MDPSolver, QuantEcon, Setting
+from problem import TOLERANCE
 
 SIZES, STEPS = (100, 20_000), 50
 
@@ -64,6 +67,54 @@ def modified(given):
 @row("`sweeps` with a `trace`", "QuantEcon", SIZES, on=relay)
 def trace(given):
     return induction(given.problem), lambda stages: stages[0][0]
+
+
+@row("`in_place`", "MDPSolver", (100, 5000), on=fishery)
+def in_place(given):
+    peer, zeros = MDPSolver.prepare(given.problem), [0.0] * given.size
+
+    def work():
+        peer.solve("vi", TOLERANCE, "gs", parallel=False, makeFinalCheck=False, initValueVector=zeros)
+
+    return work, lambda _: peer.getValueVector()
+
+
+@row("`change` with `on_iteration`", "a loop of QuantEcon's backups", (100, 5000), on=fishery)
+def watched(given):
+    model = QuantEcon.prepare(given.problem)
+
+    def work():
+        values, policy, change = np.zeros(given.size), np.empty(given.size, int), np.inf
+        while change > 1e-3:
+            values, last = model.bellman_operator(values, sigma=policy), values
+            change = np.abs(values - last).max()
+        return values
+
+    return work
+
+
+@row("a warm start from `values`", "QuantEcon's best", SIZES, on=relay)
+def warm(given):
+    problem = given.problem
+    nearby, model = plain.solvers(replace(problem, discount=0.979))[1](), QuantEcon.prepare(problem)
+    return [partial(QuantEcon.solve, model, setting, nearby) for setting in plain.settings(problem)]
+
+
+@row("`relative_tolerance`", "QuantEcon's best, to an absolute one", SIZES, on=fishery)
+def relative(given):
+    return plain.solvers(given.problem)
+
+
+@row("`checkpoint`", "QuantEcon's best, saved and flushed", SIZES, on=relay)
+def checkpoint(given):
+    def work(solve):
+        with given.file(".npy").open("wb") as file:
+            np.save(file, values := solve())
+            file.flush()
+            os.fsync(file)
+        return values
+
+    return [partial(work, solve) for solve in plain.solvers(given.problem)]
 
 
 @row("enumeration", "NumPy, all at once", (32, 1024), job=lambda given: 2 ** int(np.log2(given.size)))
@@ -122,6 +173,20 @@ def evaluate_horizon(given):
         (matrix, reward), values = plain.following(problem, policy), np.zeros(given.size)
         for _ in range(STEPS):
             values = reward + problem.discount * (matrix @ values)
+        return values
+
+    return work
+
+
+@row("`evaluate` of a plan", "QuantEcon", SIZES, on=fishery)
+def evaluate_plan(given):
+    model = QuantEcon.prepare(given.problem)
+    policies = backward_induction(model, STEPS)[1]
+
+    def work():
+        values = np.zeros(given.size)
+        for policy in policies[::-1]:
+            values = model.T_sigma(policy)(values)
         return values
 
     return work
