@@ -39,6 +39,11 @@ describe("the command", function()
     assert_prints(for_ever:solve { criterion = "average" }, "solve inventory --set capacity=9 --average")
     assert_prints(for_ever:solve { criterion = "average", constraint = budget },
       "solve inventory --set capacity=9 --average --budget lost=1")
+    assert_prints(shop:solve { relative_tolerance = 1e-3 },
+      "solve inventory --set capacity=9 --relative-tolerance 1e-3")
+    assert_prints(bellman.sweep { model = "admission", over = { servers = { 1, 2 } },
+      solve = { criterion = "average" } },
+      "sweep admission --over servers=1,2 --average")
     assert_refuses(1, "the budget cannot be met", "solve inventory --budget lost=-1")
     assert_refuses(2, "--budget needs measure=limit", "solve inventory --budget lost")
     assert_refuses(2, "--budget cannot go with --reach", "solve inventory --budget lost=1 --reach lost")
@@ -191,6 +196,11 @@ describe("the command", function()
     ["forest"] = "did you mean 'bellman solve forest'?",
     ["solve forest ages=5"] = "is given as --set ages=5",
     ["check inventory --order-cost 5"] = "is given as --set order_cost=VALUE",
+    ["solve forest --gamma 0.9"] = "here that is --discount",
+    ["sweep queue --over arrival=0.1:0.3"] = "would give 0.1 alone",
+    ["sweep queue --over capacity=10:5:30"] = "must get from 10 to 5",
+    ["sweep queue --over capacity=0:5:30"] = "write FROM:TO:STEP",
+    ["models forrest"] = 'did you mean "forest"?',
     ["--frobnicate"] = "unknown option '--frobnicate'",
     ["-e"] = "needs Lua code",
     ["solve"] = "missing argument 'MODEL'",
@@ -214,6 +224,7 @@ describe("the command", function()
 
   for line, message in pairs {
     ["solve forrest"] = 'did you mean "forest"?',
+    ["solve robot.prism"] = "have PRISM or Storm export",
     ["solve absent.lua"] = "absent.lua",
     ["solve forest --set age=4"] = 'did you mean "ages"?',
     ["simulate forest --start 9"] = "9",
@@ -222,6 +233,55 @@ describe("the command", function()
       assert_refuses(1, message, line)
     end)
   end
+
+  it("never writes over a file that it reads", function()
+    local function path(name) return directory .. "/" .. name end
+    bellman.load("forest"):save(path "moves.csv")
+    shell.write(path "pay.csv", "state,action,reward\n1,wait,1\n")
+    shell.run(("ln -s moves.csv %s"):format(path "link.csv"))
+    local moves, pay = shell.read(path "moves.csv"), shell.read(path "pay.csv")
+    for _, line in ipairs {
+      "solve @moves.csv -o @moves.csv", "solve @moves.csv -o @./link.csv", "solve @link.csv -o @moves.csv",
+      "solve @moves.csv --set rewards=@pay.csv -o @pay.csv", "convert @moves.csv @moves.csv",
+      "sweep @moves.csv --over objective=max,min -o @moves.csv", "solve @moves.csv --cluster -o @moves.csv",
+      "sweep @moves.csv --over rewards=@pay.csv -o @pay.csv",
+      "solve forest --checkpoint @new.csv -o @./new.csv",
+    } do
+      assert_refuses(2, "would write over", line:gsub("@", path "") .. " --discount 0.9")
+      assert.same({ moves, pay }, { shell.read(path "moves.csv"), shell.read(path "pay.csv") })
+    end
+    assert.equal(0, run("solve forest -o " .. path "again.csv").status)
+    assert.equal(0, run(("solve forest --warm-start @ -o @"):gsub("@", path "again.csv")).status)
+  end)
+
+  it("explains the usual slips with a model of one's own", function()
+    local path = model_file [[
+      local bellman = require "bellman"
+      return function(params)
+        local p = bellman.params(params, { fee = 5, taxed = true })
+        return bellman.mrp { discount = 0, transitions = { { 1, 1, 1, p.taxed and -p.fee or 0 } } }
+      end]]
+    assert_refuses(1, '--set gave `fee` the text "7,5"', "solve " .. path .. " --set fee=7,5")
+    for _, word in ipairs { "False", "no", "0" } do
+      assert_refuses(1, "`taxed` must be true or false", ("solve %s --set taxed=%s"):format(path, word))
+    end
+    assert_prints(bellman.load(path, { taxed = false }):solve(), "solve " .. path .. " --set taxed=false")
+    assert.matches('did you mean "mine.lua"?',
+      shell.run(("cd %s && %s solve mine"):format(directory, shell.bellman)).stderr, 1, true)
+    assert_refuses(1, "or run it as a script", "solve " .. model_file "local _ = 1")
+    assert_refuses(0, "try: bellman solve", model_file 'return require("bellman").load "forest"')
+  end)
+
+  it("points from a name in the wrong place, or from a textbook's, to the right one", function()
+    assert_refuses(1, 'did you mean "discount"?', "-e 'bellman.mdp { gamma = 0.9 }'")
+    assert_refuses(1, "model:solve { horizon", "-e 'bellman.mdp { horizon = 9 }'")
+    assert_refuses(1, "model:with { discount", [[-e 'bellman.load("forest"):solve { gamma = 0.9 }']])
+    assert_refuses(1, "first state is {column=1, row=1}", [[-e 'bellman.load("gridworld"):actions { 1, 1 }']])
+  end)
+
+  it("prints a bundled model's source, which serves as a file of one's own", function()
+    assert_prints(bellman.load("forest"):solve(), "solve " .. model_file(run("models forest").stdout))
+  end)
 
   it("has status 1 when its output meets a full disk", function()
     for _, line in ipairs { "solve forest", "models", "--help", "solve --help" } do

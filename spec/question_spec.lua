@@ -83,11 +83,21 @@ describe("bellman solve", function()
     assert.near(0, start_value("--min", "--reward", "tolls"), 1e-6)
   end)
 
+  it("keeps a checkpoint of such a question", function()
+    shell.run_bellman("solve", "gambler", "--cost-to", "not tosses", "--reward", "1", "--checkpoint",
+      path .. ".checkpoint")
+    assert.matches("^bellman solve", shell.read(path .. ".checkpoint"))
+  end)
+
   it("tells bad usage from a bad name", function()
     for _, case in ipairs {
       { 2, "goes with --reach", "--avoid", "wet" }, { 2, "--min", "--reach", "wet", "--min", "--max" },
       { 2, "--discount cannot", "--cost-to", "home", "--discount", "0.5" },
       { 2, "--reach", "--reach", "wet", "--cost-to", "home" },
+      { 2, "--warm-start cannot", "--reach", "wet", "--warm-start", "x.csv" },
+      { 2, "--steps limits", "--reach", "wet", "--horizon", "2" },
+      { 2, "not a property", "--reach", 'Pmax=? [F "wet"]' },
+      { 1, "relative", "--reach", "wet", "--relative-tolerance", "1e-30" },
       { 1, 'did you mean "tolls"', "--cost-to", "home", "--reward", "toll" },
       { 1, 'did you mean "home"', "--reach", "hom" },
     } do

@@ -39,6 +39,18 @@ local function edit_distance(a, b)
   return above[#b]
 end
 
+--- What textbooks and other solvers call some of Bellman's names.
+check.SYNONYMS = { gamma = "discount", beta = "discount", epsilon = "tolerance", theta = "tolerance" }
+
+--- Names that exist, but are often given in the wrong place.
+local ELSEWHERE = {
+  option = {
+    discount = "it belongs to the model, and model:with { discount = ... } changes it",
+    objective = "it belongs to the model, and model:with { objective = ... } changes it",
+  },
+  field = { horizon = "it is an option, as in model:solve { horizon = 10 }" },
+}
+
 --- The known name that `name` is most likely a slip for, if any is close.
 ---@param name any
 ---@param known string[]
@@ -49,7 +61,7 @@ function check.nearest(name, known)
   local best, least = nil, math.max(1, #name // 3) + 1
   for _, candidate in ipairs(known) do
     local lower = candidate:lower()
-    local distance = edit_distance(name, lower)
+    local distance = check.SYNONYMS[name] == candidate and 1 or edit_distance(name, lower)
     if math.min(#name, #lower) >= 3 and (lower:find(name, 1, true) or name:find(lower, 1, true)) then
       distance = math.min(distance, 1.5)
     end
@@ -64,7 +76,8 @@ end
 ---@param what string what such a name is, as in "option"
 function check.unknown(name, known, what)
   local nearest = check.nearest(name, known)
-  local advice = nearest and ("did you mean %s?"):format(core.quote(nearest))
+  local advice = ELSEWHERE[what] and ELSEWHERE[what][check.SYNONYMS[name] or name]
+    or nearest and ("did you mean %s?"):format(core.quote(nearest))
     or #known > 0 and "the known ones are " .. table.concat(known, ", ")
     or "there are none"
   check.fail("unknown %s %s; %s", what, core.quote(name), advice)

@@ -4,6 +4,15 @@ local core = require "bellman.core"
 
 local loader = {}
 
+local DENIALS = { ["false"] = true, no = true, off = true }
+
+--- Lua takes "False", "no" and 0 for true, so a switch that is given one would silently be on.
+local function check_switch(name, value, default)
+  if type(value) == "string" and DENIALS[value:lower()] or default and value == 0 then
+    check.fail("`%s` must be true or false, not %s", name, check.quote(value))
+  end
+end
+
 --- A model's parameters: those given, and the defaults for the rest. An unknown name is an error.
 ---@generic T: table
 ---@param given table?
@@ -17,6 +26,7 @@ function loader.params(given, defaults)
   check.fields(given, check.names(defaults), "parameter")
   local params = {}
   for name, default in pairs(defaults) do
+    if type(default) == "boolean" then check_switch(name, given[name], default) end
     if given[name] == nil then params[name] = default else params[name] = given[name] end
   end
   return params
@@ -33,7 +43,9 @@ function loader.is_script(source, params)
   if type(params) ~= "table" then check.fail("`params` must be a table, not %s", check.quote(params)) end
   if core.bundled_source(source) or source:lower():find "%.lua$" then return true end
   if not source:find "[./]" and not core.directory(".")[source] then
-    check.unknown(source, core.bundled_names(), "model")
+    local names = core.bundled_names()
+    if core.real_path(source .. ".lua") then names = { source .. ".lua" } end
+    check.unknown(source, names, "model")
   end
   return false
 end

@@ -28,12 +28,16 @@ end
 function model_file.run(source, params, stands_in)
   local function is_model(x) return core.is_model(x) or stands_in and stands_in(x) end
   local result = compile(source)()
-  if type(result) == "function" then
+  local describes = type(result) == "function"
+  if describes then
     result = result(params)
   elseif is_model(result) and next(params) ~= nil then
     check.fail("%s returns a model and not a function(params), so it takes no parameters", source)
   end
-  if not is_model(result) then
+  if result == nil and not describes then
+    check.fail("%s returns nothing: end it with `return model` or `return function(params) ... end`, "
+      .. "or run it as a script with: bellman %s", source, source)
+  elseif not is_model(result) then
     check.fail("%s must return a function(params) that gives a model, but it gave %s", source,
       check.quote(result))
   end

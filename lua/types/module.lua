@@ -10,6 +10,10 @@ function core.clock() end
 ---@return "portable"|"avx2"|"avx512" name the instruction set that the kernels use
 function core.kernel() end
 
+---@param path string
+---@return string? # absolute and with no link in it; nil if there is no such file
+function core.real_path(path) end
+
 ---Gives this thread the "C" locale until the value is closed: `local _ <close> = core.plain_locale()`.
 ---@return any outer nil where that is the locale already
 function core.plain_locale() end

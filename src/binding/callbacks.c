@@ -167,8 +167,16 @@ double ask_amount(lua_State *L, const Build *build, int slot) {
 void call_with_to(lua_State *L, Build *build, int arguments) {
   lua_pushvalue(L, SLOT_TO);
   build->receiving = true;
-  lua_call(L, arguments + 1, 0);
+  lua_call(L, arguments + 1, 1);
   build->receiving = false;
+  /* In continuous time this slip would pass for a state that is never left. */
+  if (build->draft.count == 0 && lua_toboolean(L, -1)) {
+    Error error;
+    fail_at(&error, build_site(build),
+            "the function returned %s, but must call `to` with each outcome", push_quoted(L, -1));
+    raise_error(L, "%s", error.message);
+  }
+  lua_pop(L, 1);
 }
 
 void read_start(lua_State *L, Build *build) {

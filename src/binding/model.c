@@ -41,7 +41,8 @@ const Model *check_model(lua_State *L, int index) {
 int32_t check_state(lua_State *L, const Model *model, int index) {
   int32_t state = find_label(L, model->names->states, index);
   if (state < 0)
-    raise_error(L, "unknown state %s", push_quoted(L, index));
+    raise_error(L, "unknown state %s; the model's first state is %s", push_quoted(L, index),
+                labels_text(model->names->states, 0).text);
   return state;
 }
 

@@ -68,9 +68,18 @@ static int core_executable(lua_State *L) {
   return 1;
 }
 
+static int core_real_path(lua_State *L) {
+  char path[PATH_MAX];
+  lua_pushstring(L, realpath(luaL_checkstring(L, 1), path));
+  return 1;
+}
+
 __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"clock", core_clock}, {"kernel", core_kernel}, {"executable", core_executable}, {0}};
+  static const luaL_Reg functions[] = {{"clock", core_clock},
+                                       {"kernel", core_kernel},
+                                       {"executable", core_executable},
+                                       {"real_path", core_real_path},
+                                       {0}};
   luaL_newlib(L, functions);
   open_errors(L);
   open_locale(L);

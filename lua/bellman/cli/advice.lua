@@ -24,7 +24,9 @@ end
 function advice.on_parameters(message, words)
   local unknown = message:match "^unknown option '%-%-([%w_-]+)'$"
   if unknown then
-    return ("%s; a parameter of the model is given as --set %s=VALUE"):format(message, unknown:gsub("-", "_"))
+    local meant = check.SYNONYMS[unknown]
+    return ("%s; %sa parameter of the model is given as --set %s=VALUE"):format(message,
+      meant and ("here that is --%s, and "):format(meant) or "", (unknown:gsub("-", "_")))
   end
   for i, word in ipairs(message == "too many arguments" and words or {}) do
     if word:find "^[%a_][%w_]*=" and not (words[i - 1] or ""):find "^%-%-[^=]*$" then
@@ -32,6 +34,21 @@ function advice.on_parameters(message, words)
     end
   end
   return message
+end
+
+---Lua's own error for arithmetic on text does not say where the text came from.
+---@param problem string
+---@param settings { name: string, value: any }[] those of --set
+---@return string problem
+function advice.on_text(problem, settings)
+  if not (problem:find "attempt to [^\n]*string" or problem:find "got string") then return problem end
+  for _, setting in ipairs(settings) do
+    if type(setting.value) == "string" then
+      problem = ("%s\n--set gave `%s` the text %s, which is not a number"):format(problem, setting.name,
+        check.quote(setting.value))
+    end
+  end
+  return problem
 end
 
 return advice

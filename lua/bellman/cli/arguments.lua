@@ -108,8 +108,8 @@ local function budget(text)
 end
 
 local SOLVE_OPTIONS = {
-  "method", "tolerance", "horizon", "criterion", "temperature", "constraint", "threads", "time_limit",
-  "max_iterations",
+  "method", "tolerance", "relative_tolerance", "horizon", "criterion", "temperature", "constraint", "threads",
+  "time_limit", "max_iterations",
 }
 
 ---@param parser table
@@ -117,6 +117,7 @@ function arguments.declare_solve(parser)
   parser:option("--method", ("One of %s."):format(table.concat(options.solve.methods, ", ")))
     :argname "METHOD"
   arguments.number(parser, "--tolerance T", "The largest error allowed in any value.")
+  arguments.number(parser, "--relative-tolerance R", "Instead, the largest error as a share of each value.")
   arguments.number(parser, "--horizon N", "End after this many steps.")
   arguments.number(parser, "--temperature T", "Solve the soft problem, whose policy is stochastic.")
   parser:option("--budget", "Keep the expected total of a measure within a limit.")

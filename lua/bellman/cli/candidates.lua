@@ -11,8 +11,8 @@ local commands = require "bellman.cli.commands"
 ---@return bellman.cli.Offer
 local function values_of(entry)
   local kind = entry and (entry.placeholder or ""):match "^%u+"
-  if kind == "MODEL" then
-    return { words = require("bellman.core").bundled_names(), files = true }
+  if kind == "MODEL" or kind == "BUNDLED" then
+    return { words = require("bellman.core").bundled_names(), files = kind == "MODEL" }
   elseif kind == "METHOD" then
     return { words = require("bellman.options").solve.methods }
   end

@@ -1,4 +1,6 @@
 -- bellman editor: settings for lua-language-server, whose library is the annotated source with its stubs.
+local core = require "bellman.core"
+
 local SETTINGS = [[
 {
   "runtime.version": "Lua 5.4",
@@ -7,22 +9,12 @@ local SETTINGS = [[
 }
 ]]
 
-local function real_path(word)
-  local pipe <close> = assert(io.popen("realpath -- " .. word))
-  return pipe:read("a"):sub(1, -2)
-end
-
-local function exists(path)
-  local file <close> = io.open(path)
-  return file ~= nil
-end
-
 ---Beside this program, as it is installed or built, or else where a stock Lua would look.
 ---@return string directory
 local function find_library()
-  local prefix = real_path("/proc/$PPID/exe"):match "(.*)/.*/"
+  local prefix = assert(core.executable()):match "(.*)/.*/"
   for _, directory in ipairs { prefix .. "/share/lua/5.4", prefix:gsub("[^/]*$", "", 1) .. "lua" } do
-    if exists(directory .. "/bellman/init.lua") then return directory end
+    if core.real_path(directory .. "/bellman/init.lua") then return directory end
   end
   local found = package.searchpath("bellman.init", package.path)
   if found then return found:match "(.*)/bellman/" end

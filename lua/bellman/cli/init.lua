@@ -13,11 +13,16 @@ local function run_command(command, words)
     end
     return report.bad_usage(given, name)
   end
-  local prepared, work = pcall(module.prepare, given, words)
+  local prepared, work = pcall(function()
+    require("bellman.cli.outputs").check(given)
+    return module.prepare(given, words)
+  end)
   if not prepared then
     return report.bad_usage(tostring(work), name)
   end
-  return work()
+  return report.attempt(work, function(problem)
+    return require("bellman.cli.advice").on_text(problem, given.set or {})
+  end)
 end
 
 local function dispatch(argv)
@@ -41,5 +46,5 @@ end
 ---@param argv string[] with the program's name at 0
 ---@return integer status
 return function(argv)
-  return report.attempt(dispatch, argv)
+  return report.attempt(function() return dispatch(argv) end)
 end

@@ -1,4 +1,5 @@
--- bellman models
+-- bellman models [NAME]
+local check = require "bellman.check"
 local core = require "bellman.core"
 
 local function list()
@@ -12,8 +13,16 @@ local function list()
   end
 end
 
+local function declare(parser)
+  parser:argument("BUNDLED", "Print this model's source, with its parameters, to read or to copy."):args("?")
+    :target "name"
+end
+
+local function prepare(given)
+  if not given.name then return list end
+  local source = core.bundled_source(given.name) or check.unknown(given.name, core.bundled_names(), "model")
+  return function() io.stdout:write(source) end
+end
+
 ---@type bellman.cli.Command
-return {
-  declare = function() end,
-  prepare = function() return list end,
-}
+return { declare = declare, prepare = prepare }

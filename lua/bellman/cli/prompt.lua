@@ -56,7 +56,7 @@ return function()
     terminal.catch_interrupt()
     local uninterrupted, chunk = pcall(read_entry)
     if uninterrupted and chunk then
-      report.attempt(evaluate, chunk)
+      report.attempt(function() evaluate(chunk) end)
     else
       print()
     end

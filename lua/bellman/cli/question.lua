@@ -25,10 +25,14 @@ local function check_usage(given)
     if given[option] and not given.reach then check.fail("--%s goes with --reach", option) end
   end
   if given.reach and given.reward then check.fail "--reach is a probability, and so takes no --reward" end
-  for _, option in ipairs { "average", "budget", "discount", "horizon", "temperature", "checkpoint" } do
+  for _, option in ipairs { "average", "budget", "discount", "horizon", "temperature", "warm_start" } do
     if given[option] and (given.reach or given.cost_to) then
-      check.fail("--%s cannot go with %s", option, given.reach and "--reach" or "--cost-to")
+      check.fail("--%s cannot go with %s%s", option:gsub("_", "-"), given.reach and "--reach" or "--cost-to",
+        option == "horizon" and given.reach and "; --steps limits its steps" or "")
     end
+  end
+  if (given.reach or given.cost_to or ""):find "=%s*%?%s*%[" then
+    check.fail 'give labels and not a property: Pmin=? [ !"b" U "a" ] is --reach a --avoid b --min'
   end
 end
 
@@ -52,7 +56,8 @@ function question.prepare(given, options)
     options = {
       target = given.reach or given.cost_to, avoid = given.avoid, objective = objective,
       steps = arguments.options(given, { "steps" }).steps, method = given.method,
-      tolerance = options.tolerance, threads = options.threads,
+      tolerance = options.tolerance, relative_tolerance = options.relative_tolerance,
+      threads = options.threads, checkpoint = options.checkpoint,
       time_limit = options.time_limit, max_iterations = options.max_iterations,
     }
   end

@@ -31,16 +31,17 @@ local function describe(problem)
 end
 
 ---Calls the function, and shows any error that it raises.
----@param action fun(...): integer?
+---@param action fun(): integer?
+---@param advise (fun(message: string): string)? may add to the error's message
 ---@return integer status what the function returned, or else whether it succeeded
-function report.attempt(action, ...)
-  local succeeded, outcome = xpcall(action, describe, ...)
+function report.attempt(action, advise)
+  local succeeded, outcome = xpcall(action, describe)
   if succeeded then
     return outcome or report.DONE
   end
   local ranks = package.loaded["bellman.cluster.ranks"] -- one of them speaks for all
   if not (ranks and ranks.echo and tostring(outcome):find(ranks.echo, 1, true)) then
-    report.say(tostring(outcome))
+    report.say((advise or tostring)(tostring(outcome)))
   end
   return report.FAILED
 end

@@ -51,8 +51,11 @@ local function run_script(path, ...)
     problem = ("%s\n%s is not a Lua script; %s"):format(problem, path, advice)
   end
   local returned = compiled(chunk, problem)(...)
-  if type(returned) == "function" and path ~= "-" then
+  if path == "-" then return end
+  if type(returned) == "function" then
     report.say(("%s only returns a function; %s"):format(path, advice))
+  elseif type(returned) == "userdata" and require("bellman.core").is_model(returned) then
+    report.say(("%s returns a model; to solve it, try: bellman solve %s"):format(path, path))
   end
 end
 
@@ -86,7 +89,7 @@ return function(argv)
   if plan.prompt or #plan.chunks > 0 then
     rawset(_G, "bellman", require "bellman")
   end
-  local status = report.attempt(run_code, plan, script, argv)
+  local status = report.attempt(function() run_code(plan, script, argv) end)
   if plan.prompt then
     return require "bellman.cli.prompt"()
   end

@@ -16,6 +16,9 @@ local function steps(text)
   if not (count >= 0 and count < MOST_STEPS) then
     return nil, ("%s must get from %s to %s in fewer than %d steps"):format(text, from, to, MOST_STEPS)
   end
+  if count < 1 and from ~= to then
+    return nil, ("%s would give %s alone, as its step is %s: write FROM:TO:STEP"):format(text, from, step)
+  end
   local size = math.max(math.abs(from), math.abs(to))
   for i = 0, math.floor(count) do
     local x = from + i * step
@@ -56,6 +59,7 @@ local function declare(parser)
     :argname("STATE"):count("*"):convert(arguments.value)
   parser:option("--measure", "Add the total of this measure; may be repeated."):argname("NAME"):count "*"
   arguments.declare_solve(parser)
+  parser:flag("--average", "Find the best long-run average; a discounted model needs --discount 1 too.")
   parser:option("--checkpoint", "Note finished points here, and resume from it."):argname "FILE"
   parser:option("-o --output", "Also save the table."):argname "FILE.csv"
 end
@@ -73,6 +77,7 @@ local function status_of(sweep)
 end
 
 local function prepare(given)
+  given.criterion = given.average and "average" or nil
   local params, solve = arguments.params(given), arguments.solve_options(given)
   params.discount = given.discount or params.discount
   require("bellman.sweep.points").axes(given.over)

@@ -9,7 +9,11 @@ local ENDINGS = {
 }
 
 local SPREADSHEET = "it is a spreadsheet; save the sheet as CSV"
+local PROGRAM = "it is a program, and not a list of transitions; have PRISM or Storm export its model, "
+  .. "as in: prism FILE -exportmodel model.all"
 local REFUSED = {
+  prism = PROGRAM, nm = PROGRAM, pm = PROGRAM, sm = PROGRAM,
+  jani = "it is a JANI program, and not a list of transitions; have Storm export its model as .drn",
   xlsx = SPREADSHEET, xls = SPREADSHEET, ods = SPREADSHEET, numbers = SPREADSHEET,
   arr = "it is an Arrow table; save it as CSV", parquet = "it is a Parquet table; save it as CSV",
 }

@@ -1,0 +1,46 @@
+-- Keeps a command from writing over a file that it reads, or from writing two things to one file.
+local check = require "bellman.check"
+local core = require "bellman.core"
+
+local outputs = {}
+
+local WRITTEN = {
+  { "checkpoint", "--checkpoint" }, { "output", "--output" },
+  { "report", "--report" }, { "target", "OUTPUT" },
+}
+
+---One name for a file, however its path is spelt, and whether or not it exists yet.
+local function identity(path)
+  local folder, name = path:match "^(.-)([^/]*)$"
+  return core.real_path(path) or (core.real_path(folder .. ".") or folder) .. "/" .. name
+end
+
+---A parameter may name a file, or a list of them.
+local function note_files(value, role, roles)
+  if type(value) == "table" then
+    for _, item in pairs(value) do note_files(item, role, roles) end
+  elseif type(value) == "string" and core.real_path(value) then
+    roles[identity(value)] = role
+  end
+end
+
+---@param given table as parsed for any command
+function outputs.check(given)
+  local roles = {}
+  for _, setting in ipairs(given.set or {}) do note_files(setting.value, "--set " .. setting.name, roles) end
+  for _, axis in ipairs(given.over or {}) do note_files(axis[2], "--over " .. axis[1], roles) end
+  note_files(given.model, "the model", roles)
+  for _, written in ipairs(WRITTEN) do
+    local path, role = given[written[1]], written[2]
+    if path then
+      local file = identity(path)
+      if roles[file] then
+        check.fail("%s would write over %s, which is the file of %s; choose another name", role, path,
+          roles[file])
+      end
+      roles[file] = role
+    end
+  end
+end
+
+return outputs
