@@ -98,11 +98,46 @@ describe("a table of transitions", function()
         ({ "1", "1", "10", "1e2" })[math.random(4)])
     end
     local stores = {}
-    for i, joint in ipairs { "\n", "\n " } do
+    for i, joint in ipairs { "\n", " \n" } do
       load(HEAD .. table.concat(rows, joint), { normalize = true }):save(put({}, "names.npz"))
       stores[i] = shell.read(put({}, "names.npz"))
     end
     assert.is_true(stores[1] == stores[2])
+  end)
+
+  it("reads plain rows of any dialect as it does rows that end in a blank", function()
+    math.randomseed(3)
+    local function any(list) return list[math.random(#list)] end
+    local names = { "1", "01", "-1", "1.0", '"1"', "a", '"a"', '" a"', "'=a", "#a", '"a;b, c"', '"a""b"',
+      'a"b', '"{x=1, y=""z""}"', "a_long_name", "a_long_name2", "0.3", "0.30000000000000004", "1234567890" }
+    local amounts = { "1", "2", "0.5", "1.234", "12.345", "0.125", "1.2e1", "1.", "1234.567", "1.000" }
+    local slips = { "", '" "', "1,5", "1.5", "-1", "1e999", '"a\nb"', '"a"b', "\t1", '\t"1,1"', "50%", "x" }
+    local loaded = 0
+    for _ = 1, 300 do
+      local delimiter, mark, quote = any { ",", ", ", ";", "\t", " " }, any { ".", "," }, any { "", '"' }
+      if mark == "," and delimiter:find "," then quote = '"' end
+      local kinds = math.random(2, #amounts)
+      local function amount() return quote .. amounts[math.random(kinds)]:gsub("%.", mark) .. quote end
+      local rows = { table.concat({ "state", "action", "next", any { "probability", "count" }, "note", "done",
+        "idoutcome", "measure:m", "reward" }, delimiter) }
+      for i = 1, 60 do
+        local cells = { names[i % #names + 1], any { "go", '"go"', "2" }, any(names), amount(), any(names),
+          any { "False", "False", '"no"', "True" }, i % 29 == 0 and "1" or "0", amount(), amount() }
+        if i > 55 then cells[1], cells[2], cells[4] = "a", "go", i == 56 and "1" or "0" end
+        if math.random(150) == 1 then cells[math.random(8)] = any(slips) end
+        rows[i + 1] = table.concat(cells, delimiter)
+      end
+      local params = { normalize = true, terminal = true, outcome = 0, decimal = any { mark, false } or nil }
+      local function outcome(joint)
+        local ok, model = pcall(load, table.concat(rows, joint) .. joint, params)
+        if not ok then return model:match "%.csv: (.*)" end
+        loaded = loaded + 1
+        model:save(put({}, "dialect.npz"))
+        return shell.read(put({}, "dialect.npz"))
+      end
+      assert.is_true(assert(outcome "\n") == outcome " \n", table.concat(rows, "\n"))
+    end
+    assert.is_true(loaded > 200)
   end)
 
   it("takes columns by heading or position, with no headings too", function()

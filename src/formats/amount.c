@@ -1,9 +1,5 @@
 #include "formats/amount.h"
 
-#include <math.h>
-
-#include "formats/number.h"
-
 enum { LONGEST_AMOUNT = 400 };
 
 static const char MARKS[] = ".,", DIGITS[] = "0123456789";
@@ -132,9 +128,8 @@ __attribute__((noinline)) static Status read_typed(const Reading *r, double *amo
 Status read_amount(Notation *notation, const Records *records, int column, bool small,
                    double *amount, Error *error) {
   Cell cell = records->cells[column];
-  const char *end = cell.text + cell.length;
-  if (read_decimal(cell.text, end, amount) == end && isfinite(*amount) &&
-      tells_nothing(notation, cell))
+  if (read_plain_amount(notation, notation_mark(notation), small, cell, amount) ==
+      cell.text + cell.length)
     return STATUS_OK;
   return read_typed(&(Reading){notation, records, column, small}, amount, error);
 }

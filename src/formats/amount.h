@@ -4,6 +4,9 @@
  * and at the end the file's other numbers say whether that was right. */
 #pragma once
 
+#include <math.h>
+
+#include "formats/number.h"
 #include "formats/records.h"
 
 typedef struct {
@@ -21,15 +24,33 @@ typedef struct {
   Doubt doubts[2];
 } Notation;
 
-/* Whether a plain decimal has nothing to add to what is known of the notation. */
-static inline bool tells_nothing(const Notation *notation, Cell cell) {
-  if (notation->decimal == '.')
-    return true;
-  if (!notation->seen[POINT])
-    return !memchr(cell.text, '.', cell.length);
-  size_t sign = (*cell.text == '-') | (*cell.text == '+');
-  return notation->doubts[POINT].line > 0 || cell.length - sign - 5 > 2 ||
-         cell.text[cell.length - 4] != '.' || cell.text[sign] == '0';
+/* The decimal mark that the next number is likely to have. */
+static inline char notation_mark(const Notation *notation) {
+  if (notation->decimal)
+    return notation->decimal;
+  return notation->seen[COMMA] || notation->doubts[COMMA].line > 0 ? ',' : '.';
+}
+
+/* Whether a bare decimal is like 1,234. */
+static inline bool may_be_thousands(Cell cell, char mark) {
+  const char *first = cell.text + ((*cell.text == '-') | (*cell.text == '+'));
+  const char *end = cell.text + cell.length;
+  return (size_t)(end - first) - 5 <= 2 && end[-4] == mark && *first != '0' &&
+         (end[-3] | 32) != 'e' && (end[-2] | 32) != 'e';
+}
+
+/* Reads the finite, bare decimal that starts the text, and gives where it stops. NULL if there is
+ * none, or if it would add to what is known of the notation. */
+static inline const char *read_plain_amount(const Notation *notation, char mark, bool small,
+                                            Cell text, double *amount) {
+  const char *stop = read_marked_decimal(text.text, text.text + text.length, mark, amount);
+  if (!stop || !isfinite(*amount))
+    return NULL;
+  text.length = (size_t)(stop - text.text);
+  bool is_known = notation->decimal                        ? notation->decimal == mark
+                  : !small && may_be_thousands(text, mark) ? notation->doubts[mark == ','].line > 0
+                                                           : notation->seen[mark == ','];
+  return is_known || !memchr(text.text, mark, text.length) ? stop : NULL;
 }
 
 /* Reads a cell of the current row; infinite for "inf". One that is `small` has no thousands. */

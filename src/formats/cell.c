@@ -29,6 +29,13 @@ bool cell_is(Cell cell, const char *word) {
   return cell.length == strlen(word) && strncasecmp(cell.text, word, cell.length) == 0;
 }
 
+bool cell_to_flag(Cell cell, bool *flag) {
+  *flag =
+      cell_is(cell, "true") || cell_is(cell, "1") || cell_is(cell, "1.0") || cell_is(cell, "yes");
+  return *flag || cell_is(cell, "false") || cell_is(cell, "0") || cell_is(cell, "0.0") ||
+         cell_is(cell, "no") || cell_is(cell, "");
+}
+
 Text cell_text(Cell cell) {
   KeyBuffer buffer;
   key_clear(&buffer);

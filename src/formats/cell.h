@@ -18,6 +18,9 @@ Cell cell_trimmed(Cell cell);
 /* Whether it is this word, in any letter case. */
 bool cell_is(Cell cell, const char *word);
 
+/* Reads true, yes or 1, and false, no, 0 or nothing. False for anything else. */
+bool cell_to_flag(Cell cell, bool *flag);
+
 /* In quotes, for a message. */
 Text cell_text(Cell cell);
 

@@ -1,5 +1,7 @@
 #include "formats/csv_rows.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "formats/csv_plain.h"
 #include "formats/number.h"
@@ -183,11 +185,9 @@ static Status read_outcome(Reader *r, bool *wanted, Error *error) {
 static Status read_done(Reader *r, Error *error) {
   int column = r->headings.column[COLUMN_DONE];
   Cell cell = r->records.cells[column];
-  if (cell_is(cell, "true") || cell_is(cell, "1") || cell_is(cell, "1.0") || cell_is(cell, "yes"))
-    return table_end_episode(&r->sheet->table) ? STATUS_OK : fail_no_memory(error);
-  if (cell_is(cell, "false") || cell_is(cell, "0") || cell_is(cell, "0.0") || cell_is(cell, "no") ||
-      cell_is(cell, ""))
-    return STATUS_OK;
+  bool ends = false;
+  if (cell_to_flag(cell, &ends))
+    return !ends || table_end_episode(&r->sheet->table) ? STATUS_OK : fail_no_memory(error);
   return fail_in_row(error, &r->records, column,
                      "%s is neither true nor false; if the column does not say where episodes end, "
                      "give columns = { done = false }",
@@ -279,33 +279,35 @@ static inline bool is_remark(const Reader *r) {
          (row->count < r->needed || is_empty(r, column));
 }
 
-static void plan_plain_rows(Reader *r) {
-  const int *column = r->headings.column;
-  if (r->of_rewards || r->sheet->has_rules || r->sheet->table.entries.measure_count > 0 ||
-      column[COLUMN_OUTCOME] >= 0 || column[COLUMN_DONE] >= 0 || r->records.delimiter == ' ' ||
-      r->headings.count > MOST_PLAIN_COLUMNS)
-    return;
-  r->plain = (PlainRows){r->headings.count, .notation = &r->notation,
-                         .threads = host_threads(&r->options->host, r->work)};
-  memset(r->plain.role, COLUMN_ROLES, sizeof r->plain.role);
-  const int columns[] = {column[COLUMN_STATE], column[COLUMN_ACTION], column[COLUMN_NEXT],
-                         r->weight, r->payment};
-  const Role roles[] = {COLUMN_STATE, COLUMN_ACTION, COLUMN_NEXT,
-                        r->sheet->counted ? COLUMN_COUNT : COLUMN_PROBABILITY, COLUMN_REWARD};
-  for (int i = 0; i < 5; i++) {
-    if (columns[i] >= 0 && r->plain.role[columns[i]] != COLUMN_ROLES)
-      r->plain.count = 0; /* one column was chosen twice */
-    if (columns[i] >= 0)
-      r->plain.role[columns[i]] = roles[i];
-  }
+static void assign_role(PlainRows *plain, int column, int role) {
+  if (column >= 0 && plain->role[column] != PLAIN_SKIPPED)
+    plain->count = 0; /* one column was chosen twice */
+  if (column >= 0)
+    plain->role[column] = (uint8_t)role;
 }
 
-/* Each try may waste a buffer's work, so the tries grow rarer. */
+static void plan_plain_rows(Reader *r) {
+  if (r->of_rewards || r->sheet->has_rules || r->headings.count > MOST_PLAIN_COLUMNS)
+    return;
+  r->plain = (PlainRows){r->headings.count, .notation = &r->notation, &r->outcome,
+                         host_threads(&r->options->host, r->work)};
+  memset(r->plain.role, PLAIN_SKIPPED, sizeof r->plain.role);
+  const Role roles[] = {COLUMN_STATE, COLUMN_ACTION, COLUMN_NEXT, COLUMN_DONE, COLUMN_OUTCOME};
+  for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
+    assign_role(&r->plain, r->headings.column[roles[i]], roles[i]);
+  assign_role(&r->plain, r->weight, r->sheet->counted ? COLUMN_COUNT : COLUMN_PROBABILITY);
+  assign_role(&r->plain, r->payment, COLUMN_REWARD);
+  for (int32_t i = 0; i < r->sheet->table.entries.measure_count; i++)
+    assign_role(&r->plain, r->measured[i], PLAIN_FIRST_MEASURE + i);
+}
+
+/* Tries that add few rows are not worth their cost, so they grow rarer. */
 static inline Status try_plain_rows(Reader *r, Error *error) {
-  if (r->plain.count == 0 || r->records.line < r->plain_from)
+  int64_t first = r->records.next_line;
+  if (r->plain.count == 0 || first < r->plain_from)
     return STATUS_OK;
   TRY(plain_rows_read(&r->plain, &r->records, &r->sheet->table, error));
-  r->plain_wait = r->plain_wait < 1 << 18 ? 4 * r->plain_wait + 4 : r->plain_wait;
+  r->plain_wait = r->records.next_line - first >= 16 ? 0 : MIN(2 * r->plain_wait + 1, 1 << 10);
   r->plain_from = r->records.next_line + r->plain_wait;
   return STATUS_OK;
 }
@@ -357,6 +359,7 @@ Status sheet_read(const CsvFile *file, const CsvOptions *options, Sheet *sheet, 
     status = read_file(&r, &again, error);
     notation = r.notation;
     records_close(&r.records);
+    spellings_release(&r.plain.spellings);
     memory_free(r.strange);
   }
   return status;

@@ -67,11 +67,12 @@ static inline bool compose(uint64_t digits, int64_t power, double *number) {
 }
 
 __attribute__((noinline, cold)) static const char *read_slowly(const char *text, const char *end,
-                                                               double *number) {
+                                                               char mark, double *number) {
   char copy[LONGEST];
   if (end - text >= LONGEST)
     return NULL;
-  memcpy(copy, text, (size_t)(end - text));
+  for (ptrdiff_t i = 0; i < end - text; i++)
+    copy[i] = (char)(text[i] == mark ? '.' : text[i]);
   copy[end - text] = '\0';
   *number = strtod_l(copy, NULL, plain_locale());
   return end;
@@ -88,23 +89,24 @@ static inline const char *take_exponent(const char *at, const char *end, int64_t
 }
 
 /* Those of 0.000123, as far as one word shows, and without a branch that could be missed. */
-static inline int leading_zeros(const char *text, const char *end) {
+static inline int leading_zeros(const char *text, const char *end, char mark) {
   uint64_t word = 0;
   if (end - text < 8)
     return 0;
   memcpy(&word, text, sizeof word);
-  int same = __builtin_ctzll((le64toh(word) ^ 0x3030303030302E30) | (uint64_t)1 << 63) / 8;
+  uint64_t zeros = 0x3030303030300030 | (uint64_t)mark << 8;
+  int same = __builtin_ctzll((le64toh(word) ^ zeros) | (uint64_t)1 << 63) / 8;
   return same - (same > 1);
 }
 
-const char *read_decimal(const char *text, const char *end, double *number) {
+const char *read_marked_decimal(const char *text, const char *end, char mark, double *number) {
   const char *first = text + (text < end ? (*text == '-') | (*text == '+') : 0);
   uint64_t digits = 0;
-  const char *at = end - first > 1 && *first == '0' && first[1] == '.'
+  const char *at = end - first > 1 && *first == '0' && first[1] == mark
                        ? first + 1
                        : take_digits(first, end, &digits);
   int64_t count = at - first, power = 0;
-  if (at < end && *at == '.') {
+  if (at < end && *at == mark) {
     const char *fraction = at + 1;
     at = take_digits(fraction, end, &digits);
     power = fraction - at;
@@ -113,8 +115,8 @@ const char *read_decimal(const char *text, const char *end, double *number) {
   if (count == 0)
     return NULL;
   at = take_exponent(at, end, &power);
-  if (count - leading_zeros(first, end) > MOST_DIGITS || !compose(digits, power, number))
-    return read_slowly(text, at, number);
+  if (count - leading_zeros(first, end, mark) > MOST_DIGITS || !compose(digits, power, number))
+    return read_slowly(text, at, mark, number);
   static const double SIGNS[] = {1, -1}; /* a branch would often be missed */
   *number *= SIGNS[*text == '-'];
   return at;

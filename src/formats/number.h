@@ -14,8 +14,12 @@
  * there. Neither skips blanks, looks at or past `end`, or needs the text to be terminated. */
 
 /* A decimal such as -1, .5, 5. or 1e+05, correctly rounded; infinite if it is too large. "inf",
- * "nan" and hexadecimals are not numbers. */
-const char *read_decimal(const char *text, const char *end, double *number);
+ * "nan" and hexadecimals are not numbers. `mark` stands for the point. */
+const char *read_marked_decimal(const char *text, const char *end, char mark, double *number);
+
+static inline const char *read_decimal(const char *text, const char *end, double *number) {
+  return read_marked_decimal(text, end, '.', number);
+}
 
 /* Appends any digits to *digits, which wraps round, and gives where they stop. It takes up to eight
  * at once, by adding up neighbouring pairs, fours and eights within one word. */

@@ -1,11 +1,13 @@
-/* Entries stay where they were added. Those of a state are chained, and then those of a pair. A
- * chain goes on to the neighbour where it can, and else by a jump, which is 0 at its end. So a
+/* Entries stay where they were added. Those of a state are listed, and those of a pair are chained.
+ * A chain goes on to the neighbour where it can, and else by a jump, which is 0 at its end. So a
  * table that is in order writes no jump, and they take no memory. */
 #include "model/entries.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
-enum { NONE = -1 };
+enum { NONE = -1, AHEAD = 24 };
 
 bool entries_reserve(Entries *e, int64_t more) {
   return e->count + more <= e->capacity ||
@@ -41,35 +43,51 @@ void entries_release_fork(Entries *fork) {
   memory_free(fork->actions);
 }
 
-bool entries_index(Entries *e, int32_t states, int32_t actions) {
-  e->indexed_actions = actions;
-  e->jumps = memory_zeros(e->count, sizeof *e->jumps);
-  if (!e->jumps || !(e->first_of_state = empty_chains(states)) || !entries_fork(e, e))
+/* Each state's place moves on to its end as its entries are listed, and then all move back. */
+static bool list_by_state(Entries *e, int32_t states) {
+  if (!(e->by_state = memory_array(e->count, sizeof *e->by_state)))
     return false;
-  for (int64_t i = e->count - 1; i >= 0; i--) {
-    int64_t *first = &e->first_of_state[e->items[i].state];
-    if (*first > i + 1)
-      e->jumps[i] = *first;
-    *first = i;
-  }
+  for (int64_t i = 0; i < e->count; i++)
+    e->by_state[e->first_of_state[e->items[i].state]++] = i;
+  memmove(e->first_of_state + 1, e->first_of_state, (size_t)states * sizeof *e->first_of_state);
+  e->first_of_state[0] = 0;
   return true;
 }
 
-/* Gives the following entry of the same state, and clears any jump to it. */
-static inline int64_t unchain(Entries *e, int64_t i) {
-  int64_t jump = e->jumps[i];
-  if (jump == 0)
-    return i + 1 < e->count && e->items[i + 1].state == e->items[i].state ? i + 1 : NONE;
-  e->jumps[i] = 0;
-  return jump;
+bool entries_index(Entries *e, int32_t states, int32_t actions) {
+  e->indexed_actions = actions;
+  e->jumps = memory_zeros(e->count, sizeof *e->jumps);
+  int64_t *first = e->first_of_state = memory_zeros((int64_t)states + 1, sizeof *first);
+  if (!e->jumps || !first || !entries_fork(e, e))
+    return false;
+  bool in_order = true;
+  for (int64_t i = 0; i < e->count; i++) {
+    first[e->items[i].state + 1]++;
+    in_order &= i == 0 || e->items[i - 1].state <= e->items[i].state;
+  }
+  for (int32_t state = 0; state < states; state++)
+    first[state + 1] += first[state];
+  return in_order || list_by_state(e, states);
+}
+
+static inline int64_t index_at(const Entries *e, int64_t place) {
+  if (!e->by_state)
+    return place;
+  if (place + AHEAD < e->count) {
+    int64_t soon = e->by_state[place + AHEAD];
+    __builtin_prefetch(&e->items[soon]);
+    __builtin_prefetch(&e->items[soon + 1]);
+    __builtin_prefetch(&e->jumps[soon]);
+  }
+  return e->by_state[place];
 }
 
 void entries_open(Entries *e, int32_t state) {
   while (e->action_count > 0)
     e->first_of_action[e->actions[--e->action_count]] = NONE;
-  for (int64_t i = e->first_of_state[state], following = NONE; i != NONE; i = following) {
+  for (int64_t at = e->first_of_state[state], end = e->first_of_state[state + 1]; at < end; at++) {
+    int64_t i = index_at(e, at);
     int32_t action = e->items[i].action;
-    following = unchain(e, i);
     if (e->first_of_action[action] == NONE) {
       e->first_of_action[action] = i;
       e->actions[e->action_count++] = action;
@@ -110,6 +128,7 @@ void entries_release(Entries *entries) {
   memory_free(entries->items);
   memory_free(entries->measured);
   memory_free(entries->jumps);
+  memory_free(entries->by_state);
   memory_free(entries->first_of_state);
   entries_release_fork(entries);
   *entries = (Entries){0};

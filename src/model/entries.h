@@ -15,7 +15,9 @@ typedef struct {
 typedef struct {
   Entry *items;
   int64_t count, capacity;
-  int64_t *jumps, *first_of_state, *first_of_action, *last_of_action;
+  int64_t *by_state;       /* their indices in that order, or NULL if they are in it */
+  int64_t *first_of_state; /* where each starts in that order, and then the end */
+  int64_t *jumps, *first_of_action, *last_of_action;
   int32_t *actions; /* those of the open state, in the order in which they first came */
   int32_t action_count, indexed_actions;
   int32_t measure_count; /* set before the first entry; they are the builder's first measures */
