@@ -68,6 +68,59 @@ describe("a chain", function()
     assert_figures({ 0.375, 0.375, 0.125, 0.125 }, share, 1e-15)
   end)
 
+  it("weighs two wells on a ring, though the chance of crossing is below any double", function()
+    local size = 1000
+    for _, phase in ipairs { 0, 0.13, 0.25 } do
+      local function height(s) return 750 * (1 - math.cos(4 * math.pi * (s / size + phase))) end
+      local share = bellman.mrp({
+        states = size,
+        transition = function(s, to)
+          for _, next in ipairs { s % size + 1, (s - 2) % size + 1 } do
+            local accepted = math.min(1, math.exp(height(s) - height(next)))
+            to(next, accepted / 2)
+            to(s, (1 - accepted) / 2)
+          end
+        end,
+      }):stationary()
+      local total = 0
+      for s = 1, size do total = total + math.exp(-height(s)) end
+      for s = 1, size do assert.near(math.exp(-height(s)) / total, share[s], 1e-13) end
+    end
+  end)
+
+  it("weighs large periodic parts, however weakly they are joined", function()
+    local width, period = 256, 3
+    local half = width * period
+    for _, joining in ipairs { 1e-2, 1e-6, 1e-13 } do
+      local share, sum = bellman.mrp({
+        states = bellman.range(0, 2 * half - 1),
+        transition = function(s, to)
+          local part, layer = s // half, (s // width + 1) % period * width
+          local leaving = part == 0 and joining or 3 * joining
+          for n, factor in ipairs { 1, 3, 1021, 7919 } do
+            to(part * half + layer + (s * factor + 7 * n * n) % width, (1 - leaving) / 4)
+          end
+          to((1 - part) * half + layer + s % width, leaving)
+        end,
+      }):stationary(), 0
+      for s, chance in pairs(share) do sum = sum + math.abs(chance - (s < half and 0.75 or 0.25) / half) end
+      assert.is_true(sum < 1e-7)
+    end
+  end)
+
+  it("stays for ever in a class that it has any chance of reaching", function()
+    local far = bellman.mrp {
+      states = 402, start = 1, terminal = { 402 },
+      transition = function(s, to) to(math.min(s + 1, 401), 0.1) to(s < 401 and 402 or s, 0.9) end,
+    }
+    assert.equal(math.huge, far:occupancy()[401])
+  end)
+
+  it("has visits under a discount so small that a step's chance underflows", function()
+    local visits = ruin(10, 0.5):with({ discount = 5e-324 }):occupancy { start = 3 }
+    assert_figures({ [3] = 1, [4] = 0, [10] = 0 }, visits, 1e-300)
+  end)
+
   it("finds the long run of a large chain that elimination would fill in", function()
     local size = 1 << 14
     local chain = shuffled(size)

@@ -68,9 +68,10 @@ static void add_states(Renewal *renewal) {
   end_state(t);
 }
 
-/* The chain stops for certain, by the discount or in a state that `stops`. */
+/* The chain stops for certain, by the discount or in a state that `stops`. Unless `reached` is
+ * NULL, it marks the states that have any chance of a visit, even one that underflows. */
 static Status visits_until(const Flow *flow, const bool *stops, double discount, Pool *pool,
-                           double *visits, Error *error) {
+                           double *visits, bool *reached, Error *error) {
   int64_t states = flow->chain->states;
   int64_t entries = flow->chain->pair_entries + 2 * states;
   Renewal renewal = {flow, stops, discount, .local = pool_array(pool, states, sizeof(int32_t))};
@@ -89,6 +90,8 @@ static Status visits_until(const Flow *flow, const bool *stops, double discount,
     return fail(error, "the chain takes more than 1e280 steps to settle, too many to count");
   for (int32_t s = 0; s < states; s++)
     visits[s] = renewal.local[s] < 0 ? 0 : share[renewal.local[s]] / share[renewal.count];
+  for (int32_t s = 0; reached && s < states; s++)
+    reached[s] = renewal.local[s] >= 0;
   return STATUS_OK;
 }
 
@@ -111,7 +114,7 @@ static Status classify(Analysis *a, Error *error) {
 }
 
 static Status absorb(Analysis *a, double *distribution, Error *error) {
-  TRY(visits_until(a->flow, a->recurrent, 1, &a->pool, distribution, error));
+  TRY(visits_until(a->flow, a->recurrent, 1, &a->pool, distribution, NULL, error));
   long double total = 0;
   for (int32_t s = 0; s < a->flow->chain->states; s++)
     total += distribution[s] = a->recurrent[s] ? distribution[s] : 0;
@@ -168,11 +171,14 @@ static Status settle(Analysis *a, double *distribution, Error *error) {
 /* With no discount, a recurrent class that is reached at all is visited for ever. */
 static Status visit_undiscounted(Analysis *a, double *visits, Error *error) {
   const Classes *classes = &a->classes;
-  TRY(visits_until(a->flow, a->recurrent, 1, &a->pool, visits, error));
+  bool *reached = pool_array(&a->pool, a->flow->chain->states, sizeof *reached);
+  TRY(visits_until(a->flow, a->recurrent, 1, &a->pool, visits, reached, error));
   for (int32_t c = 0; c < classes->components.count; c++) {
     const int32_t *members = class_members(classes, c);
-    if (!classes->closed[c] || is_terminal(a->flow->chain, *members) ||
-        class_total(classes, c, visits) == 0)
+    bool is_entered = false;
+    for (int32_t i = 0; i < class_size(classes, c); i++)
+      is_entered |= reached[members[i]];
+    if (!classes->closed[c] || is_terminal(a->flow->chain, *members) || !is_entered)
       continue;
     for (int32_t i = 0; i < class_size(classes, c); i++)
       visits[members[i]] = INFINITY;
@@ -207,7 +213,7 @@ Status expected_visits(const Flow *flow, double discount, double *visits, Error 
     return fail_no_memory(error);
   for (int32_t s = 0; s < flow->chain->states; s++)
     ends[s] = is_terminal(flow->chain, s);
-  Status status = visits_until(flow, ends, discount, &pool, visits, error);
+  Status status = visits_until(flow, ends, discount, &pool, visits, NULL, error);
   pool_release(&pool);
   return status;
 }

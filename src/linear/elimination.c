@@ -6,29 +6,13 @@
 enum { ROW_ROUNDINGS = 4, LEAST_BUDGET = 100000 };
 
 Elimination elimination_open(Pool *pool, int32_t states) {
-  return (Elimination){.first = pool_zeros(pool, states + 1LL, sizeof(int64_t)),
+  return (Elimination){.rows = reduction_open(pool, states, false),
                        .rank = pool_array(pool, states, sizeof(int32_t)),
-                       .x = pool_array(pool, states, sizeof(double)),
-                       .dense = pool_zeros(pool, states, sizeof(double)),
-                       .earlier.columns = pool_array(pool, states, sizeof(int32_t)),
-                       .later = pool_array(pool, states, sizeof(int32_t))};
+                       .x = pool_array(pool, states, sizeof(double))};
 }
 
 void elimination_close(Elimination *room) {
-  memory_free(room->successor);
-  memory_free(room->probability);
-}
-
-/* Adds to the row of state i. */
-static inline void add_entry(Elimination *room, int32_t i, int32_t j, double probability) {
-  double before = room->dense[j];
-  room->dense[j] = before + probability;
-  if (before != 0 || probability == 0)
-    return;
-  if (j > i)
-    room->later[room->later_count++] = j;
-  else if (j < i)
-    heap_push(&room->earlier, j);
+  factor_close(&room->rows.reduced);
 }
 
 /* A step to a state before `solved` pays its value and ends. Gives the right side. */
@@ -36,11 +20,11 @@ static double load_row(Elimination *room, const Absorption *chain, int32_t state
   const Rows *rows = &chain->t->rows;
   int64_t pair = chain->t->first_pair[state] + chain->choice[state], row = pair_row(chain->t, pair);
   double b = chain->b[pair];
-  room->later_count = 0;
   for (int64_t k = rows->first[row]; k < rows->first[row + 1]; k++) {
     int32_t j = room->rank[rows->successor[k]];
     b += j < solved ? rows->probability[k] * room->x[j] : 0;
-    add_entry(room, room->rank[state], j < solved ? chain->t->states - 1 : j, rows->probability[k]);
+    reduction_add(&room->rows, room->rank[state], j < solved ? chain->t->states - 1 : j,
+                  rows->probability[k]);
   }
   room->work += (double)(row_width(rows, row) + ROW_ROUNDINGS);
   return b;
@@ -48,41 +32,17 @@ static double load_row(Elimination *room, const Absorption *chain, int32_t state
 
 /* Replaces each step to an earlier state by where that state leads. Gives the new right side. */
 static double reduce_row(Elimination *room, int32_t i, double b) {
-  Elimination at = *room;
+  Reduction at = room->rows;
   int64_t work = ROW_ROUNDINGS;
   while (at.earlier.count > 0) {
-    int32_t j = heap_pop(&at.earlier);
-    double factor = at.dense[j];
-    at.dense[j] = 0;
-    b += factor * at.x[j];
-    for (int64_t k = at.first[j], end = at.first[j + 1]; k < end; k++)
-      add_entry(&at, i, at.successor[k], factor * at.probability[k]);
-    work += at.first[j + 1] - at.first[j] + ROW_ROUNDINGS;
+    Detour step = reduction_step(&at, i);
+    b += step.chance * room->x[step.state];
+    work += at.reduced.first[step.state + 1] - at.reduced.first[step.state] + ROW_ROUNDINGS;
   }
-  at.dense[i] = 0;
-  room->earlier.count = 0;
-  room->later_count = at.later_count;
+  room->rows.earlier.count = 0;
+  room->rows.later_count = at.later_count;
   room->work += (double)(work + at.later_count);
   return b;
-}
-
-/* Stores the row, divided by its sum. Gives that sum, or 0 if memory ran out. */
-static double store_row(Elimination *room, int32_t i) {
-  int64_t first = room->first[i], end = room->first[i + 1] = first + room->later_count;
-  bool fits = (end <= room->successor_room && end <= room->probability_room) ||
-              (memory_reserve(&room->successor, &room->successor_room, end, sizeof(int32_t)) &&
-               memory_reserve(&room->probability, &room->probability_room, end, sizeof(double)));
-  double pivot = 0;
-  for (int32_t k = 0; k < room->later_count; k++)
-    pivot += room->dense[room->later[k]];
-  for (int32_t k = 0; k < room->later_count; k++) {
-    if (fits) {
-      room->successor[first + k] = room->later[k];
-      room->probability[first + k] = room->dense[room->later[k]] / pivot;
-    }
-    room->dense[room->later[k]] = 0;
-  }
-  return fits ? pivot : 0;
 }
 
 /* Solves the ranks from `first` up to `end`, which lead to no later state but the terminal. In the
@@ -90,18 +50,19 @@ static double store_row(Elimination *room, int32_t i) {
  */
 static bool solve_block(Elimination *room, const Absorption *chain, const int *order, int32_t first,
                         int32_t end) {
-  room->first[first] = 0;
+  const Factor *reduced = &room->rows.reduced;
+  reduced->first[first] = 0;
   for (int32_t i = first; i < end; i++) {
     double side = reduce_row(room, i, load_row(room, chain, order ? order[i] : i, first));
-    double pivot = store_row(room, i);
-    if (pivot == 0 ||
+    double pivot = reduction_store(&room->rows, i);
+    if (pivot <= 0 ||
         room->work > LEAST_BUDGET + chain->budget * (order ? 1 : 0.02 + (double)i / end))
       return false;
     room->x[i] = side / pivot;
   }
   for (int32_t i = end - 1; i >= first; i--)
-    for (int64_t k = room->first[i]; k < room->first[i + 1]; k++)
-      room->x[i] += room->probability[k] * room->x[room->successor[k]];
+    for (int64_t k = reduced->first[i]; k < reduced->first[i + 1]; k++)
+      room->x[i] += reduced->entry[k] * room->x[reduced->column[k]];
   return true;
 }
 

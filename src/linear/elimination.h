@@ -1,23 +1,15 @@
-/* Gaussian elimination with no subtraction, after Grassmann, Taksar and Heyman: a pivot is the sum
- * of what leaves a state. So every digit survives, however long the chain takes to end. */
+/* The values of a chain that ends, by a reduction that keeps every digit however long that takes.
+ */
 #pragma once
 
-#include "base/memory.h"
-#include "linear/heap.h"
+#include "linear/reduction.h"
 #include "model/transitions.h"
 
 /* Room that serves one chain after another. States are known by their rank in the order. */
 typedef struct {
-  int64_t *first; /* of each state's row, once the states before it are eliminated */
-  int32_t *successor;
-  double *probability;
-  int64_t successor_room, probability_room;
+  Reduction rows;
   int32_t *rank; /* by state */
   double *x;
-  double *dense;  /* the row being reduced; zeros between uses */
-  Heap earlier;   /* the states in that row before its own */
-  int32_t *later; /* and those after it */
-  int32_t later_count;
   double work; /* of the latest solve, in multiplications and steps */
 } Elimination;
 

@@ -3,9 +3,10 @@
 #include "linear/stationary.h"
 
 #include <amd.h>
-#include <math.h>
+#include <fenv.h>
 
-#include "linear/heap.h"
+#include "linear/odds.h"
+#include "linear/reduction.h"
 
 typedef SuiteSparse_long Index;
 
@@ -35,187 +36,157 @@ EliminationPlan plan_elimination(const Graph *chain, Pool *pool) {
   return plan;
 }
 
-/* Rows that grow at their end. */
-typedef struct {
-  int64_t *first;
-  int32_t *column;
-  double *entry;
-  int64_t count, room;
-} Factor;
-
 typedef struct {
   const Graph *chain;
   const int32_t *order;
-  int32_t *place;  /* of each state in the order */
+  const Host *host;
+  int32_t *place; /* of each state in the order */
+  Reduction rows;
   Factor entering; /* row i: the chance of entering each earlier state on the way out of i */
-  Factor leaving;  /* row i: where among the later states a move out of i ends */
-  double *away;    /* the chance that row i moves to a later state at all */
-  /* The row being worked on: its entries, and its columns before and after the diagonal. */
-  double *row;
-  int32_t *seen_in, *later;
-  int32_t later_count;
-  Heap earlier;
+  Odds *away;      /* the chance that row i moves to a later state at all */
+  Odds *odds;      /* of each state; until then, the row that is redone */
+  int64_t *entering_exponent, *reduced_exponent; /* NULL unless the rows were redone */
+  Pool pool;
 } Elimination;
 
-/* Starts with room for an entry a row. */
-static Factor factor_open(Pool *pool, int64_t rows) {
-  Factor factor = {.first = pool_zeros(pool, rows + 1, sizeof(int64_t)),
-                   .column = memory_array(rows, sizeof(int32_t)),
-                   .entry = memory_array(rows, sizeof(double)),
-                   .room = rows};
-  pool->failed |= !factor.column || !factor.entry;
-  return factor;
-}
-
-static void factor_close(Factor *factor) {
-  memory_free(factor->column);
-  memory_free(factor->entry);
-}
-
-static bool append(Factor *factor, int32_t column, double entry) {
-  if (factor->count == factor->room &&
-      !(memory_reserve(&factor->column, &factor->room, factor->count + 1, sizeof(int32_t)) &&
-        memory_resize(&factor->entry, factor->room, sizeof(double))))
-    return false;
-  factor->column[factor->count] = column;
-  factor->entry[factor->count++] = entry;
-  return true;
-}
-
-static inline void add_to_row(Elimination *e, int32_t i, int32_t column, double amount) {
-  if (e->seen_in[column] == i + 1) {
-    e->row[column] += amount;
-    return;
-  }
-  e->seen_in[column] = i + 1;
-  e->row[column] = amount;
-  if (column < i)
-    heap_push(&e->earlier, column);
-  else if (column > i)
-    e->later[e->later_count++] = column;
-}
-
-static bool close_row(Elimination *e, int32_t i) {
-  double away = 0;
-  for (int32_t k = 0; k < e->later_count; k++)
-    away += e->row[e->later[k]];
-  e->away[i] = away;
-  for (int32_t k = 0; k < e->later_count && away > 0; k++)
-    if (!append(&e->leaving, e->later[k], e->row[e->later[k]] / away))
-      return false;
-  e->later_count = 0;
-  e->entering.first[i + 1] = e->entering.count;
-  e->leaving.first[i + 1] = e->leaving.count;
-  return true;
-}
-
-static bool eliminate_row(Elimination *e, int32_t i) {
+static bool reduce_row(Elimination *e, int32_t i) {
   const Graph *chain = e->chain;
-  const Factor *leaving = &e->leaving;
+  Reduction rows = e->rows;
   for (int64_t k = first_edge(chain, e->order[i]); k < end_of_edges(chain, e->order[i]); k++)
-    add_to_row(e, i, e->place[chain->rows->successor[k]], chain->rows->probability[k]);
-  while (e->earlier.count > 0) {
-    int32_t earlier = heap_pop(&e->earlier);
-    double chance = e->row[earlier];
-    if (!append(&e->entering, earlier, chance))
+    reduction_add(&rows, i, e->place[chain->rows->successor[k]], chain->rows->probability[k]);
+  int64_t end = e->entering.first[i];
+  for (; rows.earlier.count > 0; end++) {
+    if (!factor_reserve(&e->entering, end + 1))
       return false;
-    for (int64_t k = leaving->first[earlier]; k < leaving->first[earlier + 1]; k++)
-      add_to_row(e, i, leaving->column[k], chance * leaving->entry[k]);
+    Detour step = reduction_step(&rows, i);
+    e->entering.column[end] = step.state;
+    e->entering.entry[end] = step.chance;
   }
-  return close_row(e, i);
+  e->entering.first[i + 1] = end;
+  e->rows.later_count = rows.later_count;
+  double away = reduction_store(&e->rows, i);
+  e->away[i] = odds_of(fmax(away, 0), 0);
+  return away >= 0;
 }
 
-/* A number that is not negative, of any size: a long queue's odds pass 10^1000000. */
-typedef struct {
-  double fraction;
-  int64_t exponent;
-} Odds;
-
-static Odds odds_of(double x, int64_t exponent) {
-  int more = 0;
-  double fraction = frexp(x, &more);
-  return (Odds){fraction, x > 0 ? exponent + more : INT64_MIN / 4};
+static void put_entry(const Factor *factor, int64_t *exponent, int64_t k, Odds odds) {
+  factor->entry[k] = odds.fraction;
+  exponent[k] = odds.exponent;
 }
 
-/* In units of 2^exponent, which is no less than its own. */
-static double odds_in(Odds odds, int64_t exponent) {
-  return exponent - odds.exponent > 2000 ? 0
-                                         : ldexp(odds.fraction, (int)(odds.exponent - exponent));
+/* The same arithmetic in odds, on the entries that the row was found to have. */
+static bool redo_row(Elimination *e, int32_t i) {
+  const Graph *chain = e->chain;
+  const Factor entering = e->entering, reduced = e->rows.reduced;
+  Odds *row = e->odds, away = NO_ODDS;
+  for (int64_t k = first_edge(chain, e->order[i]); k < end_of_edges(chain, e->order[i]); k++) {
+    Odds *into = &row[e->place[chain->rows->successor[k]]];
+    *into = odds_sum(*into, odds_of(chain->rows->probability[k], 0));
+  }
+  for (int64_t step = entering.first[i]; step < entering.first[i + 1]; step++) {
+    int32_t j = entering.column[step];
+    Odds chance = row[j];
+    row[j] = NO_ODDS;
+    put_entry(&entering, e->entering_exponent, step, chance);
+    for (int64_t k = reduced.first[j], end = reduced.first[j + 1]; k < end; k++) {
+      Odds onward = odds_product(chance, (Odds){reduced.entry[k], e->reduced_exponent[k]});
+      row[reduced.column[k]] = odds_sum(row[reduced.column[k]], onward);
+    }
+  }
+  for (int64_t k = reduced.first[i]; k < reduced.first[i + 1]; k++)
+    away = odds_sum(away, row[reduced.column[k]]);
+  for (int64_t k = reduced.first[i]; k < reduced.first[i + 1]; k++) {
+    Odds *chance = &row[reduced.column[k]];
+    put_entry(&reduced, e->reduced_exponent, k,
+              away.fraction > 0 ? odds_ratio(*chance, away) : away);
+    *chance = NO_ODDS;
+  }
+  row[i] = NO_ODDS;
+  e->away[i] = away;
+  return true;
 }
 
-static int64_t greater(int64_t a, int64_t b) {
-  return a > b ? a : b;
+static Status each_row(Elimination *e, bool (*work)(Elimination *, int32_t), Error *error) {
+  for (int32_t i = 0; i < e->chain->nodes; i++) {
+    if (!work(e, i))
+      return fail_no_memory(error);
+    if (host_interrupted(e->host))
+      return fail_interrupted(error);
+  }
+  return STATUS_OK;
 }
 
-static Odds odds_sum(Odds a, Odds b) {
-  int64_t exponent = greater(a.exponent, b.exponent);
-  return odds_of(odds_in(a, exponent) + odds_in(b, exponent), exponent);
+/* A chance that underflows may be all that joins two likely parts of the chain. */
+static Status reduce(Elimination *e, Error *error) {
+  int32_t size = e->chain->nodes;
+  (void)feclearexcept(FE_UNDERFLOW);
+  TRY(each_row(e, reduce_row, error));
+  if (!fetestexcept(FE_UNDERFLOW))
+    return STATUS_OK;
+  e->entering_exponent = pool_array(&e->pool, e->entering.first[size], sizeof(int64_t));
+  e->reduced_exponent = pool_array(&e->pool, e->rows.reduced.first[size], sizeof(int64_t));
+  for (int32_t i = 0; i < size; i++)
+    e->odds[i] = NO_ODDS;
+  return e->pool.failed ? fail_no_memory(error) : each_row(e, redo_row, error);
 }
 
-/* What flows into a state from the later ones flows out again. Where the chance of that has
- * underflowed, the answer stands only if the later states are negligible even so. */
-static bool find_odds(const Elimination *e, Odds *odds, int64_t *greatest) {
-  const double least = 0x1p-960;
-  int32_t last = e->chain->nodes - 1;
+/* What flows into a state from the later ones flows out again. Where a step's own chance has
+ * underflowed, one state may have no way out, and then it outweighs the later ones. */
+static bool find_odds(const Elimination *e) {
+  const Odds vanishing = {1, INT64_MIN / 64};
+  int32_t last = e->chain->nodes - 1, traps = 0;
   for (int32_t i = 0; i <= last; i++)
-    odds[i] = odds_of(i == last, 0);
-  *greatest = odds[last].exponent;
+    e->odds[i] = odds_of(i == last, 0);
   for (int32_t i = last; i >= 0; i--) {
-    if (i < last)
-      odds[i] = odds_of(odds[i].fraction / fmax(e->away[i], least), odds[i].exponent);
-    if (i < last && e->away[i] < least && odds[i].exponent < *greatest + 200)
+    bool is_trap = i < last && e->away[i].fraction == 0;
+    if (is_trap && (traps++ > 0 || e->odds[i].fraction == 0))
       return false;
-    *greatest = greater(*greatest, odds[i].exponent);
+    if (i < last)
+      e->odds[i] = odds_ratio(e->odds[i], is_trap ? vanishing : e->away[i]);
     for (int64_t k = e->entering.first[i]; k < e->entering.first[i + 1]; k++) {
-      Odds *into = &odds[e->entering.column[k]];
-      *into = odds_sum(*into, odds_of(odds[i].fraction * e->entering.entry[k], odds[i].exponent));
+      Odds chance =
+          odds_of(e->entering.entry[k], e->entering_exponent ? e->entering_exponent[k] : 0);
+      Odds *into = &e->odds[e->entering.column[k]];
+      *into = odds_sum(*into, odds_product(e->odds[i], chance));
     }
   }
   return true;
 }
 
-static Status eliminate(Elimination *e, Odds *odds, const Host *host, double *distribution,
-                        Error *error) {
+/* By halves, which keeps the rounding small. */
+static Odds total_of(const Odds *odds, int32_t count) {
+  return count == 1
+             ? *odds
+             : odds_sum(total_of(odds, count / 2), total_of(odds + count / 2, count - count / 2));
+}
+
+static Status eliminate(Elimination *e, double *distribution, Error *error) {
   int32_t size = e->chain->nodes;
   for (int32_t i = 0; i < size; i++)
     e->place[e->order[i]] = i;
-  for (int32_t i = 0; i < size; i++) {
-    if (!eliminate_row(e, i))
-      return fail_no_memory(error);
-    if (host_interrupted(host))
-      return fail_interrupted(error);
-  }
-  int64_t greatest = 0;
-  if (!find_odds(e, odds, &greatest))
-    return fail(error, "parts of the chain are joined by chances below 1e-289, which is too "
-                       "little to weigh them against each other");
-  long double total = 0;
+  TRY(reduce(e, error));
+  if (!find_odds(e))
+    return fail(error,
+                "parts of the chain are joined only by steps whose chance is below the least "
+                "number, 5e-324, so they cannot be weighed against each other");
+  Odds total = total_of(e->odds, size);
   for (int32_t i = 0; i < size; i++)
-    total += odds_in(odds[i], greatest);
-  for (int32_t i = 0; i < size; i++)
-    distribution[e->order[i]] = (double)(odds_in(odds[i], greatest) / total);
+    distribution[e->order[i]] = odds_as_chance(odds_ratio(e->odds[i], total));
   return STATUS_OK;
 }
 
 Status eliminate_for_stationary(const Graph *chain, const EliminationPlan *plan, const Host *host,
                                 double *distribution, Error *error) {
-  Pool pool = {0};
-  int64_t size = chain->nodes;
-  Elimination e = {.chain = chain,
-                   .order = plan->order,
-                   .place = pool_array(&pool, size, sizeof(int32_t)),
-                   .entering = factor_open(&pool, size),
-                   .leaving = factor_open(&pool, size),
-                   .away = pool_array(&pool, size, sizeof(double)),
-                   .row = pool_array(&pool, size, sizeof(double)),
-                   .seen_in = pool_zeros(&pool, size, sizeof(int32_t)),
-                   .earlier.columns = pool_array(&pool, size, sizeof(int32_t)),
-                   .later = pool_array(&pool, size, sizeof(int32_t))};
-  Odds *odds = pool_array(&pool, size, sizeof *odds);
-  Status status =
-      pool.failed ? fail_no_memory(error) : eliminate(&e, odds, host, distribution, error);
+  int32_t size = chain->nodes;
+  Elimination e = {chain, plan->order, .host = host};
+  e.place = pool_array(&e.pool, size, sizeof(int32_t));
+  e.rows = reduction_open(&e.pool, size, true);
+  e.entering = factor_open(&e.pool, size);
+  e.away = pool_array(&e.pool, size, sizeof(Odds));
+  e.odds = pool_array(&e.pool, size, sizeof(Odds));
+  Status status = e.pool.failed ? fail_no_memory(error) : eliminate(&e, distribution, error);
   factor_close(&e.entering);
-  factor_close(&e.leaving);
-  pool_release(&pool);
+  factor_close(&e.rows.reduced);
+  pool_release(&e.pool);
   return status;
 }
