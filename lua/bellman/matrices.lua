@@ -72,6 +72,18 @@ local function inside(where, axis, position)
   return ("%s[%s]"):format(where, check.quote(axis.set[position]))
 end
 
+--- As by_position, for the level in a position of another. Its name is made only if it may be needed.
+---@param level any
+---@param axis bellman.Axis
+---@param where string
+---@param outer bellman.Axis
+---@param position integer
+---@return table<integer, any>
+local function inner_by_position(level, axis, where, outer, position)
+  if axis.ordered and type(level) == "table" and core.list_length(level) == #axis.set then return level end
+  return by_position(level, axis, inside(where, outer, position))
+end
+
 --- The states or actions that one level of a table implies: its positions, or else its keys.
 ---@param level any
 ---@param where string
@@ -104,7 +116,7 @@ local function append_rows(rows, matrix, states, where, action)
   matrix = by_position(matrix, states, where)
   for from = 1, #states.set do
     if matrix[from] ~= nil then
-      rows[#rows + 1] = { from, action, by_position(matrix[from], states, inside(where, states, from)) }
+      rows[#rows + 1] = { from, action, inner_by_position(matrix[from], states, where, states, from) }
     end
   end
 end
@@ -153,12 +165,12 @@ function matrices.reward(given, field, model, declared)
   local actions = action_set and axis_of(action_set, "action", declared.actions or false)
   local rows = {}
   for position, entry in pairs(by_position(given, states, field)) do
-    local where = inside(field, states, position)
-    if model:is_terminal(state_set[position]) and pays(entry) then
+    if model.terminal_count > 0 and model:is_terminal(state_set[position]) and pays(entry) then
       check.fail("state %s is terminal, so %s would never be paid; pay it on the way in, or give it as "
-        .. "`terminal_value`", check.quote(state_set[position]), where)
+        .. "`terminal_value`", check.quote(state_set[position]), inside(field, states, position))
     end
-    rows[position] = actions and type(entry) == "table" and by_position(entry, actions, where) or entry
+    rows[position] = actions and type(entry) == "table"
+      and inner_by_position(entry, actions, field, states, position) or entry
   end
   return function(state, action)
     local entry = rows[core.position(state_set, state)]

@@ -110,8 +110,22 @@ static int32_t label_at(lua_State *L, int index, const Labels *labels) {
   return (int32_t)position - 1;
 }
 
-/* A row of zeros stays, so that its sum is reported. A generator's diagonal, which only balances
- * the rates, is left out. */
+/* The cell is at the top of the stack. A generator's diagonal, which only balances the rates, is
+ * left out. */
+static inline void read_cell(const Reader *reader, int type, Entry entry) {
+  const Build *build = reader->build;
+  Site site = {build->states, build->actions, entry.state, entry.action};
+  entry.probability = type == LUA_TNUMBER ? lua_tonumber(reader->L, -1)
+                                          : read_number(reader, -1, site, "probability", 0);
+  if (probability_vanishes(entry.probability) ||
+      (build->rates && entry.next == entry.state && entry.probability < 0))
+    return;
+  if (!is_probability(entry.probability))
+    check_numbers(reader, site, &entry);
+  add_entry(reader, entry);
+}
+
+/* A row of zeros stays, so that its sum is reported. */
 static void read_matrix_row(const Reader *reader) {
   lua_State *L = reader->L;
   const Build *build = reader->build;
@@ -119,17 +133,16 @@ static void read_matrix_row(const Reader *reader) {
   luaL_argcheck(L, lua_istable(L, -1), SLOT_PLAN, "a row is not a table");
   Entry entry = {.state = label_at(L, -3, build->states),
                  .action = label_at(L, -2, build->actions)};
-  Site site = {build->states, build->actions, entry.state, entry.action};
   add_entry(reader, entry);
+  int32_t states = labels_count(build->states);
+  if (lua_rawlen(L, -1) == (lua_Unsigned)states) {
+    for (; entry.next < states; entry.next++, lua_pop(L, 1))
+      read_cell(reader, lua_rawgeti(L, -1, entry.next + 1), entry);
+    return;
+  }
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-    entry.probability = read_number(reader, -1, site, "probability", 0);
-    if (probability_vanishes(entry.probability))
-      continue;
     entry.next = label_at(L, -2, build->states);
-    if (build->rates && entry.next == entry.state && entry.probability < 0)
-      continue;
-    check_numbers(reader, site, &entry);
-    add_entry(reader, entry);
+    read_cell(reader, lua_type(L, -1), entry);
   }
 }
 
