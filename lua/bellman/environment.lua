@@ -3,7 +3,7 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local options = require "bellman.options"
 
-local step, uniform = core.step, core.uniform
+local step, uniform, getmetatable = core.step, core.uniform, getmetatable
 
 ---@class bellman.Environment
 ---@field model bellman.Model
@@ -46,14 +46,17 @@ end
 ---@return boolean done whether the episode is over
 ---@return boolean truncated whether it is the horizon that ended it, so that `next` still has a value
 function Environment:step(action)
-  check_self(self)
-  if self.done then check.fail("no episode is under way: call reset first") end
+  if getmetatable(self) ~= metatable or self.done then
+    check_self(self)
+    check.fail("no episode is under way: call reset first")
+  end
   local steps = self.steps + 1
   local position, state, reward, terminal =
     step(self.model, self._seed, self.episode - 1, steps, self._position, action)
   local truncated = not terminal and steps == self._horizon
-  self._position, self.state, self.steps, self.done = position, state, steps, terminal or truncated
-  return state, reward, self.done, truncated
+  local done = terminal or truncated
+  self._position, self.state, self.steps, self.done = position, state, steps, done
+  return state, reward, done, truncated
 end
 
 --- Like math.random, but set by the seed: a number from 0 up to 1, or a whole one from 1 to n.

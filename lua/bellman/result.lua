@@ -36,6 +36,7 @@ local check = require "bellman.check"
 ---@field _priced bellman.Result? the solve with the measure charged at the price
 ---@field _solutions bellman.Solutions
 ---@field _slot integer
+---@field _is_plain boolean whether its own solution gives the worth of each action
 ---@field _run bellman.Run? what was asked for, unless that was a plain solve
 ---@field _after [bellman.Solutions, integer]? the solution with one step fewer
 local Result = {}
@@ -59,6 +60,10 @@ local lazy = {}
 
 function lazy._slot()
   return 0
+end
+
+function lazy._is_plain(result)
+  return not (result._run or result._priced or result.criterion or result.toss)
 end
 
 function lazy.values(result)

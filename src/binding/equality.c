@@ -49,6 +49,9 @@ static bool same_content(Side a, Side b) {
     return false;
   if (a.view->choice && b.view->choice && a.model->names == b.model->names)
     return memcmp(a.view->choice, b.view->choice, (size_t)states * sizeof(int32_t)) == 0;
+  if (a.view->kind == VIEW_VALUES && a.model->names == b.model->names &&
+      memcmp(a.view->number, b.view->number, (size_t)states * sizeof(double)) == 0)
+    return true;
   for (a.state = 0; a.state < states; a.state++) {
     b.state = matching_state(a.model, a.state, b.model);
     if (b.state < 0 || !states_agree(a, b))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "binding/reading.h"
+#include "simulate/random.h"
 
 static const double MIX_SUM_SLACK = 1e-5;
 
@@ -53,10 +54,9 @@ static int32_t check_position(lua_State *L, const Model *model, int32_t state) {
   return position;
 }
 
-int32_t read_action(lua_State *L, const Model *model, int32_t state, double *weight) {
+/* Writes the probability of each of the state's actions, from the mix at the top of the stack. */
+static void read_mix(lua_State *L, const Model *model, int32_t state, double *weight) {
   int mix = lua_gettop(L);
-  if (!is_mix(L, mix))
-    return check_position(L, model, state);
   double scale = mix_scale(L, mix);
   memset(weight, 0, (size_t)pair_count(model->transitions, state) * sizeof *weight);
   for (lua_Integer i = 1; i <= (lua_Integer)lua_rawlen(L, mix); i++) {
@@ -65,7 +65,16 @@ int32_t read_action(lua_State *L, const Model *model, int32_t state, double *wei
       weight[check_position(L, model, state)] += probability / scale;
     lua_pop(L, 1);
   }
-  return -1;
+}
+
+int32_t draw_action_given(lua_State *L, const Model *model, int32_t state, double uniform) {
+  if (!is_mix(L, -1))
+    return check_position(L, model, state);
+  int32_t count = pair_count(model->transitions, state);
+  double *weight = push_array(L, count, sizeof *weight);
+  lua_insert(L, -2);
+  read_mix(L, model, state, weight);
+  return (int32_t)pick(weight, count, uniform);
 }
 
 /* A policy is read as choices, until a mix makes its weights needed too. */
@@ -89,7 +98,8 @@ static void take_action(lua_State *L, const Model *model, int32_t state, void *c
     memset(policy->weight, 0, (size_t)t->pairs * sizeof *policy->weight);
     lua_replace(L, policy->weights_index);
   }
-  policy->choice[state] = read_action(L, model, state, policy->weight + t->first_pair[state]);
+  policy->choice[state] = -1;
+  read_mix(L, model, state, policy->weight + t->first_pair[state]);
 }
 
 static int32_t *push_first_actions(lua_State *L, int model_index) {

@@ -21,6 +21,6 @@ Policy push_policy(lua_State *L, int model_index, int source);
 /* Likewise for values. */
 const double *push_values(lua_State *L, int model_index, int source);
 
-/* Reads the action or mix at the top of the stack. Gives an action's position, or -1 for a mix,
- * whose probabilities then replace `weight`, which has an entry for each of the state's pairs. */
-int32_t read_action(lua_State *L, const Model *model, int32_t state, double *weight);
+/* The position of the action at the top of the stack, or of the one that `uniform` picks from a
+ * mix. */
+int32_t draw_action_given(lua_State *L, const Model *model, int32_t state, double uniform);

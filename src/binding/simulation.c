@@ -2,7 +2,6 @@
 #include "binding/reading.h"
 #include "binding/settings.h"
 #include "binding/simulator.h"
-#include "simulate/random.h"
 #include "simulate/simulate.h"
 
 /* The stack of the protected calls, and the bottom of the stack of the simulation. */
@@ -12,7 +11,6 @@ enum { SETTINGS = 1, FUNCTION, HISTORY, LAST_SHARED = HISTORY, AGENT };
 typedef struct {
   lua_State *L;
   const Simulation *simulation;
-  double *weight; /* room for the probabilities of any state's mix */
   Move move;
   double uniform;
   bool failed;
@@ -38,10 +36,7 @@ static int ask_policy(lua_State *L) {
   lua_call(L, 2, 1);
   if (lua_isnil(L, -1))
     raise_error(L, "no action for state %s in the policy", state_text(model, move->state).text);
-  move->position = read_action(L, model, move->state, agent->weight);
-  if (move->position < 0)
-    move->position =
-        (int32_t)pick(agent->weight, pair_count(model->transitions, move->state), agent->uniform);
+  move->position = draw_action_given(L, model, move->state, agent->uniform);
   return 0;
 }
 
@@ -90,16 +85,6 @@ static bool observe(void *context, const Move *move) {
   return call_protected(agent, record_step, 0);
 }
 
-static int32_t most_actions(const Stages *stages) {
-  int32_t most = 1;
-  for (int64_t i = 0; i < stages->model_count; i++) {
-    const Transitions *t = stages->models[i]->transitions;
-    for (int32_t state = 0; state < t->states; state++)
-      most = pair_count(t, state) > most ? pair_count(t, state) : most;
-  }
-  return most;
-}
-
 static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agent) {
   luaL_checktype(L, SETTINGS, LUA_TTABLE);
   lua_settop(L, SETTINGS);
@@ -111,7 +96,6 @@ static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agen
   Stages stages = push_stages(L, SETTINGS, steps);
   luaL_argcheck(L, live || stages.policies, SETTINGS, "no policy");
   *agent = (LuaAgent){L, .simulation = simulation};
-  agent->weight = live ? push_array(L, most_actions(&stages), sizeof(double)) : NULL;
   *simulation = (Simulation){
       .models = stages.models,
       .model_count = stages.model_count,
@@ -180,9 +164,7 @@ static int run_episode(lua_State *L) {
 }
 
 void open_simulation(lua_State *L) {
-  static const luaL_Reg functions[] = {{"simulate", run_simulation},
-                                       {"episode", run_episode},
-
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"simulate", run_simulation}, {"episode", run_episode}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

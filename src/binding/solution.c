@@ -155,6 +155,7 @@ static void push_action_record(lua_State *L, const Model *model, int32_t state, 
  * earning the solution, and whether those leave it a chance of being the best. With a fifth
  * argument that is true, it lists just the actions that have that chance. */
 static int action_bounds(lua_State *L) {
+  enum { FEW_ACTIONS = 32 };
   bool best_alone = lua_toboolean(L, 5);
   lua_settop(L, 4);
   const Solution *after = check_solution(L);
@@ -164,7 +165,8 @@ static int action_bounds(lua_State *L) {
   Problem problem = check_problem(L, 3);
   int32_t state = check_state(L, model, 4);
   int32_t count = is_terminal(t, state) ? 0 : pair_count(t, state);
-  Interval *limits = push_array(L, count, sizeof *limits);
+  Interval few[FEW_ACTIONS];
+  Interval *limits = count <= FEW_ACTIONS ? few : push_array(L, count, sizeof *limits);
   double assured = -INFINITY;
   for (int32_t position = 0; position < count; position++) {
     limits[position] = solution_pair_bounds(&problem, after, t->first_pair[state] + position);

@@ -38,14 +38,7 @@ static int32_t draw_position(lua_State *L, const Model *model, int32_t state, do
       raise_error(L, "a reward process has no actions, so step takes none");
     return 0;
   }
-  int32_t position = find_position(L, model, state, -1);
-  if (position >= 0)
-    return position;
-  int32_t count = pair_count(model->transitions, state);
-  double *weight = push_array(L, count, sizeof *weight);
-  lua_insert(L, -2);
-  position = read_action(L, model, state, weight);
-  return position >= 0 ? position : (int32_t)pick(weight, count, uniform);
+  return draw_action_given(L, model, state, uniform);
 }
 
 static int take_step(lua_State *L) {

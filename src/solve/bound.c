@@ -52,7 +52,7 @@ void solution_set_bound(Solution *solution, Bound bound, Span values) {
   solution->policy_loss = (bound.below + bound.above) * OUTWARD;
 }
 
-static Interval state_bounds(const Solution *solution, int32_t state) {
+static inline Interval state_bounds(const Solution *solution, int32_t state) {
   if (solution->lower)
     return (Interval){solution->lower[state], solution->upper[state]};
   return bound_around((Bound){0, solution->below, solution->above}, solution->values[state]);

@@ -24,7 +24,7 @@ end
 ---@return any[]
 function Result:best_actions(state)
   results.check(self)
-  if not (rawget(self, "_run") or rawget(self, "_priced") or rawget(self, "criterion") or self.toss) then
+  if self._is_plain then
     return core.action_bounds(self._solutions, self._slot, self.model, state, true)
   end
   local best = {}
