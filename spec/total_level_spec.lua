@@ -139,27 +139,68 @@ describe("a loop whose expected sums settle", function()
 end)
 
 describe("rewards shaped by a potential", function()
-  it("change each value by the potential, though their means are rounded", function()
-    local side = 30
-    local function potential(s) return s // side + s % side - 2 * (side - 1) end
-    local function inside(x) return math.max(0, math.min(side - 1, x)) end
-    local grid = bellman.mdp {
+  local side = 60
+  local goal = side * side - 1
+  local function potential(s) return s // side + s % side - 2 * (side - 1) end
+  local function inside(x) return math.max(0, math.min(side - 1, x)) end
+  local function nothing() return 0 end
+
+  -- The shaping is on the outcomes, or with `by_means` on the actions.
+  local function grid_of(slip, extra, by_means)
+    local function move(s, a, to)
+      for turn = -1, 1 do
+        local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
+        local next = inside(s // side + step[1]) * side + inside(s % side + step[2])
+        to(next, turn == 0 and 1 - 2 * slip or slip, potential(next) - potential(s))
+      end
+    end
+    return bellman.mdp {
       discount = 1,
-      states = bellman.range(0, side * side - 1),
+      states = bellman.range(0, goal),
       actions = 4,
-      terminal = { side * side - 1 },
+      terminal = { goal },
       terminal_value = function() return 1 end,
-      transition = function(s, a, to)
-        for turn = -1, 1 do
-          local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
-          local next = inside(s // side + step[1]) * side + inside(s % side + step[2])
-          to(next, turn == 0 and 0.8 or 0.1, potential(next) - potential(s))
-        end
+      reward = function(s, a)
+        local mean = 0
+        if by_means then move(s, a, function(_, p, paid) mean = mean + p * paid end) end
+        return mean + extra(s, a)
       end,
+      transition = by_means and function(s, a, to) move(s, a, function(next, p) to(next, p) end) end or move,
     }
+  end
+
+  local function assert_shifted(grid)
     local result = grid:solve()
     for _, found in ipairs { result, grid:evaluate(result.policy) } do
       methods.assert_answer(found, { [0] = 1 - potential(0), [77] = 1 - potential(77) }, 1e-12, "grid")
     end
+  end
+
+  it("change each value by the potential, though their means are rounded", function()
+    assert_shifted(grid_of(0.1, nothing))
+  end)
+
+  it("may be given as means that are not rounded, in a loop too large to eliminate", function()
+    assert_shifted(grid_of(0.125, nothing, true))
+  end)
+
+  it("are found among actions that lose, much or little", function()
+    local function penalty(s, a) return a == 1 and ({ -1e20, -3, -1e-6 })[s % 7] or 0 end
+    assert_shifted(grid_of(0.1, penalty))
+    assert_shifted(grid_of(0.125, penalty, true))
+  end)
+
+  it("are refused as rounded means, or where one mean is off by a rounding", function()
+    assert_refused(grid_of(0.1, nothing, true))
+    assert_refused(grid_of(0.125, function(s, a) return s == 77 and a == 1 and 2 ^ -50 or 0 end, true))
+  end)
+
+  it("do not hide a small gain", function()
+    assert.equal(math.huge, grid_of(0.1, function() return 1e-6 end):solve().values[0])
+  end)
+
+  it("have infinite bounds if the time runs out before the loops are judged", function()
+    local result = grid_of(0.1, nothing):solve { time_limit = 1e-9 }
+    assert.same({ "time_limit", -math.huge, math.huge }, { result.status, result:bounds(0) })
   end)
 end)

@@ -160,7 +160,7 @@ class Judge:
             return
         *earned, spent = self.account(answer)
         yield from self.value_faults(answer, earned)
-        if not is_finite(earned[0]) or self.oracle.sign * (best - earned[0]) > loss:
+        if loss != inf and (not is_finite(earned[0]) or self.oracle.sign * (best - earned[0]) > loss):
             yield "policy loses more than policy_loss"
         if not is_within(spent, [answer["spent"]], answer["spent_bound"]):
             yield "spending outside its bound"

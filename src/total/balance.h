@@ -4,8 +4,14 @@
 #include "total/levels.h"
 #include "total/total.h"
 
-/* Of the loops that are marked in `level`, leaves marked those that it proves level. The list is of
- * the question's problem, and the question has a model. Where heights are sums along paths it sets
- * them in `levels`, with their doubts. */
-Status prove_level(const Question *question, const LoopList *list, const Host *host, bool *level,
-                   Levels *levels, Error *error);
+typedef struct {
+  const Question *question; /* it has a model */
+  const LoopList *list;     /* of its problem */
+  const Host *host;
+  const bool *asked;   /* loops */
+  const double *guess; /* states, or NULL; the only heights to try, all finite */
+} Trial;
+
+/* Marks the loops that it proves level, of those asked about, which start unmarked. Where heights
+ * are guessed or are sums along paths it sets them in `levels`, with their doubts. */
+Status prove_level(const Trial *trial, bool *level, Levels *levels, Error *error);

@@ -60,3 +60,10 @@ LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool) {
       search_from(arrivals, &list, s);
   return list;
 }
+
+int64_t entries_inside(const Transitions *t, const LoopList *list) {
+  int64_t entries = 0;
+  for (int64_t pair = 0; pair < t->pairs; pair++)
+    entries += list->components.inside[pair] ? row_width(&t->rows, pair_row(t, pair)) : 0;
+  return entries;
+}

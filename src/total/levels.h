@@ -36,6 +36,9 @@ Levels *open_levels(int32_t states, Pool *pool);
 /* The end components of the marked pairs. The caller tests the pool. */
 LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool);
 
+/* The sum of the widths of the rows of the pairs inside. */
+int64_t entries_inside(const Transitions *t, const LoopList *list);
+
 static inline const int32_t *loop_members(const LoopList *list, int32_t loop) {
   return list->members + list->first[loop];
 }

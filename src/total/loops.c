@@ -1,29 +1,31 @@
 /* The signs of the rewards decide most components. For the rest, the best gain a step lies between
  * the least and the greatest of (1 - γ) V over the component, for any discount γ. So the discounted
- * solver decides them, at discounts ever nearer to 1. Where that gain is too near to 0, the level
- * loops are found and set aside, and the rest is judged again. */
+ * solver decides them, at discounts ever nearer to 1. No discount decides a level loop, and those
+ * nearest to 1 are costly there, so level loops are found and set aside before them. */
 #include "total/loops.h"
 
 #include <string.h>
 
 #include "kernel/kernel.h"
 #include "solve/solve.h"
-#include "total/balance.h"
 #include "total/quotient.h"
-#include "total/staying.h"
+#include "total/sift.h"
 
 /* The last 1 - γ is 2^-44, since the rewards' own rounding decides any smaller gain. */
-enum { FIRST_LEAK = 4, LEAK_STEP = 8, LAST_LEAK = 44 };
+enum { FIRST_LEAK = 4, LEAK_STEP = 8, LEAK_BEFORE_LEVELS = 12, LAST_LEAK = 44 };
 
-/* A pair may be in a level loop if it loses less than 2 to the minus so many of its loop's size. */
-enum { FIRST_LOSS = 4, LOSS_STEP = 6, LAST_LOSS = 40 };
+/* Loops that cancel to 12 digits get the discounts that may tell a few digits more only if they
+ * have so few states in all. */
+enum { FEW_FLAT_STATES = 1000 };
 
-typedef enum { LOSING, UNDECIDED, GAINING } Verdict;
+typedef enum { LOSING, UNDECIDED, UNDECIDABLE, GAINING } Verdict;
 
 typedef struct {
   Verdict verdict;
-  double size, gain, noise; /* the greatest of its pairs */
-  Span values;              /* proved limits of its discounted values */
+  double size, gain; /* the greatest of its pairs */
+  double height;     /* the greatest size of one in its level loops */
+  double noise;      /* a gain or loss a step above this has its sign for sure */
+  Span values;       /* proved limits of its discounted values */
 } Loop;
 
 typedef struct {
@@ -36,7 +38,7 @@ typedef struct {
   Loop *loops;
   Plan doubted;   /* the undecided components alone */
   Levels scaled;  /* its levels */
-  Levels *levels; /* the plan's, while they are being found */
+  double *reward; /* its rewards */
   Quotient quotient;
   Solution solution;
   Pool pool;
@@ -68,8 +70,30 @@ static void measure_loops(Court *court, bool *harmless) {
     loop->verdict = may_gain(plan, pair) ? UNDECIDED : loop->verdict;
     loop->size = larger(loop->size, fabs(plan->reward[pair]));
     loop->gain = larger(loop->gain, plan->reward[pair]);
-    loop->noise = larger(loop->noise, noise_of(plan, pair));
     harmless[pair] = plan->reward[pair] == 0 || plan->reward[pair] > noise_of(plan, pair);
+  }
+}
+
+static double height_noise(const Levels *levels, int32_t s) {
+  return level_of(levels, s) == NO_COMPONENT
+             ? 0
+             : 2 * levels->doubt[s] + 8 * UNIT_ROUNDOFF * fabs(levels->height[s]);
+}
+
+/* A policy that nearly breaks even takes a huge penalty only as often as its gains pay for, so that
+ * much of the penalty's noise counts. All such shares come to less than the factor of 3. */
+static void measure_noise(Court *court) {
+  const Plan *plan = court->plan;
+  for (int64_t pair = 0; pair < court->t->pairs; pair++) {
+    if (!court->components.inside[pair])
+      continue;
+    int32_t s = plan->arrivals.lists.state_of[pair];
+    Loop *loop = loop_of(court, s);
+    double noise = noise_of(plan, pair) + height_noise(plan->levels, s);
+    double penalty = -plan->reward[pair], affordable = 4 * (loop->gain + 2 * loop->height);
+    if (penalty > affordable && penalty > 2 * noise)
+      noise = noise / penalty * affordable;
+    loop->noise = larger(loop->noise, 3 * noise);
   }
 }
 
@@ -81,6 +105,7 @@ static bool judge_by_signs(Court *court) {
   if (!harmless)
     return false;
   measure_loops(court, harmless);
+  measure_noise(court);
   EndComponents sure = find_end_components(court->t, harmless, &plan->arrivals, &court->pool);
   for (int64_t pair = 0; !court->pool.failed && pair < court->t->pairs; pair++) {
     int32_t s = plan->arrivals.lists.state_of[pair];
@@ -95,17 +120,18 @@ static bool judge_by_signs(Court *court) {
 }
 
 /* Divides each undecided component's rewards by its size. Gives whether there is any. */
-static bool isolate_undecided(Court *court, double *reward) {
+static bool isolate_undecided(Court *court) {
   bool any = false;
   for (int32_t s = 0; s < court->t->states; s++) {
-    bool undecided = court->verdicts->undecided[s] = has_verdict(court, s, UNDECIDED);
+    bool undecided = has_verdict(court, s, UNDECIDED);
+    court->verdicts->undecided[s] = undecided || has_verdict(court, s, UNDECIDABLE);
     court->doubted.fixed[s] = undecided ? NAN : -INFINITY;
     if (!undecided)
       continue;
     any = true;
     loop_of(court, s)->values = EMPTY_SPAN;
     for (int64_t pair = court->t->first_pair[s]; pair < court->t->first_pair[s + 1]; pair++)
-      reward[pair] = court->plan->reward[pair] / loop_of(court, s)->size;
+      court->reward[pair] = court->plan->reward[pair] / loop_of(court, s)->size;
     if (court->doubted.levels)
       court->scaled.height[s] = court->plan->levels->height[s] / loop_of(court, s)->size;
   }
@@ -128,19 +154,22 @@ static void weigh_values(Court *court, double leak) {
   }
 }
 
-static Status solve_at(Court *court, double leak, double tolerance, Error *error) {
+static Status solve_at(Court *court, double leak, Error *error) {
   quotient_release(&court->quotient);
   solution_release(&court->solution);
   if (!make_quotient(&court->doubted, &court->quotient))
     return fail_no_memory(error);
   court->quotient.problem.discount = 1 - leak;
   SolveOptions options = {
-      .tolerance = tolerance, .relative_tolerance = 1e-14, .host = *court->host};
+      .tolerance = larger(1e-3, 1e-14 / leak), .relative_tolerance = 1e-14, .host = *court->host};
   return solve(&court->quotient.problem, &options, &court->solution, error);
 }
 
+/* A discount at which nothing can be proved decides nothing. */
 static Status judge_at(Court *court, double leak, Error *error) {
-  TRY(solve_at(court, leak, larger(1e-3, 1e-14 / leak), error));
+  Status status = solve_at(court, leak, error);
+  if (status != STATUS_OK)
+    return status == STATUS_INVALID ? STATUS_OK : status;
   weigh_values(court, leak);
   if (!lift_choice(&court->quotient, court->solution.choice, court->plan->choice))
     return fail_no_memory(error);
@@ -149,9 +178,9 @@ static Status judge_at(Court *court, double leak, Error *error) {
   return STATUS_OK;
 }
 
-static Status judge_by_discounts(Court *court, double *reward, Error *error) {
-  for (int bits = FIRST_LEAK; isolate_undecided(court, reward) && bits <= LAST_LEAK;
-       bits += LEAK_STEP)
+/* With 1 - γ from 2^-first down to 2^-last. */
+static Status judge_by_discounts(Court *court, int first, int last, Error *error) {
+  for (int bits = first; isolate_undecided(court) && bits <= last; bits += LEAK_STEP)
     TRY(judge_at(court, ldexp(1, -bits), error));
   return STATUS_OK;
 }
@@ -170,122 +199,55 @@ static bool look_past_penalties(Court *court) {
   return any;
 }
 
-/* Narrows `likely` to the loops that are neither free nor proved level, and adds the pairs of the
- * level ones to `level`. */
-static Status sift(Court *court, bool *likely, bool *level, Error *error) {
-  const Plan *plan = court->plan;
-  Pool pool = {0};
-  LoopList list = list_loops(&plan->arrivals, likely, &pool);
-  bool *pays = pool_zeros(&pool, list.components.count, sizeof(bool));
-  bool *proved = pool_zeros(&pool, list.components.count, sizeof(bool));
-  for (int64_t pair = 0; !pool.failed && pair < court->t->pairs; pair++) {
-    int32_t loop = list.components.of[plan->arrivals.lists.state_of[pair]];
-    if (list.components.inside[pair] && plan->reward[pair] != 0)
-      pays[loop] = proved[loop] = true;
-  }
-  Status status =
-      pool.failed ? fail_no_memory(error)
-                  : prove_level(court->question, &list, court->host, proved, court->levels, error);
-  for (int64_t pair = 0; status == STATUS_OK && pair < court->t->pairs; pair++) {
-    int32_t loop = list.components.of[plan->arrivals.lists.state_of[pair]];
-    level[pair] |= list.components.inside[pair] && proved[loop];
-    likely[pair] = list.components.inside[pair] && pays[loop] && !proved[loop];
-  }
-  pool_release(&pool);
-  return status;
-}
-
-/* By the discounted values, which are near to heights. Gives whether it dropped any. */
-static bool drop_losing_pairs(const Court *court, double most_loss, bool *likely) {
-  const Rows *rows = &court->t->rows;
-  const double *values = court->solution.values;
-  bool any = false;
-  for (int64_t pair = 0; pair < court->t->pairs; pair++) {
-    if (!likely[pair] || court->plan->free.inside[pair])
-      continue;
-    double own = values[node_of(&court->quotient, court->plan->arrivals.lists.state_of[pair])];
-    double gain = court->doubted.reward[pair];
-    for (Extent row = entries_of_pair(court->t, pair); row.first < row.end; row.first++)
-      gain += rows->probability[row.first] *
-              (values[node_of(&court->quotient, rows->successor[row.first])] - own);
-    likely[pair] = gain >= -most_loss;
-    any |= !likely[pair];
-  }
-  return any;
-}
-
-/* Tries each undecided component whole, and then ever fewer of its pairs. */
-static Status find_level_pairs(Court *court, bool *likely, bool *level, Error *error) {
-  for (int64_t pair = 0; pair < court->t->pairs; pair++)
-    likely[pair] = court->components.inside[pair] &&
-                   court->verdicts->undecided[court->plan->arrivals.lists.state_of[pair]];
-  TRY(sift(court, likely, level, error));
-  if (court->t->pairs == court->t->states || !memchr(likely, true, (size_t)court->t->pairs))
-    return STATUS_OK;
-  TRY(solve_at(court, ldexp(1, -LAST_LEAK), ldexp(1, -LAST_LOSS), error));
-  for (int bits = FIRST_LOSS; bits <= LAST_LOSS; bits += LOSS_STEP)
-    if (drop_losing_pairs(court, ldexp(1, -bits), likely))
-      TRY(sift(court, likely, level, error));
-  return STATUS_OK;
-}
-
-static double height_noise(const Levels *levels, int32_t s) {
-  return level_of(levels, s) == NO_COMPONENT
-             ? 0
-             : 2 * levels->doubt[s] + 8 * UNIT_ROUNDOFF * fabs(levels->height[s]);
-}
-
 /* A component that has nothing but a level loop is decided. In the others, heights add noise. */
-static void adopt_levels(Court *court, const Levels *levels) {
+static void adopt_levels(Court *court, double *height) {
   Plan *plan = court->plan;
-  plan->levels = levels;
+  const Levels *levels = plan->levels;
+  court->scaled = (Levels){levels->list, height, .doubt = levels->doubt};
+  court->doubted.levels = &court->scaled;
   for (int32_t s = 0; s < court->t->states; s++) {
     if (level_of(levels, s) != NO_COMPONENT) {
       plan->free.of[s] = NO_COMPONENT;
       loop_of(court, s)->verdict = LOSING;
+      loop_of(court, s)->height = larger(loop_of(court, s)->height, fabs(levels->height[s]));
     }
   }
   for (int64_t pair = 0; pair < court->t->pairs; pair++) {
     int32_t s = plan->arrivals.lists.state_of[pair];
     plan->free.inside[pair] |= levels->list.components.inside[pair];
-    if (!court->verdicts->undecided[s] || !court->components.inside[pair])
-      continue;
-    Loop *loop = loop_of(court, s);
-    loop->verdict = plan->free.inside[pair] ? loop->verdict : UNDECIDED;
-    loop->noise = larger(loop->noise, noise_of(plan, pair) + height_noise(levels, s));
+    if (court->verdicts->undecided[s] && court->components.inside[pair] && !plan->free.inside[pair])
+      loop_of(court, s)->verdict = UNDECIDED;
   }
+  measure_noise(court);
 }
 
-static Status find_levels(Court *court, Error *error) {
+static void give_up_on_flat_loops(Court *court, const bool *flat) {
+  const int32_t *state_of = court->plan->arrivals.lists.state_of;
+  int32_t states = 0, last = -1;
+  for (int64_t pair = 0; pair < court->t->pairs; pair++) {
+    states += flat[pair] && state_of[pair] != last;
+    last = flat[pair] ? state_of[pair] : last;
+  }
+  for (int64_t pair = 0; states > FEW_FLAT_STATES && pair < court->t->pairs; pair++)
+    if (flat[pair])
+      loop_of(court, state_of[pair])->verdict = UNDECIDABLE;
+}
+
+static Status set_levels_aside(Court *court, Error *error) {
   Plan *plan = court->plan;
   bool *likely = pool_array(&court->pool, court->t->pairs, sizeof(bool));
-  bool *level = pool_zeros(&court->pool, court->t->pairs, sizeof(bool));
+  bool *flat = pool_zeros(&court->pool, court->t->pairs, sizeof(bool));
   double *height = pool_array(&court->pool, court->t->states, sizeof(double));
-  Levels *levels = court->levels = open_levels(court->t->states, &plan->pool);
-  if (court->pool.failed || !levels)
+  if (court->pool.failed)
     return fail_no_memory(error);
-  TRY(find_level_pairs(court, likely, level, error));
-  if (!memchr(level, true, (size_t)court->t->pairs))
-    return STATUS_OK;
-  levels->list = list_loops(&plan->arrivals, level, &plan->pool);
-  if (plan->pool.failed)
-    return fail_no_memory(error);
-  TRY(measure_levels(court->question, plan, court->host, levels, error));
-  adopt_levels(court, levels);
-  court->scaled = (Levels){levels->list, height, .doubt = levels->doubt};
-  court->doubted.levels = &court->scaled;
+  for (int64_t pair = 0; pair < court->t->pairs; pair++)
+    likely[pair] = court->components.inside[pair] &&
+                   court->verdicts->undecided[plan->arrivals.lists.state_of[pair]];
+  TRY(find_levels(court->question, plan, court->host, likely, flat, error));
+  if (plan->levels)
+    adopt_levels(court, height);
+  give_up_on_flat_loops(court, flat);
   return STATUS_OK;
-}
-
-/* What is beyond double precision here stays undecided. */
-static Status judge_without_levels(Court *court, double *reward, Error *error) {
-  if (!court->question->model ||
-      !memchr(court->verdicts->undecided, true, (size_t)court->t->states))
-    return STATUS_OK;
-  Status status = find_levels(court, error);
-  if (status == STATUS_OK && court->plan->levels)
-    return judge_by_discounts(court, reward, error);
-  return status == STATUS_INVALID ? STATUS_OK : status;
 }
 
 static Status hear(Court *court, Error *error) {
@@ -294,9 +256,9 @@ static Status hear(Court *court, Error *error) {
   if (!court->pool.failed && court->components.count == 0)
     return STATUS_OK;
   court->loops = pool_zeros(&court->pool, court->components.count, sizeof(Loop));
-  double *reward = pool_array(&court->pool, court->t->pairs, sizeof(double));
+  court->reward = pool_array(&court->pool, court->t->pairs, sizeof(double));
   court->doubted = (Plan){court->t,
-                          reward,
+                          court->reward,
                           NULL,
                           plan->arrivals,
                           .fixed = pool_array(&court->pool, court->t->states, sizeof(double)),
@@ -304,10 +266,13 @@ static Status hear(Court *court, Error *error) {
                           .free = plan->free};
   if (court->pool.failed || !judge_by_signs(court))
     return fail_no_memory(error);
-  TRY(judge_by_discounts(court, reward, error));
-  if (look_past_penalties(court))
-    TRY(judge_by_discounts(court, reward, error));
-  return judge_without_levels(court, reward, error);
+  TRY(judge_by_discounts(court, FIRST_LEAK, LEAK_BEFORE_LEVELS, error));
+  if (court->question->model && memchr(court->verdicts->undecided, true, (size_t)court->t->states))
+    TRY(set_levels_aside(court, error));
+  TRY(judge_by_discounts(court, plan->levels ? FIRST_LEAK : LEAK_BEFORE_LEVELS + LEAK_STEP,
+                         LAST_LEAK, error));
+  return look_past_penalties(court) ? judge_by_discounts(court, FIRST_LEAK, LAST_LEAK, error)
+                                    : STATUS_OK;
 }
 
 Status judge_loops(const Question *question, Plan *plan, const Host *host, Verdicts *verdicts,

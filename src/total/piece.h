@@ -51,9 +51,15 @@ typedef struct {
   double ceiling; /* a value that actions keep raising is given up above this, unless it is 0 */
 } Need;
 
-/* Room for components up to these sizes. The caller tests the pool. */
-void piece_open(Piece *piece, const Host *host, int32_t states, int64_t pairs, int64_t entries,
-                Pool *pool);
+typedef struct {
+  int64_t states, pairs, entries;
+} PieceRoom;
+
+/* Makes the room enough for these states as well. */
+void piece_fit(PieceRoom *room, const Transitions *t, const int32_t *states, int32_t count);
+
+/* The caller tests the pool. */
+void piece_open(Piece *piece, const Host *host, PieceRoom room, Pool *pool);
 void piece_close(Piece *piece);
 
 /* Copies the rows of `size` members. `place` is by node: its state in the piece, or else -1. */

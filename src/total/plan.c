@@ -160,7 +160,8 @@ static Status refuse_among(const Question *question, const Plan *plan, const boo
   if (count > STATES_NAMED)
     (void)snprintf(names + length, sizeof names - length, " and %d more", count - STATES_NAMED);
   return fail(error,
-              "the total reward has no limit, because %s; use criterion = \"average\", a horizon "
+              "the total reward has no limit that can be proved, because %s; use criterion = "
+              "\"average\", a horizon "
               "or a discount below 1. The state%s: %s",
               reason, count > 1 ? "s" : "", names);
 }

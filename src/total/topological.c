@@ -57,12 +57,13 @@ static void find_node_components(Solver *solver) {
   pool_release(&pool);
 }
 
-static void open_prover(Solver *solver, int32_t states, int64_t pairs, int64_t entries) {
+static void open_prover(Solver *solver, PieceRoom room) {
+  int64_t states = room.states;
   const Quotient *quotient = solver->assignment->quotient;
   Prover *prover = &solver->prover;
   Pool *pool = &solver->pool;
-  piece_open(&prover->piece, solver->assignment->host, states, pairs, entries, pool);
-  prover->advantages = pool_array(pool, pairs, sizeof(Advantage));
+  piece_open(&prover->piece, solver->assignment->host, room, pool);
+  prover->advantages = pool_array(pool, room.pairs, sizeof(Advantage));
   prover->best = (PreciseValues){pool_array(pool, states, sizeof(double)),
                                  pool_array(pool, states, sizeof(double)),
                                  pool_array(pool, states, sizeof(double))};
@@ -76,24 +77,16 @@ static void open_prover(Solver *solver, int32_t states, int64_t pairs, int64_t e
 /* Takes room for the largest component, if any has several nodes. */
 static void make_room(Solver *solver) {
   const Components *components = &solver->components;
-  const Transitions *t = solver->t;
-  int64_t most[3] = {0};
+  PieceRoom room = {0};
   for (int32_t c = 0; c < components->count; c++) {
-    int64_t sizes[3] = {components->first[c + 1] - components->first[c], 0, 0};
-    if (sizes[0] == 1)
+    int32_t count = components->first[c + 1] - components->first[c];
+    if (count == 1)
       continue;
-    for (int32_t k = components->first[c]; k < components->first[c + 1]; k++) {
-      int32_t node = components->order[k];
-      sizes[1] += pair_count(t, node);
-      for (int64_t pair = t->first_pair[node]; pair < t->first_pair[node + 1]; pair++)
-        sizes[2] += row_width(&t->rows, pair_row(t, pair));
-    }
-    for (int k = 0; k < 3; k++)
-      most[k] = sizes[k] > most[k] ? sizes[k] : most[k];
-    solver->grouped += (double)sizes[0];
+    piece_fit(&room, solver->t, components->order + components->first[c], count);
+    solver->grouped += count;
   }
-  if (most[0] > 0)
-    open_prover(solver, (int32_t)most[0], most[1], most[2]);
+  if (room.states > 0)
+    open_prover(solver, room);
 }
 
 static bool has_way_out(const Solver *solver, int32_t node) {

@@ -88,7 +88,7 @@ static Status reduce(Job *job) {
   const Question *question = &job->question;
   if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
     return fail_no_memory(job->error);
-  TRY(make_plan(question, &job->options->host, &job->plan, job->error));
+  TRY(make_plan(question, &job->watch.host, &job->plan, job->error));
   if (!make_quotient(&job->plan, &job->quotient))
     return fail_no_memory(job->error);
   job->goal = goal_from(job->options);
@@ -268,9 +268,29 @@ static Status run_method(Job *job) {
   return STATUS_OK;
 }
 
+/* Until the loops are judged, any value may be infinite. */
+static Status know_nothing(Job *job) {
+  int32_t states = job->question.problem.transitions->states;
+  Solution *solution = job->solution;
+  *solution = (Solution){.values = memory_zeros(states, sizeof(double)),
+                         .choice = memory_zeros(states, sizeof(int32_t)),
+                         .lower = memory_array(states, sizeof(double)),
+                         .upper = memory_array(states, sizeof(double)),
+                         .error_bound = INFINITY,
+                         .policy_loss = INFINITY,
+                         .ending = ENDING_TIME_LIMIT};
+  if (!solution->values || !solution->choice || !solution->lower || !solution->upper)
+    return fail_no_memory(job->error);
+  for (int32_t s = 0; s < states; s++)
+    solution->lower[s] = -(solution->upper[s] = INFINITY);
+  return STATUS_OK;
+}
+
 /* The default method has no rounds of the whole model, so a trace shows one. */
 static Status carry_out(Job *job) {
-  TRY(reduce(job));
+  Status status = reduce(job);
+  if (status != STATUS_OK)
+    return status == STATUS_INTERRUPTED && !job->watch.interrupted ? know_nothing(job) : status;
   Restricted source = {.problem = &job->quotient.problem};
   TRY(open_threads(&source, &job->watch.host, false, &job->backend, job->error));
   TRY(prove(job));

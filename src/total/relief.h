@@ -1,0 +1,17 @@
+/* Which pairs of an end component could be in a level loop, judged in plain doubles. Nothing here
+ * is trusted. */
+#pragma once
+
+#include "total/plan.h"
+
+typedef struct {
+  bool *likely;  /* pairs; those that may be in a level loop */
+  bool *flat;    /* pairs; those of loops whose rewards cancel to about 12 digits */
+  double *guess; /* states; the heights in flat loops, if those are short numbers */
+} Suspects;
+
+/* The list is that of the likely pairs, but may have loops that are no longer likely. Drops the
+ * pairs that lose, and the whole of each loop in which it finds a gain. A loop with neither turns
+ * from likely to flat. */
+Status narrow_loops(const Plan *plan, const LoopList *list, const Host *host, Suspects *suspects,
+                    Error *error);
