@@ -54,13 +54,13 @@ local function draw_question(case)
     case.target = random(size)
     case.avoid = criterion == "reach" and random(2) == 1 and random(size) or nil
   elseif criterion == "budget" then
-    local steps = (case.average or case.discount == 1) and 1 or 1 / (1 - case.discount)
+    local steps = case.undiscounted and 1 or 1 / (case.continuous and case.discount or 1 - case.discount)
     case.limit = random() * math.min(steps, case.horizon or math.huge)
   elseif random(4) == 1 and not case.seasons then
     case.policy = draw_policy(case)
   end
   if criterion == "soft" then
-    case.temperature = pick(case.ordinary and { 0.01, 1, 10 } or { 1e-12, 1e-3, 1, 1e6 })
+    case.temperature = pick(case.ordinary and { 0.01, 1, 10 } or { 1e-300, 1e-12, 1e-3, 1, 1e6, 1e280 })
   end
 end
 
@@ -73,7 +73,7 @@ local function draw_case(seed, large)
   case.average = criterion == "average" or criterion == "budget" and not case.horizon and random(4) == 1
   case.undiscounted = case.average or criterion == "total" or criterion == "reach" or criterion == "cost_to"
     or (case.horizon or criterion == "budget") and random(4) == 1
-  case.continuous = not case.horizon and criterion ~= "soft" and criterion ~= "budget" and random(5) == 1
+  case.continuous = not case.horizon and criterion ~= "soft" and random(5) == 1
   draw_shape(case, large)
   if criterion == "horizon" and not large and random(2) == 1 then
     case.seasons = {}
@@ -122,10 +122,12 @@ local function variants_of(case)
   local variants = { {} }
   for _, method in ipairs(methods_of(case)) do
     local sweeps = method ~= "direct" and method ~= "policy_iteration" and method ~= "enumeration"
-    if not (sweeps and case.limit and case.discount > 0.99) then
+    if not (sweeps and case.limit and (case.continuous or case.discount > 0.99)) then
       local in_place = method == "value_iteration" and not case.undiscounted and random(2) == 1 or nil
       local most = sweeps and 60 or nil
-      variants[#variants + 1] = { method = method, max_iterations = most, in_place = in_place }
+      local inner = method == "modified_policy_iteration" and pick { 1, 7, false } or nil
+      variants[#variants + 1] =
+        { method = method, max_iterations = most, in_place = in_place, evaluation_sweeps = inner }
     end
   end
   local relative = not case.limit and random(2) == 1

@@ -8,7 +8,6 @@ local random = math.random
 local DISCOUNTS = { 0, 1e-9, 0.5, 0.9, 0.99, 0.9999, 1 - 1e-6 }
 local HOSTILE_DISCOUNTS = { 0.5, 0.99, 1 - 1e-6, 1 - 1e-9, 1 - 1e-12 }
 local SCALES = { 1, 1, 1e3, 1e-9, 1e15, 1e-300, 1e280, 1e300 }
-local SOFT_SCALES = { 1, 1, 1e3, 1e-9, 1e15 }
 --- Multiples of this, split in eight, add up with no rounding.
 local GRAIN = 2 ^ -50
 
@@ -130,7 +129,7 @@ end
 ---@param case table
 function draw.model(case)
   local size = case.side > 1 and random(3, 5) or random(5)
-  local scales = case.ordinary and { 1, 1e3 } or case.criterion == "soft" and SOFT_SCALES or SCALES
+  local scales = case.ordinary and { 1, 1e3 } or SCALES
   local reward = reward_law(scales, case.ordinary)
   local ends = size > 1 and random(4) <= (case.criterion == "total" and 3 or 1)
   local discounts = case.undiscounted and { 1 } or case.ordinary and DISCOUNTS or HOSTILE_DISCOUNTS

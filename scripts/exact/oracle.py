@@ -69,13 +69,14 @@ class Oracle:
     def read_action(self, s, action):
         row = {to[0] - 1: self.number(to[1]) for to in action["row"]}
         reward = self.number(action["stored"]) if "stored" in action else self.mean_reward(action)[0]
-        total = sum(row.values())
+        cost, total = self.number(action["cost"]), sum(row.values())
         if self.case["continuous"]:
             row[s] = row.get(s, 0) + self.clock - total
-            reward, total = reward * self.discount / self.clock, self.clock
+            tick = self.discount / self.clock
+            reward, cost, total = reward * tick, cost * tick, self.clock
         if total != 1:
             row = {t: p / total for t, p in row.items()}
-        return Action(reward, row, self.number(action["cost"]))
+        return Action(reward, row, cost)
 
     def aim(self):
         """Makes reach and cost_to into totals. A terminal state that is no target loops."""
@@ -222,7 +223,7 @@ class Oracle:
 
     def may_be_refused(self, model, values, chain, states):
         """Of a class whose rewards cancel exactly. With a choice, timing may beat every policy."""
-        if self.case["weave"] != "apart" and self.case.get("level") != "outcomes":
+        if self.case["weave"] != "apart" and self.case.get("level") not in ("outcomes", "means"):
             return True  # Too large to solve exactly.
         home = values[min(states)]
         if self.case["criterion"] == "cost_to":
