@@ -17,11 +17,14 @@ static void put_stage(const ResultFormat *format, ResultWriter *w, const Saved *
   double *weight = calloc((size_t)outline->transitions->pairs, sizeof *weight);
   int32_t *choice = calloc((size_t)outline->transitions->states, sizeof *choice);
   saved_weights(saved, place, weight);
-  ResultStage stage = {outline, c[SAVED_VALUES].number + first,
-                       c[SAVED_BIAS].count ? c[SAVED_BIAS].number + first : NULL,
-                       saved_mixes(saved, place) ? (Policy){.weight = weight}
-                                                 : (Policy){.choice = choice},
-                       c[SAVED_STEPS_LEFT].count ? c[SAVED_STEPS_LEFT].whole[place] : NO_HORIZON};
+  ResultStage stage = {
+      outline,
+      c[SAVED_VALUES].number + first,
+      c[SAVED_BIAS].count ? c[SAVED_BIAS].number + first : NULL,
+      saved_mixes(saved, place) ? (Policy){.weight = weight} : (Policy){.choice = choice},
+      c[SAVED_STEPS_LEFT].count ? c[SAVED_STEPS_LEFT].whole[place] : NO_HORIZON,
+      c[SAVED_TOSS].count ? (TossSide){(double)place + 1, c[SAVED_TOSS].number[place]}
+                          : (TossSide){0}};
   *status = format->put(w, &stage);
   w->stages++;
   free(weight);

@@ -1,6 +1,7 @@
 -- Budgets with no discount, where policies stay for ever in different places. The linear programme's
 -- vertices are the deterministic policies, so its optimum is the best toss between two of them.
 local bellman = require "bellman"
+local folder = require "spec.support.folder"
 local long_run = require "spec.support.long_run"
 local small = require "spec.support.small"
 local undiscounted = require "spec.support.undiscounted"
@@ -223,6 +224,50 @@ describe("a toss", function()
     } do
       small.refused(misuse, "one toss at the start")
     end
+  end)
+
+  describe("in a file", function()
+    local write, remove = folder.new()
+    teardown(remove)
+
+    it("is saved and loaded whole", function()
+      local lives = model_of { { go(1, 1, 0), go(2) }, { go(2, 3, 1) } }
+      for _, ending in ipairs { "csv", "json", "npz" } do
+        for _, best in ipairs { result, solve(lives, 0.5, "average") } do
+          local path = write({}, "toss." .. ending)
+          best:save(path)
+          local loaded, asked = bellman.load(path), { criterion = best.criterion, measure = "cost" }
+          assert.is_true(loaded.values == best.values)
+          for i, side in ipairs(best.toss) do
+            assert.is_true(loaded.toss[i].policy == side.policy and loaded.toss[i].bias == side.bias)
+            assert.equal(side.probability, loaded.toss[i].probability)
+          end
+          assert.equal(ending ~= "csv" and best.price or nil, loaded.price)
+          assert.near(0.5, best.model:evaluate(loaded, asked).value, 1e-9)
+          local trial = { horizon = 9, episodes = 200, seed = 1 }
+          assert.equal(best.model:simulate(best, trial).mean, best.model:simulate(loaded, trial).mean)
+          small.refused(function() local _ = loaded.policy end, "one toss at the start")
+          small.refused(function() best.model:induce(loaded) end, "one toss at the start")
+        end
+      end
+    end)
+
+    it("may have its rows in any order, but is refused with part of it gone", function()
+      local whole = "state,action,value,toss,toss_probability\n"
+        .. "2,,0,2,0.25\n1,1,0,1,0.75\n2,,0,1,0.75\n1,2,4,2,0.25\n"
+      local function load(text) return bellman.load(write({ ["toss.csv"] = text }, "toss.csv")) end
+      assert.near(1, model:evaluate(load(whole)).value, 1e-12)
+      for _, case in ipairs {
+        { "[^\n]*0%.25\n", "", "one row for each side" },
+        { "toss_probability", "note", "toss_probability above 0" },
+        { "toss,", "note,", "toss of 1 or 2" },
+        { "0%.25", "0.5", "sum to 1" },
+        { "4,2,0%.25", "4,2,0.3", "two probabilities" },
+        { "4,2,0%.25", "4,1,0.75", "repeats state 1 on side 1" },
+      } do
+        small.refused(function() load((whole:gsub(case[1], case[2]))) end, case[3])
+      end
+    end)
   end)
 
   it("is a row of a sweep", function()

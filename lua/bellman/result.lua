@@ -171,7 +171,7 @@ end
 ---@param x any
 ---@return bellman.Result[]?
 function results.sides(x)
-  return getmetatable(x) == metatable and x.toss or nil
+  return (getmetatable(x) == metatable or getmetatable(x) == results.saved) and x.toss or nil
 end
 
 ---@param x any
@@ -195,7 +195,7 @@ end
 function results.part(x, field, takes_gain)
   local is_saved = results.is_saved(x)
   if getmetatable(x) ~= metatable and not is_saved then return x end
-  if is_saved and x.bias and field == "values" and not takes_gain then
+  if is_saved and x.criterion and field == "values" and not takes_gain then
     check.fail("this saved result's values are a gain, the average reward; give its `bias` instead")
   end
   return x[field] or check.fail("this result has no %s", field)

@@ -66,18 +66,28 @@ local function put_later_stages(result, put)
   end)
 end
 
+---@param sides bellman.Result[]
+---@param put bellman.PutStage
+local function put_sides(sides, put)
+  for i, side in ipairs(sides) do put(side.values, side.policy, side.bias, nil, i, side.probability) end
+end
+
 ---@param result bellman.Result
 ---@param path string
 ---@param options { all_steps: boolean? }?
 function save.result(result, path, options)
   if options ~= nil then check.fields(options, { "all_steps" }, "option") end
   local all_steps = require("bellman.describe").optional(options or {}, "all_steps", "boolean") ~= false
-  local format, policy, facts = save.result_format(path), result.policy, facts_of(result)
+  local format, facts = save.result_format(path), facts_of(result)
+  if result.toss and result.horizon then
+    check.fail("a toss that was evaluated over a horizon cannot be saved whole; save each of result.toss")
+  end
   if format == "npz" then facts.seconds = nil end -- so that the same result gives the same bytes
   local _ <close> = core.progress "saving"
   core.save_result(path, format, facts, function(put)
+    if result.toss then return put_sides(result.toss, put) end
     if all_steps and (result.horizon or 0) > 0 then put_later_stages(result, put) end
-    put(result.values, policy, result.bias, result.horizon)
+    put(result.values, result.policy, result.bias, result.horizon)
   end)
 end
 

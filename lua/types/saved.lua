@@ -3,7 +3,8 @@
 ---Every stage of a result that was read from a file.
 ---@class bellman.Stages
 
----@alias bellman.PutStage fun(v: bellman.Values, p: bellman.Policy?, bias: bellman.Values?, left: integer?)
+---After the bias come the steps left, or nil and then the side of a toss, 1 or 2, and its probability.
+---@alias bellman.PutStage fun(v: bellman.Values, p: bellman.Policy?, bias: bellman.Values?, ...: number?)
 
 ---@class bellman.core
 local core = {}
@@ -25,8 +26,13 @@ function core.save_result(path, format, facts, write) end
 function core.read_result(path, format, options) end
 
 ---@param stages bellman.Stages
----@param place integer from 0, by rising steps left
+---@param place integer from 0, by rising steps left or side
 ---@return bellman.Values values
 ---@return bellman.Policy? policy
 ---@return bellman.Values? bias
 function core.saved_stage(stages, place) end
+
+---@param stages bellman.Stages
+---@return bellman.Values? values in expectation over the toss; nil if the result is none
+---@return number chance of tails
+function core.saved_toss(stages) end

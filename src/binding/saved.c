@@ -7,6 +7,7 @@
 #include "binding/view.h"
 #include "formats/replace.h"
 #include "formats/result.h"
+#include "solve/budget.h"
 
 #define STAGES_TYPE "bellman.stages"
 
@@ -40,15 +41,17 @@ static const double *values_at(lua_State *L, int index, const Model *model) {
 }
 
 static ResultStage check_stage(lua_State *L) {
-  enum { VALUES = 1, POLICY, BIAS, STEPS_LEFT };
+  enum { VALUES = 1, POLICY, BIAS, STEPS_LEFT, SIDE, PROBABILITY };
   const View *policy = test_view(L, POLICY);
   luaL_argexpected(L, test_view(L, VALUES), VALUES, "values");
   luaL_argexpected(L, is_policy(policy) || lua_isnoneornil(L, POLICY), POLICY, "a policy");
   const Model *model = view_model(L, policy ? POLICY : VALUES);
-  return (ResultStage){model, values_at(L, VALUES, model),
+  return (ResultStage){model,
+                       values_at(L, VALUES, model),
                        lua_isnoneornil(L, BIAS) ? NULL : values_at(L, BIAS, model),
                        policy ? (Policy){policy->choice, policy->number} : (Policy){0},
-                       luaL_optinteger(L, STEPS_LEFT, NO_HORIZON)};
+                       luaL_optinteger(L, STEPS_LEFT, NO_HORIZON),
+                       {luaL_optnumber(L, SIDE, 0), luaL_optnumber(L, PROBABILITY, 0)}};
 }
 
 static int put_stage(lua_State *L) {
@@ -172,8 +175,7 @@ static void push_saved_policy(lua_State *L, const Model *outline, int64_t place)
   }
 }
 
-static int core_saved_stage(lua_State *L) {
-  lua_Integer place = luaL_checkinteger(L, PLACE);
+static const Model *push_outline(lua_State *L, int64_t place) {
   lua_settop(L, PLACE);
   Model **outline = push_model(L);
   const Saved *saved = check_stages(L);
@@ -181,16 +183,36 @@ static int core_saved_stage(lua_State *L) {
   Error error;
   raise_unless_ok(L, saved_outline(saved, place, outline, &error), &error);
   report_bytes(L, model_own_bytes(*outline));
+  return *outline;
+}
+
+static int core_saved_stage(lua_State *L) {
+  lua_Integer place = luaL_checkinteger(L, PLACE);
+  const Model *outline = push_outline(L, place);
   push_numbers(L, SAVED_VALUES, place);
-  push_saved_policy(L, *outline, place);
+  push_saved_policy(L, outline, place);
   push_numbers(L, SAVED_BIAS, place);
   return 3;
+}
+
+static int core_saved_toss(lua_State *L) {
+  if (check_stages(L)->column[SAVED_TOSS].count == 0)
+    return 0;
+  int32_t states = push_outline(L, 0)->transitions->states;
+  double *mean = push_view(L, OUTLINE, VIEW_VALUES)->number;
+  const Series *c = check_stages(L)->column;
+  const double *heads = c[SAVED_VALUES].number, *tails = heads + states;
+  for (int32_t s = 0; s < states; s++)
+    mean[s] = tossed(heads[s], tails[s], c[SAVED_TOSS].number[1], 0);
+  lua_pushnumber(L, c[SAVED_TOSS].number[1]);
+  return 2;
 }
 
 void open_saved(lua_State *L) {
   static const luaL_Reg functions[] = {{"save_result", core_save_result},
                                        {"read_result", core_read_result},
                                        {"saved_stage", core_saved_stage},
+                                       {"saved_toss", core_saved_toss},
                                        {0}};
   luaL_setfuncs(L, functions, 0);
   define_class(L, STAGES_TYPE, (const luaL_Reg[]){{"__gc", collect}, {0}});

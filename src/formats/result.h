@@ -13,6 +13,7 @@ typedef struct {
   const double *bias; /* or NULL */
   Policy policy;      /* {0} where there is none */
   int64_t steps_left; /* or NO_HORIZON */
+  TossSide side;
 } ResultStage;
 
 static inline bool stage_acts(const ResultStage *stage, int32_t state) {
@@ -41,8 +42,8 @@ typedef struct {
   int32_t *code_of; /* model_actions; plus 1, and 0 until the action is first taken */
 } ResultWriter;
 
-/* A result is written stage by stage, by rising steps left and over the same states, and then
- * ended. A table needs no ending. */
+/* A result is written stage by stage, by rising steps left or side and over the same states, and
+ * then ended. A table needs no ending. */
 Status result_csv_put(ResultWriter *w, const ResultStage *stage);
 Status result_json_put(ResultWriter *w, const ResultStage *stage);
 Status result_json_end(ResultWriter *w);

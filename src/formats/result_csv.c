@@ -27,19 +27,23 @@ static void write_row(FILE *file, const ResultStage *stage, int32_t state) {
     write_mix(file, stage, state);
   else if (stage_acts(stage, state))
     write_key_cell(file, stage_action(stage, state, stage->policy.choice[state], &buffer));
-  char text[4 * NUMBER_ROOM] = ",", *at = write_decimal(text + 1, stage->values[state]);
+  char text[6 * NUMBER_ROOM] = ",", *at = write_decimal(text + 1, stage->values[state]);
   if (stage->bias)
     at = write_decimal(stpcpy(at, ","), stage->bias[state]);
   if (stage->steps_left != NO_HORIZON)
     at = write_integer(stpcpy(at, ","), stage->steps_left);
+  if (stage->side.number > 0)
+    at =
+        write_decimal(stpcpy(at, stage->side.number == 1 ? ",1," : ",2,"), stage->side.probability);
   *at++ = '\n';
   (void)fwrite_unlocked(text, 1, (size_t)(at - text), file);
 }
 
 Status result_csv_put(ResultWriter *w, const ResultStage *stage) {
   if (w->stages == 0)
-    (void)fprintf(w->file, "state,action,value%s%s\n", stage->bias ? ",bias" : "",
-                  stage->steps_left != NO_HORIZON ? ",steps_left" : "");
+    (void)fprintf(w->file, "state,action,value%s%s%s\n", stage->bias ? ",bias" : "",
+                  stage->steps_left != NO_HORIZON ? ",steps_left" : "",
+                  stage->side.number > 0 ? ",toss,toss_probability" : "");
   for (int32_t state = 0; state < stage->model->transitions->states; state++) {
     if (state % 1024 == 0 && (ferror(w->file) || host_interrupted(w->host)))
       return fail_interrupted(w->error);
@@ -51,7 +55,7 @@ Status result_csv_put(ResultWriter *w, const ResultStage *stage) {
 typedef struct {
   Records records;
   Headings headings;
-  int steps_column; /* or -1 */
+  int steps_column, side_column, chance_column; /* or -1 */
   Notation notation;
   SavedRows rows;
   Error *error;
@@ -129,6 +133,10 @@ static Status read_row(Reader *r) {
     TRY(read_number(r, column[COLUMN_BIAS], &bias));
   if (r->steps_column >= 0)
     TRY(read_steps(r, &row.steps_left));
+  if (r->side_column >= 0)
+    TRY(read_number(r, r->side_column, &row.side.number));
+  if (r->chance_column >= 0)
+    TRY(read_number(r, r->chance_column, &row.side.probability));
   Cell name = cell_at(r, column[COLUMN_STATE]);
   if (cell_trimmed(name).length == 0)
     return fail_in_row(r->error, &r->records, column[COLUMN_STATE], "the state is missing");
@@ -139,6 +147,13 @@ static Status read_row(Reader *r) {
   return in_cell(r, -1, saved_rows_add(&r->rows, &row, r->error));
 }
 
+static int column_headed(const Reader *r, const char *heading) {
+  int column = r->records.count - 1;
+  while (column >= 0 && !heading_is(r->records.cells[column], heading))
+    column--;
+  return column;
+}
+
 /* Whatever keeps a file from being a table of results, the reader of models reports. */
 static bool finds_result(Reader *r, const ResultFile *file) {
   const ColumnChoice choices[COLUMN_ROLES] = {0};
@@ -147,9 +162,9 @@ static bool finds_result(Reader *r, const ResultFile *file) {
       headings_find(&r->records, choices, 1 << COLUMN_VALUE | 1 << COLUMN_NEXT, &r->headings,
                     r->error) != STATUS_OK)
     return false;
-  r->steps_column = r->records.count - 1;
-  while (r->steps_column >= 0 && !heading_is(r->records.cells[r->steps_column], "steps_left"))
-    r->steps_column--;
+  r->steps_column = column_headed(r, "steps_left");
+  r->side_column = column_headed(r, "toss");
+  r->chance_column = column_headed(r, "toss_probability");
   return column[COLUMN_NEXT] < 0 && column[COLUMN_PROBABILITY] < 0;
 }
 

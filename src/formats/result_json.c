@@ -58,6 +58,10 @@ static Status write_row(const ResultWriter *w, const ResultStage *stage, int32_t
     json_write_number(w->file, ", \"bias\": ", stage->bias[state]);
   if (stage->steps_left != NO_HORIZON)
     json_write_number(w->file, ", \"steps_left\": ", (double)stage->steps_left);
+  if (stage->side.number > 0) {
+    json_write_number(w->file, ", \"toss\": ", stage->side.number);
+    json_write_number(w->file, ", \"toss_probability\": ", stage->side.probability);
+  }
   return STATUS_OK;
 }
 
@@ -80,9 +84,10 @@ Status result_json_end(ResultWriter *w) {
 /* How many objects and arrays are around each part. */
 enum { FACT_DEPTH = 1, ROW_DEPTH, FIELD_DEPTH, ENTRY_DEPTH };
 
-typedef enum { STATE, ACTION, VALUE, BIAS, STEPS_LEFT, MIX, OTHER } Field;
+typedef enum { STATE, ACTION, VALUE, BIAS, STEPS_LEFT, SIDE, CHANCE, MIX, OTHER } Field;
 
-static const char *const FIELDS[OTHER] = {"state", "action", "value", "bias", "steps_left", "mix"};
+static const char *const FIELDS[OTHER] = {
+    "state", "action", "value", "bias", "steps_left", "toss", "toss_probability", "mix"};
 
 typedef struct {
   SavedRows rows;
@@ -187,9 +192,12 @@ static Status take_row(Reader *r, const JsonEvent *event, Error *error) {
     return fail(error, "each of the states needs a \"state\" and a \"value\"");
   if (has(r, ACTION) && has(r, MIX))
     return fail(error, "a state has both an \"action\" and a \"mix\"");
-  SavedRow row = {key_of(&r->state), r->action, r->number[VALUE],
+  SavedRow row = {key_of(&r->state),
+                  r->action,
+                  r->number[VALUE],
                   has(r, BIAS) ? &r->number[BIAS] : NULL,
-                  has(r, STEPS_LEFT) ? (int64_t)r->number[STEPS_LEFT] : NO_HORIZON};
+                  has(r, STEPS_LEFT) ? (int64_t)r->number[STEPS_LEFT] : NO_HORIZON,
+                  {has(r, SIDE) ? r->number[SIDE] : 0, has(r, CHANCE) ? r->number[CHANCE] : 0}};
   return saved_rows_add(&r->rows, &row, error);
 }
 

@@ -16,10 +16,10 @@ enum { PART_ITEMS = 1 << 20, LONGEST_ARRAY_NAME = 64 };
 static const struct {
   const char *name;
   NpyType type;
-} COLUMNS[SAVED_COLUMNS] = {{"steps_left", NPY_INT64},      {"values", NPY_DOUBLE},
-                            {"bias", NPY_DOUBLE},           {"policy", NPY_INT32},
-                            {"mix_end", NPY_INT64},         {"mix_action", NPY_INT32},
-                            {"mix_probability", NPY_DOUBLE}};
+} COLUMNS[SAVED_COLUMNS] = {
+    {"steps_left", NPY_INT64},       {"values", NPY_DOUBLE},          {"bias", NPY_DOUBLE},
+    {"policy", NPY_INT32},           {"mix_end", NPY_INT64},          {"mix_action", NPY_INT32},
+    {"mix_probability", NPY_DOUBLE}, {"toss_probability", NPY_DOUBLE}};
 
 static void *extend(Saved *saved, SavedColumn column, int64_t count) {
   return series_extend(&saved->column[column], count, (size_t)npy_size(COLUMNS[column].type));
@@ -142,12 +142,22 @@ static Status put_whole(ResultWriter *w, const ResultStage *stage) {
   return write_held(w, -1);
 }
 
+/* Both sides go in the same arrays, which are whole. */
+static Status put_side(ResultWriter *w, const ResultStage *stage) {
+  int32_t states = stage->model->transitions->states;
+  TRY(hold(w, SAVED_TOSS, &stage->side.probability, 1));
+  TRY(hold(w, SAVED_VALUES, stage->values, states));
+  if (stage->bias)
+    TRY(hold(w, SAVED_BIAS, stage->bias, states));
+  return stage->side.number == 2 ? write_held(w, -1) : STATUS_OK;
+}
+
 Status result_npz_put(ResultWriter *w, const ResultStage *stage) {
   if (w->stages == 0)
     TRY(begin(w, stage->model->names->states));
   TRY(hold_policy(w, stage));
   if (stage->steps_left == NO_HORIZON)
-    return put_whole(w, stage);
+    return (stage->side.number > 0 ? put_side : put_whole)(w, stage);
   TRY(hold(w, SAVED_STEPS_LEFT, &stage->steps_left, 1));
   TRY(hold(w, SAVED_VALUES, stage->values, stage->model->transitions->states));
   const Series *c = w->held.column;

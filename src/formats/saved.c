@@ -76,6 +76,19 @@ static Status verify_stages(const Saved *saved, Error *error) {
   return STATUS_OK;
 }
 
+static Status verify_toss(const Saved *saved, Error *error) {
+  const Series *toss = &saved->column[SAVED_TOSS];
+  if (toss->count == 0)
+    return STATUS_OK;
+  if (toss->count != 2 || saved->column[SAVED_STEPS_LEFT].count > 0)
+    return fail_damaged(error, "sides of a toss");
+  double heads = toss->number[0], tails = toss->number[1];
+  if (heads > 0 && tails > 0 && tails < 1 && fabs(heads + tails - 1) <= MIX_SUM_SLACK)
+    return STATUS_OK;
+  return fail(error, "the probabilities of its toss, %.10g and %.10g, must be above 0 and sum to 1",
+              heads, tails);
+}
+
 static Status verify_actions(const Saved *saved, Error *error) {
   const Series *c = saved->column, *ends = &c[SAVED_MIX_END];
   int32_t actions = saved->actions ? labels_count(saved->actions) : 0;
@@ -135,6 +148,7 @@ static Status verify_mixes(const Saved *saved, Error *error) {
 }
 
 Status saved_verify(const Saved *saved, Error *error) {
+  TRY(verify_toss(saved, error));
   TRY(verify_stages(saved, error));
   TRY(verify_actions(saved, error));
   return saved->column[SAVED_MIX_END].count > 0 ? verify_mixes(saved, error) : STATUS_OK;

@@ -1,5 +1,5 @@
 /* A result as its file holds it: names, and a value and an action for each state at each stage.
- * A result with no horizon has one stage. */
+ * A result with no horizon has one stage, or if it is a toss, heads and then tails. */
 #pragma once
 
 #include "model/model.h"
@@ -15,6 +15,7 @@ typedef enum {
   SAVED_MIX_END,         /* whole; by mix, where its entries end */
   SAVED_MIX_ACTION,      /* index; by entry */
   SAVED_MIX_PROBABILITY, /* number; by entry */
+  SAVED_TOSS,            /* number; the probability of each side of a toss, or empty */
   SAVED_COLUMNS
 } SavedColumn;
 
@@ -40,7 +41,7 @@ void *series_extend(Series *column, int64_t count, size_t size);
 
 static inline int64_t saved_stage_count(const Saved *saved) {
   int64_t listed = saved->column[SAVED_STEPS_LEFT].count;
-  return listed > 0 ? listed : 1;
+  return listed > 0 ? listed : saved->column[SAVED_TOSS].count > 0 ? 2 : 1;
 }
 
 /* One that there is no room for is left out. */

@@ -69,12 +69,32 @@ static int32_t number_state(SavedRows *rows, Key state) {
   return number;
 }
 
+static bool is_toss(const SavedRows *rows) {
+  return rows->toss[0] != 0 || rows->toss[1] != 0;
+}
+
+static Status note_side(SavedRows *rows, const SavedRow *row, Error *error) {
+  TossSide side = row->side;
+  if (side.number == 0 && side.probability == 0 && !is_toss(rows))
+    return STATUS_OK;
+  if ((side.number != 1 && side.number != 2) || !(side.probability > 0) ||
+      row->steps_left != NO_HORIZON || (rows->count > 0 && !is_toss(rows)))
+    return fail(error, "each row of a toss needs a toss of 1 or 2 and a toss_probability above 0, "
+                       "and has no steps_left");
+  double *known = &rows->toss[side.number == 2];
+  if (*known != 0 && *known != side.probability)
+    return fail(error, "side %g of the toss has two probabilities", side.number);
+  *known = side.probability;
+  return STATUS_OK;
+}
+
 Status saved_rows_add(SavedRows *rows, const SavedRow *row, Error *error) {
   Series *c = rows->saved->column;
   int64_t before = c[SAVED_VALUES].count;
-  bool staged = row->steps_left != NO_HORIZON;
-  if (rows->steps_left.count != (staged ? before : 0) ||
-      c[SAVED_BIAS].count != (row->bias ? before : 0))
+  TRY(note_side(rows, row, error));
+  int64_t stage = is_toss(rows) ? row->side.number == 2 : row->steps_left;
+  bool staged = stage != NO_HORIZON;
+  if (rows->stage.count != (staged ? before : 0) || c[SAVED_BIAS].count != (row->bias ? before : 0))
     return fail(error, "all states must have a bias or none, and likewise steps_left");
   if (rows->count == LABELS_LIMIT)
     return fail(error, "it has more than the limit of %d states", LABELS_LIMIT - 1);
@@ -85,12 +105,12 @@ Status saved_rows_add(SavedRows *rows, const SavedRow *row, Error *error) {
                append(&c[SAVED_POLICY], &row->action, sizeof(int32_t)) &&
                (!row->bias || append(&c[SAVED_BIAS], row->bias, sizeof(double))) &&
                (!staged || (append(&rows->state, &state, sizeof state) &&
-                            append(&rows->steps_left, &row->steps_left, sizeof(int64_t))));
+                            append(&rows->stage, &stage, sizeof stage)));
   return added ? STATUS_OK : fail_no_memory(error);
 }
 
 static Status list_stages(const SavedRows *rows, Error *error) {
-  const Series *steps = &rows->steps_left;
+  const Series *steps = &rows->stage;
   int64_t least = INT64_MAX, most = 0;
   for (int64_t row = 0; row < steps->count; row++) {
     least = steps->whole[row] < least ? steps->whole[row] : least;
@@ -108,9 +128,27 @@ static Status list_stages(const SavedRows *rows, Error *error) {
   return listed ? STATUS_OK : fail_no_memory(error);
 }
 
+static Status list_sides(const SavedRows *rows, Error *error) {
+  if (rows->stage.count != 2LL * rows->count)
+    return fail(error, "it is a toss, so each of its %d states needs one row for each side",
+                rows->count);
+  void *listed = series_extend(&rows->saved->column[SAVED_TOSS], 2, sizeof(double));
+  return listed && memcpy(listed, rows->toss, sizeof rows->toss) ? STATUS_OK
+                                                                 : fail_no_memory(error);
+}
+
 static int64_t place_of(const SavedRows *rows, int64_t row) {
-  int64_t stage = rows->steps_left.whole[row] - rows->saved->column[SAVED_STEPS_LEFT].whole[0];
-  return stage * rows->count + rows->state.index[row];
+  int64_t first = is_toss(rows) ? 0 : rows->saved->column[SAVED_STEPS_LEFT].whole[0];
+  return (rows->stage.whole[row] - first) * rows->count + rows->state.index[row];
+}
+
+static Status fail_repeated(const SavedRows *rows, int64_t row, Error *error) {
+  Text state = labels_text(rows->saved->states, rows->state.index[row]);
+  int64_t stage = rows->stage.whole[row];
+  return is_toss(rows)
+             ? fail(error, "it repeats state %s on side %" PRId64 " of the toss", state.text,
+                    stage + 1)
+             : fail(error, "it repeats state %s with %" PRId64 " steps left", state.text, stage);
 }
 
 static void swap_items(const Series *column, int64_t a, int64_t b, size_t size) {
@@ -129,11 +167,9 @@ static Status sort_rows(const SavedRows *rows, Error *error) {
   for (int64_t row = 0; row < rows->state.count; row++) {
     for (int64_t place; (place = place_of(rows, row)) != row;) {
       if (place_of(rows, place) == place)
-        return fail(error, "it repeats state %s with %" PRId64 " steps left",
-                    labels_text(rows->saved->states, rows->state.index[row]).text,
-                    rows->steps_left.whole[row]);
+        return fail_repeated(rows, row, error);
       swap_items(&rows->state, row, place, sizeof(int32_t));
-      swap_items(&rows->steps_left, row, place, sizeof(int64_t));
+      swap_items(&rows->stage, row, place, sizeof(int64_t));
       swap_items(&c[SAVED_VALUES], row, place, sizeof(double));
       swap_items(&c[SAVED_BIAS], row, place, sizeof(double));
       swap_items(&c[SAVED_POLICY], row, place, sizeof(int32_t));
@@ -149,7 +185,7 @@ Status saved_rows_finish(SavedRows *rows, Error *error) {
   if (!saved->states && !(saved->states = labels_range(rows->low, rows->count)))
     return fail_no_memory(error);
   if (rows->state.count > 0) {
-    TRY(list_stages(rows, error));
+    TRY((is_toss(rows) ? list_sides : list_stages)(rows, error));
     TRY(sort_rows(rows, error));
   }
   return saved_verify(saved, error);
@@ -157,5 +193,5 @@ Status saved_rows_finish(SavedRows *rows, Error *error) {
 
 void saved_rows_release(const SavedRows *rows) {
   memory_free(rows->state.items);
-  memory_free(rows->steps_left.items);
+  memory_free(rows->stage.items);
 }

@@ -5,12 +5,19 @@
 
 enum { NO_HORIZON = -1 };
 
+/* Both are 0 in a result that is no toss. */
+typedef struct {
+  double number; /* 1 for heads and 2 for tails */
+  double probability;
+} TossSide;
+
 typedef struct {
   Key state;
   int32_t action; /* a code of the policy */
   double value;
   const double *bias; /* or NULL */
   int64_t steps_left; /* or NO_HORIZON */
+  TossSide side;
 } SavedRow;
 
 /* Start with `saved`, which is empty, and release it even after a failure. */
@@ -18,7 +25,8 @@ typedef struct {
   Saved *saved;
   int64_t low; /* until saved->states is set, the states are `count` integers from this one */
   int32_t count;
-  Series state, steps_left; /* by row, and only with a horizon */
+  Series state, stage; /* by row, and only with a horizon or a toss: its steps left, or its side */
+  double toss[2];      /* the sides' probabilities, once they are seen */
 } SavedRows;
 
 /* Gives the code of an action. */

@@ -22,8 +22,7 @@ Interval mean_bounds(const Problem *problem, const Solution *solution, const Sta
   return (Interval){(double)(low / total - rounding), (double)(high / total + rounding)};
 }
 
-/* Moved `outward` by as much as rounding can have moved it. */
-static double tossed(double heads, double tails, double chance, int outward) {
+double tossed(double heads, double tails, double chance, int outward) {
   double mean = (1 - chance) * heads + chance * tails;
   double size = (1 - chance) * fabs(heads) + chance * fabs(tails);
   if (heads == tails || isinf(mean))

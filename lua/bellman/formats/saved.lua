@@ -12,10 +12,16 @@ local saved = {}
 ---@field policy bellman.Policy? nil where no state has an action
 ---@field bias bellman.Values?
 ---@field criterion "average"?
+---@field toss bellman.SavedResult[]? heads and tails
+---@field probability number? of one side of a toss
 ---@field horizon integer? the steps left
 ---@field _plan bellman.SavedPlan? with a horizon
 local SavedResult = {}
-results.saved.__index = SavedResult
+
+function results.saved.__index(result, name)
+  if name == "policy" and result.toss then results.refuse_toss() end
+  return SavedResult[name]
+end
 
 --- What the stages of one file share.
 ---@class bellman.SavedPlan
@@ -43,6 +49,19 @@ local function new(stages, place)
   for _, view in pairs(result) do results.unattached[view] = true end
   result.criterion = bias and "average"
   return setmetatable(result, results.saved)
+end
+
+---@param stages bellman.Stages
+---@return bellman.SavedResult? toss nil if the stages are not the sides of one
+local function toss_of(stages)
+  local values, chance = core.saved_toss(stages)
+  if not values then return nil end
+  local heads, tails = new(stages, 0), new(stages, 1)
+  heads.probability, tails.probability = 1 - chance, chance
+  values = heads.bias and core.mark_gain(values) or values
+  results.unattached[values] = true
+  local toss = { values = values, criterion = heads.criterion, toss = { heads, tails } }
+  return setmetatable(toss, results.saved)
 end
 
 ---@param plan bellman.SavedPlan
@@ -118,7 +137,7 @@ function saved.read(path, format, params)
     data.fail(path, "it is damaged: it does not hold the first step of its horizon")
   end
   local result = most and stage_of({ stages = stages, fewest = fewest or most, most = most }, most)
-    or new(stages, 0)
+    or toss_of(stages) or new(stages, 0)
   add_facts(result, facts)
   return result
 end
