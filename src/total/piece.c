@@ -82,6 +82,7 @@ void piece_load(Piece *piece, const Transitions *from, const int32_t *place) {
   piece->choice[piece->size] = 0;
   piece->rounds = 0;
   piece->evaluation = BY_BANDED_ELIMINATION;
+  piece->sparse_cost = 0;
   linear_close(piece->linear);
   piece->linear = NULL;
 }

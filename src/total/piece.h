@@ -31,6 +31,7 @@ typedef struct {
   struct Memo *memo; /* told of each round; NULL unless the rewards are the model's own */
 
   Evaluation evaluation;
+  int sparse_cost; /* in sweeps, the most that a sparse elimination has been allowed */
   int32_t *ending; /* the latest policy known to end */
   int32_t *row_of;
   double *residual; /* pairs */

@@ -12,6 +12,8 @@
 enum {
   BANDED_COST = 40, /* the most sweeps of one policy that an elimination may cost */
   SPARSE_COST = 10000,
+  FIRST_SPARSE_COST = 400,
+  LONG_STALL = 8,
   SWEEPS_IF_CHEAP = 2, /* between two evaluations */
   SWEEPS_IF_COSTLY = 8,
   ENDING_PASSES = 8,
@@ -197,7 +199,7 @@ static bool eliminate(Piece *piece) {
   bool reorders = piece->evaluation == BY_SPARSE_ELIMINATION;
   double sweep = t->states * (1 + (double)t->pair_entries / (double)t->pairs);
   Absorption chain = {t, piece->choice, piece->reward,
-                      (reorders ? SPARSE_COST : BANDED_COST) * sweep, reorders};
+                      (reorders ? piece->sparse_cost : BANDED_COST) * sweep, reorders};
   return eliminate_states(&piece->elimination, &chain, piece->scratch);
 }
 
@@ -221,10 +223,14 @@ static bool evaluation_is_costly(const Piece *piece) {
 }
 
 /* Where policies are slow to end, a small residual hides a large error, and improvement seizes on
- * the errors. That shows as a round with little progress. */
+ * the errors. That shows as a round with little progress. So may a sound change of many actions,
+ * and only a long stall is worth a dear elimination. */
 static void escalate(Piece *piece, int64_t idle) {
-  if (piece->evaluation == BY_ITERATION && idle > 0 && evaluation_is_costly(piece))
-    piece->evaluation = BY_SPARSE_ELIMINATION;
+  int cost = idle < LONG_STALL ? FIRST_SPARSE_COST : SPARSE_COST;
+  if (idle == 0 || cost <= piece->sparse_cost || !evaluation_is_costly(piece))
+    return;
+  piece->evaluation = BY_SPARSE_ELIMINATION;
+  piece->sparse_cost = cost;
 }
 
 /* Sweeps go on while they change actions or gain quickly; the longer a stall, the more of them. */
