@@ -75,13 +75,14 @@ end
 ---@return bellman.Values
 function chain.stationary(process, given)
   process = started(process, options.read(given, START).start)
-  local recurrent = process.has_start and {} or core.classes(process, false)
-  if #recurrent > 1 then
+  local shares = core.flow(process, "stationary")
+  if not shares then
+    local recurrent = core.classes(process, false)
     check.fail("the chain has %d recurrent classes, such as those of %s and %s, so where it settles "
       .. "depends on the start; give one, as in { start = s }", #recurrent,
       check.quote(recurrent[1].states[1]), check.quote(recurrent[2].states[1]))
   end
-  return core.flow(process, "stationary")
+  return shares
 end
 
 ---@param process bellman.Model

@@ -17,6 +17,7 @@ function core.bias(model, policy, settings) end
 ---@return bellman.Class[]
 function core.classes(process, in_full) end
 
+---Gives nothing for a stationary distribution that needs a start and has none.
 ---@param process bellman.Model
 ---@param question "stationary"|"absorption"|"occupancy"|"steps"|"time"
 ---@param amount number? the steps or the time

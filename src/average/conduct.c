@@ -147,7 +147,8 @@ static Status find_trip(Cut *cut, const Conduct *from, const Conduct *to, const 
   TRY(solve_cut(cut, false, &roughly, trip->choice, error));
   if (!derive_chain(&cut->part.problem, (Policy){.choice = cut->best.choice}, &cut->chain))
     return fail_no_memory(error);
-  TRY(expected_visits(&(Flow){&cut->chain.transitions, start, host}, 1, trip->visits, error));
+  TRY(expected_visits(&(Flow){&cut->chain.transitions, start, .host = host}, 1, trip->visits,
+                      error));
   for (int32_t s = 0; s < states; s++)
     trip->visits[s] *= cut->ends[s] ? 0 : moving;
   return STATUS_OK;

@@ -153,6 +153,8 @@ static Status settle(Analysis *a, double *distribution, Error *error) {
   const Classes *classes = &a->classes;
   if (classes->components.count == 1 && t->states > 1)
     return stationary_distribution(t, -1, a->flow->host, distribution, error);
+  if (a->flow->is_ambiguous && (*a->flow->is_ambiguous = classes->closed_count > 1))
+    return STATUS_OK;
   Restricted source = {.problem = &(Problem){t, a->flow->start, 1}}; /* any rewards serve */
   Cutter cutter = cutter_open(&source, NULL, &a->pool);
   if (a->pool.failed)

@@ -10,6 +10,7 @@ typedef struct {
   const Transitions *chain;
   const double *start;
   const Host *host;
+  bool *is_ambiguous; /* if given, set in place of a long run that would depend on the start */
 } Flow;
 
 /* The part of the time that is spent in each state in the long run. */

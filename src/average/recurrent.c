@@ -223,8 +223,7 @@ static bool start(Balance *b, Pool *pool) {
     return false;
   turn_round(b);
   vector_add(b->host, b->flow, NULL, NULL, 1.0 / (double)states, states);
-  b->goal = smaller(FIRST_GOAL, STATIONARY_ERROR / 16 / (double)(b->anchor >= 0 ? 1 : states));
-  b->goal = larger(b->goal, LEAST_IMBALANCE);
+  b->goal = FIRST_GOAL;
   return true;
 }
 

@@ -102,7 +102,7 @@ static Flow push_flow(lua_State *L, const Host *host, double **answer) {
   for (int32_t i = 0; i < model->start.count; i++)
     start[model->start.state[i]] = model->start.probability[i];
   *answer = push_view(L, 1, VIEW_VALUES)->number;
-  return (Flow){check_problem(L, 1).transitions, start, host};
+  return (Flow){check_problem(L, 1).transitions, start, .host = host};
 }
 
 /* In continuous time it is the time spent, but for a terminal state, whose value is paid once. */
@@ -114,7 +114,7 @@ static Status occupancy(lua_State *L, const Flow *chain, double *answer, Error *
   return STATUS_OK;
 }
 
-/* (process, question, amount) */
+/* (process, question, amount). Gives nothing for a long run that needs a start and has none. */
 static int flow(lua_State *L) {
   enum { STATIONARY, ABSORPTION, OCCUPANCY, STEPS, TIME };
   static const char *const QUESTIONS[] = {"stationary", "absorption", "occupancy",
@@ -124,6 +124,8 @@ static int flow(lua_State *L) {
   Host host = lua_host(L, 0);
   double *answer = NULL;
   Flow chain = push_flow(L, &host, &answer);
+  bool is_ambiguous = false;
+  chain.is_ambiguous = check_model(L, 1)->start.count == 0 ? &is_ambiguous : NULL;
   Error error;
   Status status = STATUS_OK;
   if (question == STATIONARY)
@@ -138,7 +140,7 @@ static int flow(lua_State *L) {
   else
     status = distribution_after(&chain, luaL_checkinteger(L, 3), answer, &error);
   raise_unless_ok(L, status, &error);
-  return 1;
+  return is_ambiguous ? 0 : 1;
 }
 
 /* Marks values as gains, which the operators refuse. */
