@@ -141,11 +141,37 @@ describe("continuous time", function()
     assert.error_matches(function() model:save(directory .. "/m.csv") end, "not rates")
   end)
 
+  it("pays entropy by the unit of time, whatever the fastest rate", function()
+    for _, fastest in ipairs { 1, 1e6 } do
+      local model = bellman.mdp {
+        time = "continuous", discount_rate = 0.5, start = "search", terminal = { "found" },
+        terminal_value = 10,
+        reward = function(_, a) return a == "hard" and -3 or 0 end,
+        measures = { effort = function(_, a) return a == "hard" and 1 or 0 end },
+        transitions = {
+          { "search", "easy", "found", 0.25 }, { "search", "hard", "found", 1 },
+          { "other", "easy", "found", fastest },
+        },
+      }
+      local result = model:solve { temperature = 2, tolerance = 1e-10 }
+      local easy, hard = math.exp(0.25 * (10 - result.value) / 2), math.exp((7 - result.value) / 2)
+      assert.near(2 * math.log(easy + hard), 0.5 * result.value, 1e-9)
+      assert.near(hard / (easy + hard), result.policy.search[2][2], 1e-9)
+      assert.near(result.value, model:evaluate(result, { temperature = 2 }).value, 1e-6)
+
+      -- A part p of the time is hard: the effort is p / (0.75 + 0.75 p), which is 4 / 15 at a quarter.
+      local thrifty = model:solve { temperature = 2, constraint = { "effort", 4 / 15 } }
+      local entropy = -0.25 * math.log(0.25) - 0.75 * math.log(0.75)
+      assert.near((10 * 0.4375 - 0.75 + 2 * entropy) / 0.9375, thrifty.value, thrifty.error_bound + 1e-14)
+    end
+  end)
+
   it("says what has no meaning in it", function()
     local model = bellman.load("admission", { discount_rate = 0.1 })
     assert.error_matches(function() model:solve { horizon = 5 } end, "no steps to count")
     assert.error_matches(function() model:reach { target = { 3 }, steps = 5 } end, "no steps to count")
-    assert.error_matches(function() model:solve { temperature = 1 } end, "continuous time")
+    assert.error_matches(function() model:with { discount_rate = 0 }:solve { temperature = 1 } end,
+      "discount_rate above 0")
     assert.error_matches(function() model:solve(AVERAGE) end, "discount_rate = 0")
     assert.error_matches(function() model:with { discount = 0.9 } end, "`discount_rate` in place")
     assert.error_matches(function() bellman.load("forest"):with { discount_rate = 1 } end, '"continuous"')

@@ -72,15 +72,13 @@ end
 local function check_temperature(run)
   local model = run.model
   if model.is_process then check.fail("a reward process has no actions, and so takes no temperature") end
-  if model.time == "continuous" then
-    check.fail("a temperature cannot go with continuous time, which has no steps for entropy to be earned in")
-  end
   if run.measure then
     check.fail("a temperature cannot go with a measure: entropy adds to the reward alone")
   end
   if not run.horizon and model.discount == 1 then
-    check.fail("a temperature needs a discount below 1 or a horizon: without either, "
-      .. "a loop could earn entropy for ever")
+    check.fail("a temperature needs %s, a loop could earn entropy for ever", model.time == "continuous"
+      and "a discount_rate above 0 in continuous time: without one"
+      or "a discount below 1 or a horizon: without either")
   end
 end
 

@@ -1,4 +1,6 @@
 /* Runs the solvers, over an infinite or a finite horizon, to optimise or to evaluate. */
+#include <float.h>
+
 #include "average/average.h"
 #include "base/allowance.h"
 #include "base/memory.h"
@@ -146,6 +148,10 @@ static int solve_infinite(lua_State *L) {
   options.method = method_setting(L);
   push_stage_model(L, stages.models_index, 1);
   int model = lua_gettop(L);
+  if (options.temperature > 0 &&
+      check_model(L, model)->continuous) /* entropy is paid as reward is */
+    options.temperature =
+        larger(options.temperature * check_uniformised(L, model)->step_time, DBL_TRUE_MIN);
   options.values = values_setting(L, model, "values");
   if (lua_getfield(L, SETTINGS, "policy") != LUA_TNIL)
     options.choice = push_policy(L, model, -1).choice;
