@@ -75,6 +75,14 @@ describe("a loop whose sums swing for ever", function()
     assert_refused(model_of(nearly, { SEESAW[1], SEESAW[2], exit("a", 5)[1] }))
   end)
 
+  it("is refused with advice that the question can take", function()
+    local nearly = { { 1, "go", 2, 1, 0.1 }, { 2, "go", 3, 1, 0.2 }, { 3, "go", 1, 1, -0.3 } }
+    local timed = bellman.mdp { time = "continuous", discount_rate = 0, transitions = nearly }
+    assert.error_matches(function() timed:solve() end, "average.*discount_rate above 0. The states: 1, 2, 3")
+    assert.error_matches(function() model_of(nearly, exit(1, 5)):cost_to { target = { "out" } } end,
+      "least cost.*whole numbers")
+  end)
+
   it("is not taken to cancel because it does modulo some primes", function()
     local near = (2 ^ 31 - 1) * 2 ^ -100
     local rows = { { 1, "go", 2, 1, 1 }, { 2, "go", 3, 1, near }, { 3, "go", 1, 1, -1 } }

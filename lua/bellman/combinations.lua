@@ -16,11 +16,32 @@ local NOT_WITH_BUDGET = {
 
 local OF_SOLVE = { "criterion", "temperature", "constraint" }
 
+local FOR_A_POLICY = { "policy", "which finds the best one; for a given policy, ask model:induce(policy)" }
+
+local NOT_WITH_QUESTION = {
+  reach = {
+    FOR_A_POLICY,
+    { "horizon", "where `steps` limits the steps" },
+    { "time", "which has no deadline; make the target terminal and use distribution { time = t }" },
+  },
+  cost_to = {
+    FOR_A_POLICY,
+    { "avoid", "whose cost is infinite where the target may be missed; make those states terminal" },
+    { "steps", "which counts until the target; make that terminal and use solve { horizon = n }" },
+    { "horizon", "which counts until the target; make that terminal and use solve { horizon = n }" },
+  },
+}
+
 --- Refuses the options that make another problem of a solve, in a question that is not one.
 ---@param given any the user's options, not yet checked
 ---@param question string
 function combinations.check_question(given, question)
-  for _, name in ipairs(type(given) == "table" and OF_SOLVE or {}) do
+  if type(given) ~= "table" then return end
+  for _, refused in ipairs(NOT_WITH_QUESTION[question]) do
+    local name, reason = refused[1], refused[2]
+    if given[name] ~= nil then check.fail("`%s` cannot go with %s, %s", name, question, reason) end
+  end
+  for _, name in ipairs(OF_SOLVE) do
     if given[name] ~= nil then
       check.fail("a %s cannot go with %s, which is a criterion of its own; make the target terminal and "
         .. "use solve", name, question)

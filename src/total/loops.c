@@ -267,7 +267,7 @@ static Status hear(Court *court, Error *error) {
   if (court->pool.failed || !judge_by_signs(court))
     return fail_no_memory(error);
   TRY(judge_by_discounts(court, FIRST_LEAK, LEAK_BEFORE_LEVELS, error));
-  if (court->question->model && memchr(court->verdicts->undecided, true, (size_t)court->t->states))
+  if (memchr(court->verdicts->undecided, true, (size_t)court->t->states))
     TRY(set_levels_aside(court, error));
   TRY(judge_by_discounts(court, plan->levels ? FIRST_LEAK : LEAK_BEFORE_LEVELS + LEAK_STEP,
                          LAST_LEAK, error));

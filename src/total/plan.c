@@ -145,6 +145,15 @@ static void find_free_loops(Planner *p) {
   plan->free = find_end_components(p->t, costless, &plan->arrivals, &plan->pool);
 }
 
+/* cost_to has no discount or criterion to change. */
+static const char *advice_for(const Question *question) {
+  if (question->target)
+    return "make the loop's costs whole numbers, or solve with criterion = \"average\"";
+  return question->model && question->model->continuous
+             ? "use criterion = \"average\" or a discount_rate above 0"
+             : "use criterion = \"average\", a horizon or a discount below 1";
+}
+
 /* Fails if any state of the set is not worth +∞, and names the first few. */
 static Status refuse_among(const Question *question, const Plan *plan, const bool *set,
                            const char *reason, Error *error) {
@@ -159,11 +168,9 @@ static Status refuse_among(const Question *question, const Plan *plan, const boo
     return STATUS_OK;
   if (count > STATES_NAMED)
     (void)snprintf(names + length, sizeof names - length, " and %d more", count - STATES_NAMED);
-  return fail(error,
-              "the total reward has no limit that can be proved, because %s; use criterion = "
-              "\"average\", a horizon "
-              "or a discount below 1. The state%s: %s",
-              reason, count > 1 ? "s" : "", names);
+  return fail(error, "the %s has no limit that can be proved, because %s; %s. The state%s: %s",
+              question->target ? "least cost" : "total reward", reason, advice_for(question),
+              count > 1 ? "s" : "", names);
 }
 
 /* The states where a total can be brought to a limit or to +∞. */

@@ -38,8 +38,9 @@ static Status sort_loops(Sieve *sieve, const LoopList *list, const double *guess
   for (int64_t pair = 0; pair < plan->transitions->pairs; pair++)
     if (loops->inside[pair] && marked[pair] && plan->reward[pair] != 0)
       pays[loops->of[state_of[pair]]] = true;
-  TRY(prove_level(&(Trial){sieve->question, list, sieve->host, pays, guess}, proved, sieve->levels,
-                  error));
+  if (sieve->question->model)
+    TRY(prove_level(&(Trial){sieve->question, list, sieve->host, pays, guess}, proved,
+                    sieve->levels, error));
   for (int64_t pair = 0; pair < plan->transitions->pairs; pair++) {
     int32_t loop = loops->of[state_of[pair]];
     sieve->level[pair] |= loops->inside[pair] && proved[loop];

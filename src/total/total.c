@@ -4,6 +4,7 @@
 
 #include "solve/restrict.h"
 #include "solve/watch.h"
+#include "total/afterstates.h"
 #include "total/named.h"
 #include "total/plateau.h"
 #include "total/topological.h"
@@ -157,6 +158,14 @@ static Ending limit_reached(Job *job) {
   return most > 0 && job->by_node.iterations >= most ? ENDING_MAX_ITERATIONS : ENDING_CONVERGED;
 }
 
+static const char *advice_for(const Question *question) {
+  if (question->problem.transitions->is_uniformised)
+    return question->target ? "" : "; give a discount_rate above 0";
+  if (question->asked == ASK_MOST_REACH || question->asked == ASK_LEAST_REACH)
+    return "; `steps` limits them";
+  return question->target ? "" : "; give a discount below 1 or a horizon";
+}
+
 static Status prove(Job *job) {
   double part = is_named(job->options) ? FOR_THE_PROOF : 1, excess = INFINITY;
   Solution *found = &job->by_node;
@@ -174,7 +183,8 @@ static Status prove(Job *job) {
     return fail_unprovable(job->options, found, excess, job->error);
   return fail(job->error,
               "no bound can be proved in double precision: a best policy takes too many "
-              "steps to end; give a discount below 1 or a horizon");
+              "steps to end%s",
+              advice_for(&job->question));
 }
 
 /* Rounding must not take a probability out of its range. */
@@ -288,6 +298,12 @@ static Status know_nothing(Job *job) {
 
 /* The default method has no rounds of the whole model, so a trace shows one. */
 static Status carry_out(Job *job) {
+  if (afterstates_pay(&job->question, job->options)) {
+    Status status = solve_by_afterstates(&job->question, job->options, job->solution, job->error);
+    if (status != STATUS_INVALID)
+      return status;
+    solution_release(job->solution);
+  }
   Status status = reduce(job);
   if (status != STATUS_OK)
     return status == STATUS_INTERRUPTED && !job->watch.interrupted ? know_nothing(job) : status;

@@ -24,7 +24,7 @@ typedef struct {
   const bool *target;   /* states; NULL for a total */
   const bool *avoid;    /* states, or NULL; one that is in the target too counts as reached */
   const double *noise;  /* pairs, or NULL; a reward this near to 0 has its sign from rounding */
-  const Labels *states; /* for messages; NULL for ASK_CEILING */
+  const Labels *states; /* for messages; NULL where nobody reads them */
   int roundings;        /* by which a probability may be off */
   const Model *model;   /* that the problem is of, or NULL; it shows where rewards cancel exactly */
 } Question;
