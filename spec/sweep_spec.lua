@@ -84,6 +84,14 @@ describe("a sweep", function()
     assert.equal(0, bellman.sweep { model = "forest", over = { ages = bellman.range(2, 70) } }.failed)
   end)
 
+  it("varies a data file, whose reader is all that a worker has loaded", function()
+    local path, forest = directory .. "/forest.npz", bellman.load("forest")
+    forest:save(path)
+    local sweep = bellman.sweep { model = path, over = { discount = { 0.5, 0.6, 0.7 } }, threads = 2 }
+    assert.equal(0, sweep.failed)
+    assert.near(forest:with { discount = 0.6 }:solve().values[forest:states()[1]], sweep[2].value, 2e-6)
+  end)
+
   it("takes its own columns from a file, and saves text as text", function()
     shell.write(directory .. "/own.lua", 'return function(_, p) return { note = "=" .. p.ages .. ",x" } end')
     local sweep = bellman.sweep { model = "forest", over = { ages = { 3 } },
