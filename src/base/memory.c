@@ -95,11 +95,12 @@ void memory_free_large(void *array) {
   free(array);
 }
 
+/* It stops at the end of a huge page, so that only the one with the array's head is ever split. */
 void memory_discard(const void *array, int64_t bytes) {
-  int64_t skipped = (int64_t)(rounded_up((uintptr_t)array, HUGE_PAGE) - (uintptr_t)array);
-  int64_t pages = (bytes - skipped) / HUGE_PAGE;
-  if (array && pages > 0)
-    madvise((char *)array + skipped, (size_t)pages * HUGE_PAGE, MADV_DONTNEED);
+  uintptr_t start = (uintptr_t)array, first = rounded_up(start, (size_t)sysconf(_SC_PAGESIZE));
+  uintptr_t end = (start + (uintptr_t)bytes) / HUGE_PAGE * HUGE_PAGE;
+  if (array && bytes >= HUGE_PAGE / 2 && end > first)
+    madvise((char *)array + (first - start), end - first, MADV_DONTNEED);
 }
 
 /* Whole huge pages of zeros. */

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-enum { CHUNK = 4096 };
+/* A sparse matrix gives back what has been visited after every so many items. */
+enum { DISCARD_EVERY = 1 << 16 };
 
 typedef struct {
   int dimensions;
@@ -26,6 +27,45 @@ Status array_read(ArrayName name, NpyType type, const Host *host, NpyArray *arra
   return status;
 }
 
+Status window_open(ArrayName name, const Host *host, ArrayWindow *w, Error *error) {
+  Member member;
+  w->name = name;
+  w->host = host;
+  TRY(members_open(name.path, host, &w->members, error));
+  TRY(npy_find(w->members, name.name, &member, error));
+  return npy_begin(w->members, member, &w->array, error);
+}
+
+static Status next_chunk(ArrayWindow *w, Error *error) {
+  w->first = w->end;
+  w->end = w->array.count - w->first < ARRAY_CHUNK ? w->array.count : w->first + ARRAY_CHUNK;
+  return npy_take(w->members, &w->array, NPY_DOUBLE, w->chunk, w->end - w->first, error);
+}
+
+Status window_item(ArrayWindow *w, int64_t place, double *item, Error *error) {
+  if (place < w->first && !w->array.items) {
+    int64_t count = w->array.count;
+    TRY(array_read(w->name, NPY_DOUBLE, w->host, &w->array, error));
+    if (w->array.count != count)
+      return fail(error, "it changed while it was read");
+  }
+  while (place >= w->end && !w->array.items)
+    TRY(next_chunk(w, error));
+  *item = w->array.items ? ((const double *)w->array.items)[place] : w->chunk[place - w->first];
+  return STATUS_OK;
+}
+
+Status window_finish(ArrayWindow *w, Error *error) {
+  while (w->end < w->array.count && !w->array.items)
+    TRY(next_chunk(w, error));
+  return STATUS_OK;
+}
+
+void window_close(const ArrayWindow *w) {
+  members_close(w->members);
+  memory_free(w->array.items);
+}
+
 static Status visit_place(const Visit *v, const NpyArray *array, int64_t place, double item) {
   int64_t index[NPY_DIMENSIONS];
   for (int i = 0; i < array->dimensions; i++) {
@@ -36,20 +76,15 @@ static Status visit_place(const Visit *v, const NpyArray *array, int64_t place, 
   return v->visit(v->context, index, item, v->error);
 }
 
-static Status visit_dense(const Visit *v, Members *members, const char *name) {
-  Member member;
-  NpyArray array;
-  double items[CHUNK];
-  TRY(npy_find(members, name, &member, v->error));
-  TRY(npy_begin(members, member, &array, v->error));
-  if (array.dimensions != v->dimensions)
-    return fail(v->error, "%s must have %d dimensions", member.name, v->dimensions);
-  for (int64_t first = 0; first < array.count; first += CHUNK) {
-    int64_t count = array.count - first < CHUNK ? array.count - first : CHUNK;
-    TRY(npy_take(members, &array, NPY_DOUBLE, items, count, v->error));
-    for (int64_t i = 0; i < count; i++)
-      if (items[i] != 0)
-        TRY(visit_place(v, &array, first + i, items[i]));
+static Status visit_dense(const Visit *v, ArrayName name, ArrayWindow *w) {
+  TRY(window_open(name, v->host, w, v->error));
+  if (w->array.dimensions != v->dimensions)
+    return fail(v->error, "%s must have %d dimensions", w->array.name, v->dimensions);
+  while (w->end < w->array.count) {
+    TRY(next_chunk(w, v->error));
+    for (int64_t place = w->first; place < w->end; place++)
+      if (w->chunk[place - w->first] != 0)
+        TRY(visit_place(v, &w->array, place, w->chunk[place - w->first]));
   }
   return STATUS_OK;
 }
@@ -77,6 +112,14 @@ static Status visit_index(const Visit *v, const Sparse *s, const int64_t *index,
   return item == 0 ? STATUS_OK : v->visit(v->context, index, item, v->error);
 }
 
+/* `size` items have one index in `second`. */
+static void discard_before(const Sparse *s, int64_t item, int64_t size) {
+  if (item % DISCARD_EVERY != 0)
+    return;
+  memory_discard(s->data.items, item * (int64_t)sizeof(double));
+  memory_discard(s->second.items, item / size * (int64_t)sizeof(int32_t));
+}
+
 static Status visit_coordinates(const Visit *v, Sparse *s) {
   int64_t count = s->data.count, index[NPY_DIMENSIONS];
   bool flat = v->dimensions == 2;
@@ -88,6 +131,9 @@ static Status visit_coordinates(const Visit *v, Sparse *s) {
     return fail_sparse(v);
   const int32_t *first = s->first.items, *second = s->second.items;
   for (int64_t i = 0; i < count; i++) {
+    discard_before(s, i, 1);
+    if (i % DISCARD_EVERY == 0)
+      memory_discard(first, i * (int64_t)sizeof *first);
     for (int axis = 0; axis < v->dimensions; axis++)
       index[axis] =
           flat ? (axis ? second : first)[i]
@@ -111,6 +157,7 @@ static Status visit_compressed(const Visit *v, Sparse *s, int major) {
     if (offset[line] < 0 || offset[line] > offset[line + 1] || offset[line + 1] > s->second.count)
       return fail_sparse(v);
     for (int64_t i = offset[line] * size; i < offset[line + 1] * size; i++) {
+      discard_before(s, i, size);
       index[major] = line * height + i % size / width;
       index[1 - major] = ((const int32_t *)s->second.items)[i / size] * width + i % width;
       TRY(visit_index(v, s, index, ((const double *)s->data.items)[i]));
@@ -159,11 +206,9 @@ Status array_visit(ArrayName name, int dimensions, const Host *host, ItemVisitor
                    void *context, Error *error) {
   Visit v = {dimensions, host, visit, context, error};
   Sparse sparse = {.path = name.path, .is_csr = name.is_csr};
-  Members *members = NULL;
-  if (name.name)
-    TRY(members_open(name.path, host, &members, error));
-  Status status = name.name ? visit_dense(&v, members, name.name) : visit_sparse(&v, &sparse);
-  members_close(members);
+  ArrayWindow dense = {0};
+  Status status = name.name ? visit_dense(&v, name, &dense) : visit_sparse(&v, &sparse);
+  window_close(&dense);
   memory_free(sparse.format.items);
   memory_free(sparse.shape.items);
   memory_free(sparse.data.items);

@@ -5,12 +5,16 @@
 #include "base/memory.h"
 #include "formats/table.h"
 
+/* How many times a thread gives back the entries that it has built. */
+enum { DISCARDS = 32 };
+
 typedef struct {
   Table *table;
   const TableOptions *options;
   int32_t no_action;   /* the index that stands for ID_NO_ACTION */
   int32_t end;         /* the state that was added for the ends of episodes, or -1 */
   bool *goes_on;       /* by state: it pays, or can be left */
+  bool keeps_entries;  /* for the message about a state that has none */
   int32_t first, stop; /* the rest is each thread's own, starting with its states */
   Entries entries;
   Builder *builder;
@@ -71,9 +75,19 @@ static Status at_line(Status status, const Entry *entry, Error *error) {
   return fail(error, "line %u: %s", entry->line, cause.message);
 }
 
+static bool is_listed_terminal(const Building *b, int32_t state) {
+  const Labels *terminal = b->options->terminal;
+  return terminal && labels_translate(terminal, b->table->states, state) >= 0;
+}
+
+static bool may_be_rowless(const Building *b, int32_t state) {
+  return b->options->rowless_are_terminal || state == b->end ||
+         (b->goes_on && !b->goes_on[state]) || is_listed_terminal(b, state);
+}
+
 static Status add_rowless(Building *b, int32_t state, Error *error) {
   const Table *t = b->table;
-  if (b->options->rowless_are_terminal || state == b->end || (b->goes_on && !b->goes_on[state]))
+  if (may_be_rowless(b, state))
     return builder_terminal(b->builder, 0, error);
   const Entry *entry = t->entries.items;
   while (entry + 1 < t->entries.items + t->entries.count && entry->next != state)
@@ -131,11 +145,10 @@ static Status add_pair(Building *b, int32_t state, int32_t action, int *added, E
 
 static Status add_state(Building *b, int32_t state, Error *error) {
   Entries *entries = &b->entries;
-  const Labels *terminal = b->options->terminal;
   entries_open(entries, state);
   if (entries_have(entries, b->no_action))
     return add_declared_terminal(b, state, error);
-  if (terminal && labels_translate(terminal, b->table->states, state) >= 0)
+  if (is_listed_terminal(b, state))
     return add_listed_terminal(b, state, error);
   if (entries->action_count == 0)
     return add_rowless(b, state, error);
@@ -161,6 +174,8 @@ static Status prepare(Building *b, Error *error) {
       t->entries.items[i].action = b->no_action;
   bool done = (t->ending_count == 0 || end_episodes(b)) &&
               entries_index(&t->entries, labels_count(t->states), b->no_action + 1);
+  for (int32_t state = 0; done && state < labels_count(t->states); state++)
+    b->keeps_entries |= !entries_of_state(&t->entries, state) && !may_be_rowless(b, state);
   return done ? STATUS_OK : fail_no_memory(error);
 }
 
@@ -182,8 +197,15 @@ static bool begin_share(Building *b, int64_t number, int count) {
 /* The first share's builder takes in the others. */
 static void build_share(void *shares, int64_t number) {
   Building *b = (Building *)shares + number;
-  for (int32_t state = b->first; state < b->stop && b->status == STATUS_OK; state++)
+  int32_t stride = (b->stop - b->first) / DISCARDS + 1;
+  for (int32_t state = b->first, left = stride; state < b->stop && b->status == STATUS_OK;
+       state++) {
     b->status = add_state(b, state, &b->error);
+    if (--left == 0 && !b->keeps_entries) {
+      entries_discard(&b->entries, b->first, state + 1);
+      left = stride;
+    }
+  }
   if (number > 0 && b->status == STATUS_OK)
     b->status = builder_seal(b->builder, NULL, &b->error);
 }

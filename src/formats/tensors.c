@@ -9,7 +9,8 @@ typedef struct {
 typedef struct {
   const Tensors *given;
   const TableOptions *options;
-  NpyArray rewards, pair_states, pair_actions;
+  ArrayWindow rewards;
+  NpyArray pair_states, pair_actions;
   int64_t actions, pairs;
   int32_t current; /* the array of transitions being read */
   Table table;
@@ -39,8 +40,8 @@ static int64_t axis_length(const Reader *r, char axis) {
   return axis == 's' || axis == 'n' ? r->given->states : axis == 'a' ? r->actions : r->pairs;
 }
 
-static double reward_at(const Reader *r, Place place) {
-  const NpyArray *rewards = &r->rewards;
+static Status find_reward(Reader *r, Place place, double *reward, Error *error) {
+  const NpyArray *rewards = &r->rewards.array;
   int64_t at = 0;
   for (int i = 0; i < rewards->dimensions; i++) {
     int k = rewards->fortran_order ? rewards->dimensions - 1 - i : i;
@@ -50,7 +51,8 @@ static double reward_at(const Reader *r, Place place) {
                                    : axis == 'n' ? place.next
                                                  : place.pair);
   }
-  return rewards->items ? ((const double *)rewards->items)[at] : 0;
+  *reward = 0;
+  return r->given->rewards.name.path ? window_item(&r->rewards, at, reward, error) : STATUS_OK;
 }
 
 static Status add_entry(Reader *r, Place place, double probability, double reward, Error *error) {
@@ -68,7 +70,8 @@ static Status add_transition(void *reader, const int64_t *index, double probabil
       return fail_shapes(error);
     place_along(r, *axis, *index, &place);
   }
-  double reward = reward_at(r, place);
+  double reward = 0;
+  TRY(find_reward(r, place, &reward, error));
   if (probability_vanishes(probability))
     return STATUS_OK;
   if (is_probability(probability) || isinf(reward))
@@ -77,22 +80,42 @@ static Status add_transition(void *reader, const int64_t *index, double probabil
   return fail_probability(error, site, (int32_t)place.next, probability);
 }
 
-/* An entry of no probability for each pair, so that one whose row is all zeros is not overlooked.
+/* Marks the pairs that have entries, by state and then by action. Listed pairs are left unmarked.
  */
-static Status add_every_pair(Reader *r, Error *error) {
-  const char *first = r->given->transitions[0].axes;
-  char axis = strchr("lq", *first) ? *first : 'p';
-  bool by_next = r->rewards.items && strchr(r->given->rewards.axes, 'n');
+static void mark_pairs(const Reader *r, bool *has_entries) {
+  const Entries *entries = &r->table.entries;
+  for (int64_t i = 0; !r->pair_states.items && i < entries->count; i++)
+    has_entries[entries->items[i].state * r->actions + entries->items[i].action] = true;
+}
+
+static Status add_empty_pair(Reader *r, int64_t pair, const bool *has_entries, Error *error) {
+  const char *first = r->given->transitions[0].axes, *axes = r->given->rewards.axes;
+  Place place = {0};
+  double reward = 0;
+  place_along(r, strchr("lq", *first) ? *first : 'p', pair, &place);
+  if (!r->pair_states.items && has_entries[place.state * r->actions + place.action])
+    return STATUS_OK;
+  if (!axes || !strchr(axes, 'n'))
+    TRY(find_reward(r, place, &reward, error));
+  return add_entry(r, place, 0, reward, error);
+}
+
+/* An entry of no probability for each pair whose row may be all zeros, so that none is overlooked.
+ */
+static Status add_empty_pairs(Reader *r, Error *error) {
   if (r->given->states > r->table.entries.count ||
-      r->pairs > r->table.entries.count + r->rewards.count)
+      r->pairs > r->table.entries.count + r->rewards.array.count)
     return fail(error, "it has too few transitions for its %d states and %lld pairs",
                 r->given->states, (long long)r->pairs);
-  for (int64_t pair = 0; pair < r->pairs; pair++) {
-    Place place = {0};
-    place_along(r, axis, pair, &place);
-    TRY(add_entry(r, place, 0, by_next ? 0 : reward_at(r, place), error));
-  }
-  return STATUS_OK;
+  bool *has_entries = memory_zeros(r->pairs, sizeof *has_entries);
+  if (!has_entries)
+    return fail_no_memory(error);
+  mark_pairs(r, has_entries);
+  Status status = STATUS_OK;
+  for (int64_t pair = 0; pair < r->pairs && status == STATUS_OK; pair++)
+    status = add_empty_pair(r, pair, has_entries, error);
+  memory_free(has_entries);
+  return status;
 }
 
 static Status read_pairs(Reader *r, Error *error) {
@@ -117,10 +140,10 @@ static Status read_pairs(Reader *r, Error *error) {
 
 static Status read_rewards(Reader *r, Error *error) {
   const Tensor *rewards = &r->given->rewards;
-  TRY(array_read(rewards->name, NPY_DOUBLE, &r->options->host, &r->rewards, error));
-  bool fits = r->rewards.dimensions == (int)strlen(rewards->axes);
-  for (int k = 0; fits && k < r->rewards.dimensions; k++)
-    fits = r->rewards.shape[k] == axis_length(r, rewards->axes[k]);
+  TRY(window_open(rewards->name, &r->options->host, &r->rewards, error));
+  bool fits = r->rewards.array.dimensions == (int)strlen(rewards->axes);
+  for (int k = 0; fits && k < r->rewards.array.dimensions; k++)
+    fits = r->rewards.array.shape[k] == axis_length(r, rewards->axes[k]);
   return fits ? STATUS_OK : fail_shapes(error);
 }
 
@@ -142,7 +165,8 @@ static Status read_model(Reader *r, Model **model, Error *error) {
     TRY(array_visit(tensor->name, (int)strlen(tensor->axes), &r->options->host, add_transition, r,
                     error));
   }
-  TRY(add_every_pair(r, error));
+  TRY(add_empty_pairs(r, error));
+  TRY(window_finish(&r->rewards, error));
   return table_build(&r->table, r->options, model, error);
 }
 
@@ -151,7 +175,7 @@ Status tensors_read(const Tensors *tensors, TableOptions options, Model **model,
   *model = NULL;
   options.sort_actions = true;
   Status status = read_model(&reader, model, error);
-  memory_free(reader.rewards.items);
+  window_close(&reader.rewards);
   memory_free(reader.pair_states.items);
   memory_free(reader.pair_actions.items);
   table_release(&reader.table);

@@ -4,10 +4,16 @@
 #include "model/entries.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
-enum { NONE = -1, AHEAD = 24 };
+enum { NONE = -1, AHEAD = 24, BLOCK = 1 << 12 };
+
+/* The states that read a block: its own, and that of the entry before it. */
+typedef struct StateSpan {
+  int32_t least, most;
+} StateSpan;
 
 bool entries_reserve(Entries *e, int64_t more) {
   return e->count + more <= e->capacity ||
@@ -43,12 +49,29 @@ void entries_release_fork(Entries *fork) {
   memory_free(fork->actions);
 }
 
+static int64_t block_count(const Entries *e) {
+  return (e->count + BLOCK - 1) / BLOCK;
+}
+
+static void list_block(const Entries *e, int64_t block) {
+  int32_t before = e->items[MAX(block * BLOCK - 1, 0)].state;
+  StateSpan span = {before, before};
+  for (int64_t i = block * BLOCK, end = MIN(e->count, i + BLOCK); i < end; i++) {
+    int32_t state = e->items[i].state;
+    e->by_state[e->first_of_state[state]++] = i;
+    span = (StateSpan){MIN(span.least, state), MAX(span.most, state)};
+  }
+  e->spans[block] = span;
+}
+
 /* Each state's place moves on to its end as its entries are listed, and then all move back. */
 static bool list_by_state(Entries *e, int32_t states) {
-  if (!(e->by_state = memory_array(e->count, sizeof *e->by_state)))
+  e->by_state = memory_array(e->count, sizeof *e->by_state);
+  e->spans = memory_array(block_count(e), sizeof *e->spans);
+  if (!e->by_state || !e->spans)
     return false;
-  for (int64_t i = 0; i < e->count; i++)
-    e->by_state[e->first_of_state[e->items[i].state]++] = i;
+  for (int64_t block = 0; block < block_count(e); block++)
+    list_block(e, block);
   memmove(e->first_of_state + 1, e->first_of_state, (size_t)states * sizeof *e->first_of_state);
   e->first_of_state[0] = 0;
   return true;
@@ -68,6 +91,33 @@ bool entries_index(Entries *e, int32_t states, int32_t actions) {
   for (int32_t state = 0; state < states; state++)
     first[state + 1] += first[state];
   return in_order || list_by_state(e, states);
+}
+
+static void discard_entries(const Entries *e, int64_t first, int64_t end) {
+  int64_t count = end - first;
+  if (count <= 0)
+    return;
+  memory_discard(e->items + first, count * (int64_t)sizeof *e->items);
+  memory_discard(e->jumps + first, count * (int64_t)sizeof *e->jumps);
+  if (e->measure_count > 0)
+    memory_discard(entries_measures(e, first), count * e->measure_count * (int64_t)sizeof(double));
+}
+
+/* The state before these looks one entry ahead, and further in the list. */
+void entries_discard(const Entries *e, int32_t first, int32_t end) {
+  int64_t from = e->first_of_state[first] + AHEAD, to = e->first_of_state[end];
+  if (!e->by_state) {
+    discard_entries(e, from, to);
+    return;
+  }
+  if (from < to)
+    memory_discard(e->by_state + from, (to - from) * (int64_t)sizeof *e->by_state);
+  for (int64_t block = 0, run = 0; block <= block_count(e); block++) {
+    if (block < block_count(e) && e->spans[block].least >= first && e->spans[block].most < end)
+      continue;
+    discard_entries(e, run * BLOCK, MIN(e->count, block * BLOCK));
+    run = block + 1;
+  }
 }
 
 static inline int64_t index_at(const Entries *e, int64_t place) {
@@ -129,6 +179,7 @@ void entries_release(Entries *entries) {
   memory_free(entries->measured);
   memory_free(entries->jumps);
   memory_free(entries->by_state);
+  memory_free(entries->spans);
   memory_free(entries->first_of_state);
   entries_release_fork(entries);
   *entries = (Entries){0};

@@ -22,6 +22,7 @@ typedef struct {
   int32_t action_count, indexed_actions;
   int32_t measure_count; /* set before the first entry; they are the builder's first measures */
   double *measured;
+  struct StateSpan *spans; /* by block of entries, if they are not in order */
 } Entries;
 
 /* Each gives false when memory runs out. */
@@ -39,8 +40,17 @@ static inline double *entries_measures(const Entries *entries, int64_t entry) {
   return entries->measured + entry * entries->measure_count;
 }
 
+/* Whether a state has entries, once they are indexed. */
+static inline bool entries_of_state(const Entries *entries, int32_t state) {
+  return entries->first_of_state[state] < entries->first_of_state[state + 1];
+}
+
 /* Groups the entries of a state by action, and sets `actions`. Each state opens only once. */
 void entries_open(Entries *entries, int32_t state);
+
+/* Gives the system the memory of entries whose states are all from `first` up to `end`, as far as
+ * they lie together. Those must not be read again. */
+void entries_discard(const Entries *entries, int32_t first, int32_t end);
 
 /* Whether the open state has an entry for this action. */
 bool entries_have(const Entries *entries, int32_t action);
