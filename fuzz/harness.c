@@ -20,6 +20,23 @@ const char *fuzz_file(int slot, const uint8_t *data, size_t size) {
   return paths[slot];
 }
 
+static char real_path[] = P_tmpdir "/bellman-fuzz-XXXXXX";
+
+static void remove_real_file(void) {
+  (void)remove(real_path);
+}
+
+const char *fuzz_real_file(const uint8_t *data, size_t size) {
+  static bool made;
+  if (!made && (close(mkstemp(real_path)) != 0 || atexit(remove_real_file) != 0))
+    abort();
+  made = true;
+  FILE *file = fopen(real_path, "wb");
+  if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+    abort();
+  return real_path;
+}
+
 static bool has_read_enough(void *blocks) {
   return ++*(int *)blocks > 12;
 }

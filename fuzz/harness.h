@@ -15,6 +15,9 @@ enum { FUZZ_FILES = 4 };
 /* The path of a file in memory that holds these bytes, until that slot is used again. */
 const char *fuzz_file(int slot, const uint8_t *data, size_t size);
 
+/* The same in the folder for temporary files, for a reader that goes on to replace its file. */
+const char *fuzz_real_file(const uint8_t *data, size_t size);
+
 /* Packed data can grow a millionfold, so this host stops the reading after a few blocks. */
 Host fuzz_host(int *blocks);
 

@@ -102,6 +102,21 @@ local function code_of(source)
   return type(source) == "string" and source:lower():find "%.lua$" and core.file_hash(source) or source
 end
 
+--- Whether a record of the checkpoint has the shape of one of this sweep's chains.
+---@param done any
+---@param plan bellman.SweepPlan
+---@return boolean
+local function is_chain(done, plan)
+  local function is_point(n) return math.type(n) == "integer" and n >= 1 and n <= plan.count end
+  local function is_table(x) return type(x) == "table" end
+  if not (is_table(done) and is_table(done.inputs) and is_table(done.rows)) then return false end
+  if not (is_point(done.point) and done.number == (done.point - 1) // plan.length + 1) then return false end
+  for i = 1, #done.rows do
+    if not is_table(done.rows[i]) then return false end
+  end
+  return #done.rows == math.min(plan.length, plan.count - (done.number - 1) * plan.length)
+end
+
 --- The chains that an earlier run finished, from files that are still the same. Code may also read
 --- variables, so one model is built again too.
 ---@param plan bellman.SweepPlan
@@ -112,7 +127,9 @@ local function resume(plan, path)
   local identity = family.merged(plan, { model = code_of(plan.model), columns = code_of(plan.columns) })
   local inputs, present = require "bellman.sweep.inputs", {}
   for _, done in ipairs(journal.open(path, identity)) do
-    if inputs.are_unchanged(done.inputs, present) then chains[done.number], witness = done, done end
+    if is_chain(done, plan) and inputs.are_unchanged(done.inputs, present) then
+      chains[done.number], witness = done, done
+    end
   end
   if witness and core.fingerprint(chain.model(plan, witness.point)) ~= witness.fingerprint then
     journal.refuse(path)
