@@ -95,6 +95,11 @@ void memory_free_large(void *array) {
   free(array);
 }
 
+void memory_trim(int64_t bytes) {
+  if (bytes >= HUGE_PAGE)
+    malloc_trim(0);
+}
+
 /* It stops at the end of a huge page, so that only the one with the array's head is ever split. */
 void memory_discard(const void *array, int64_t bytes) {
   uintptr_t start = (uintptr_t)array, first = rounded_up(start, (size_t)sysconf(_SC_PAGESIZE));

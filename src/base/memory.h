@@ -22,6 +22,9 @@ void memory_free(void *array);
  * array still has to be freed. Accepts NULL. */
 void memory_discard(const void *array, int64_t bytes);
 
+/* Gives the system what was freed in making something of this size, unless that is small. */
+void memory_trim(int64_t bytes);
+
 /* Frees a large array just before others grow. After memory_free, glibc would keep arrays up to
  * that size on its heap, where each leaves a copy behind as it grows. */
 void memory_free_large(void *array);

@@ -2,6 +2,7 @@
  * options, and keep their strings alive. */
 #include "binding/formats.h"
 
+#include "base/memory.h"
 #include "binding/keys.h"
 #include "binding/settings.h"
 #include "formats/csv.h"
@@ -35,7 +36,9 @@ int give_loaded(lua_State *L, Status status, Model *const *model, const Error *e
   check_loaded(L, status, error);
   if (!*model)
     return 0;
-  report_bytes(L, model_own_bytes(*model));
+  int64_t bytes = model_own_bytes(*model);
+  memory_trim(bytes);
+  report_bytes(L, bytes);
   return 1;
 }
 
