@@ -1,5 +1,6 @@
-/* The checkpoint of a solve. The input is read as it is, whole and in portions. Then its checksum is
- * put right, as few mutations would pass it, and each kind of solve is asked to resume from it. */
+/* The checkpoint of a solve. The input is read as it is, whole and in portions. Then its checksum
+ * is put right, as few mutations would pass it, and each kind of solve is asked to resume from it.
+ */
 #include "formats/checkpoint.h"
 
 #include <assert.h>

@@ -10,7 +10,7 @@
 /* Each target defines this, for libFuzzer to call. It gives 0. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { FUZZ_FILES = 4 };
+enum { FUZZ_FILES = 5 };
 
 /* The path of a file in memory that holds these bytes, until that slot is used again. */
 const char *fuzz_file(int slot, const uint8_t *data, size_t size);

@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   archive_write_free(archive);
   Model *model = NULL;
   Error error = {""};
-  Status status = fuzz_checker(path, &(CheckerOptions){0}, &model, &error);
+  CheckerOptions options = {.variables = memmem(data, size, "valuations.bin", 14)};
+  Status status = fuzz_checker(path, &options, &model, &error);
   fuzz_verify(status, model, &error);
   return 0;
 }

@@ -144,6 +144,18 @@ describe("Storm's explicit files", function()
     assert.same({ { 0, 0.5 }, { 1, 0.5 } }, model:starts())
   end)
 
+  it("name their choices by a file of choice labels", function()
+    local function with(lines)
+      return { ["m.tra"] = STORM["m.tra"], ["m.chlab"] = "#DECLARATION\ngo on\n#END\n" .. lines }
+    end
+    local model = load(with "0 1 go\n1 0 go on \n")
+    assert.same({ { 0, "go" }, { "go on" } }, { model:actions(0), model:actions(1) })
+    assert.same({ { 1, 1, 0 } }, models.outcomes(model, 0, "go"))
+    assert.same({ "go", "go#1" }, load(with "0 0 go\n0 1 go\n"):actions(0))
+    refuses(with "1 0 go\n0 0 go\n", "m.chlab", "line 5", "out of order")
+    refuses(with "0 2 go\n", "state 0 has no choice 2")
+  end)
+
   it("take only the reward files that are named, if any is", function()
     local model = load(STORM, { transition_rewards = write(STORM, "m.fuel.trans.rew") })
     assert.same({ { 0, 0.25, 0 }, { 2, 0.75, 4 } }, models.outcomes(model, 0, 0))

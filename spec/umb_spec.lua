@@ -94,6 +94,27 @@ describe("UMB", function()
     end
   end)
 
+  it("names states by their variables when asked", function()
+    local function named(variables, records)
+      local members = table.move(MEMBERS, 1, #MEMBERS, 2, { { "valuations/states/valuations.bin", records } })
+      members[10] = { "index.json", edit(INDEX, '"annotations"',
+        '"valuations": {"states": {"classes": [{"variables": [' .. variables .. ']}]}}, "annotations"') }
+      return folder.loading(path_of(folder.tar(members)), { variables = true })
+    end
+    local x = '{"name": "x", "type": {"type": "int", "size": 10}, "offset": -3}'
+    local packed = x .. ', {"name": "busy", "is-optional": true, "type": {"type": "bool"}}, {"padding": 4}'
+    local model = named(packed, array("I2", 1023, 3 << 10 | 300))()
+    assert.same({ { x = -4 }, { x = 297, busy = true } }, model:states())
+    assert.same({ "walk", 1 }, model:actions { x = -4 })
+    assert.same({ { t = 0.5 }, { t = 2 } },
+      named('{"name": "t", "type": {"type": "double"}}', array("d", 0.5, 2))():states())
+    models.refuses(named(packed, array("I2", 7, 7)), "states 0 and 1 have the same variables")
+    models.refuses(named(packed, "abc"), "has 3 bytes")
+    models.refuses(named(x .. ", " .. x, ""), "two of its variables are called x")
+    models.refuses(named('{"name": "s", "type": {"type": "string"}}', ""), "variable s is no boolean")
+    models.refuses(folder.loading(path_of(archive {}), { variables = true }), "`variables` needs")
+  end)
+
   it("refuses an annotation that is described twice", function()
     refuses(index('"aps": {', '"aps": {"home": {"alias": "base", "type": {"type": "bool"}}, '), "twice")
   end)
@@ -106,7 +127,7 @@ describe("UMB", function()
   end)
 
   it("refuses arrays that disagree with the index", function()
-    refuses(index('"#branches": 4', '"#branches": 400000000000'), "branch-to-probability.bin has 32 bytes")
+    refuses(index('"#branches": 4', '"#branches": 400000000000'), "branch-to-target.bin has 32 bytes")
     refuses(index('"#states": 2', '"#states": 2000000000'), "state-to-choices.bin has 24 bytes")
     refuses(index('"#states": 2', '"#states": -2'), '"#states" must be a whole number')
     refuses({ ["state-to-choices.bin"] = false }, "state-to-choices.bin is missing")
@@ -117,6 +138,10 @@ describe("UMB", function()
     refuses({ ["index.json"] = "{" }, "not JSON")
     refuses({ ["index.json"] = ("["):rep(100000) }, "32 levels")
     local lying = folder.tar { { "index.json", INDEX }, { "branch-to-target.bin", "", 1 << 24 } }
-    models.refuses(folder.loading(path_of(lying)), "damaged")
+    models.refuses(folder.loading(path_of(lying)), "has 16777216 bytes")
+    local short = folder.tar { { "index.json", INDEX }, MEMBERS[3] }:gsub("\0*$", "")
+    models.refuses(folder.loading(path_of(short)), "damaged")
+    local twice = folder.tar { { "index.json", INDEX }, MEMBERS[3], MEMBERS[3] }
+    models.refuses(folder.loading(path_of(twice)), "holds branch-to-target.bin twice")
   end)
 end)

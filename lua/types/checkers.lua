@@ -2,7 +2,7 @@
 
 ---A file that goes with an explicit file of transitions.
 ---@class bellman.Companion
----@field part "labels"|"state_rewards"|"transition_rewards"|"variables"
+---@field part "labels"|"choice_labels"|"state_rewards"|"transition_rewards"|"variables"
 ---@field path string
 ---@field name string? for a reward set that the file does not name
 

@@ -35,7 +35,8 @@ static Source *push_source(lua_State *L) {
 
 static const Companion *push_companions(lua_State *L, int list, int32_t count) {
   static const char *const parts[] = {"transitions",        "labels",    "state_rewards",
-                                      "transition_rewards", "variables", NULL};
+                                      "transition_rewards", "variables", "observations",
+                                      "choice_labels",      NULL};
   Companion *companions = lua_newuserdatauv(L, (size_t)count * sizeof *companions, 0);
   for (int32_t i = 0; i < count; i++) {
     lua_geti(L, list, i + 1);
@@ -75,8 +76,7 @@ static int core_read_checker(lua_State *L) {
   const Quantity *reward = choose_reward(L, 4, x);
   bool normalize = flag_setting(L, 3, "normalize");
   Model **model = push_model(L);
-  check_loaded(L, explicit_build(x, reward, normalize, &source->host, model, &error), &error);
-  report_bytes(L, model_own_bytes(*model));
+  give_loaded(L, explicit_build(x, reward, normalize, &source->host, model, &error), model, &error);
   lua_pushboolean(L, x->has_observations);
   return 2;
 }

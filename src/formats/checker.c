@@ -22,7 +22,8 @@ static Status read_text(Scanner *s, const Companion *file, const CheckerOptions 
     *dialect = dialect_of(s);
   if (*dialect == DIALECT_DRN && file->part == PART_TRANSITIONS)
     return drn_read(s, x);
-  if (*dialect == DIALECT_STORM && file->part != PART_VARIABLES)
+  if ((*dialect == DIALECT_STORM && file->part != PART_VARIABLES) ||
+      file->part == PART_CHOICE_LABELS)
     return storm_read(s, x, file);
   return prism_read(s, x, file, options);
 }
@@ -42,7 +43,7 @@ Status checker_read(const char *path, const CheckerOptions *options, Explicit *x
   *x = (Explicit){.discount = 1};
   bool is_umb = false;
   Dialect dialect = DIALECT_PRISM;
-  TRY(umb_read(path, &options->host, x, &is_umb, error));
+  TRY(umb_read(path, options, x, &is_umb, error));
   if (!is_umb)
     TRY(read_file(&(Companion){PART_TRANSITIONS, path, NULL}, options, &dialect, x, error));
   for (int32_t i = 0; i < options->companion_count; i++)

@@ -11,6 +11,7 @@ typedef enum {
   PART_TRANSITION_REWARDS,
   PART_VARIABLES,
   PART_OBSERVATIONS,
+  PART_CHOICE_LABELS,
   PARTS,
 } Part;
 
@@ -39,4 +40,5 @@ Status storm_read(Scanner *s, Explicit *x, const Companion *file);
 Status drn_read(Scanner *s, Explicit *x);
 
 /* Sets *found, and reads the file only if it is a UMB archive. */
-Status umb_read(const char *path, const Host *host, Explicit *x, bool *found, Error *error);
+Status umb_read(const char *path, const CheckerOptions *options, Explicit *x, bool *found,
+                Error *error);

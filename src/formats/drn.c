@@ -285,7 +285,8 @@ static Status read_action(Drn *d) {
   Word name = scan_word(s, "");
   TRY(explicit_add_choice(x, d->state, d->number++, s->lines.number, s->error));
   if (amount_at(&x->is_terminal, d->state) == 0)
-    TRY(explicit_name_choice(x, word_is(name, "__NOLABEL__") ? word_of("") : name, s->error));
+    TRY(explicit_name_choice(x, x->choice_count - 1,
+                             word_is(name, "__NOLABEL__") ? word_of("") : name, s->error));
   return read_rewards(d, ON_CHOICES, x->choice_count - 1);
 }
 

@@ -51,7 +51,8 @@ Status amount_set(Amounts *amounts, int64_t index, double amount, Error *error) 
 Status explicit_add_choice(Explicit *x, int32_t state, int32_t number, int64_t line, Error *error) {
   if (!memory_reserve(&x->choices, &x->choice_capacity, x->choice_count + 1, sizeof(Choice)))
     return fail_no_memory(error);
-  x->choices[x->choice_count++] = (Choice){state, number, 0, x->branches.count, line};
+  x->choices[x->choice_count++] =
+      (Choice){state, number, 0, line <= UINT32_MAX ? (uint32_t)line : 0, x->branches.count};
   return STATUS_OK;
 }
 
@@ -81,13 +82,13 @@ static Status claim_action(Explicit *x, Choice *choice, Key key, bool *taken, Er
   return STATUS_OK;
 }
 
-Status explicit_name_choice(Explicit *x, Word name, Error *error) {
+Status explicit_name_choice(Explicit *x, int64_t index, Word name, Error *error) {
   if (x->is_chain)
     return STATUS_OK;
   if (name.length > LONGEST_NAME)
     return fail(error, "the name of action %.*s... is over %d bytes long", WORD(name),
                 LONGEST_NAME);
-  Choice *choice = &x->choices[x->choice_count - 1];
+  Choice *choice = &x->choices[index];
   KeyBuffer key;
   bool taken = false;
   key_clear(&key);
@@ -100,7 +101,7 @@ Status explicit_name_choice(Explicit *x, Word name, Error *error) {
     return STATUS_OK;
   char longer[LONGEST_NAME + 16];
   (void)snprintf(longer, sizeof longer, "%.*s#%d", (int)name.length, name.text, choice->number);
-  return explicit_name_choice(x, word_of(longer), error);
+  return explicit_name_choice(x, index, word_of(longer), error);
 }
 
 Status explicit_add_branch(Explicit *x, int32_t target, double value, Error *error) {

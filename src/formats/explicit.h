@@ -34,8 +34,8 @@ typedef struct {
   int32_t state;
   int32_t number; /* as the file has it; these rise within a state */
   int32_t action;
+  uint32_t line; /* for messages; 0 in a binary file, or past what this can count */
   int64_t first_branch;
-  int64_t line; /* for messages; 0 in a binary file */
 } Choice;
 
 /* Start from {.discount = 1}. */
@@ -71,9 +71,9 @@ Status amount_set(Amounts *amounts, int64_t index, double amount, Error *error);
 /* Begins a choice, to which the branches that are added next belong. */
 Status explicit_add_choice(Explicit *x, int32_t state, int32_t number, int64_t line, Error *error);
 
-/* Gives the last choice its action: the name, or its number if that is empty. A name that its state
- * has used already is followed by # and the number. */
-Status explicit_name_choice(Explicit *x, Word name, Error *error);
+/* Gives a choice its action: the name, or its number if that is empty. A name that its state has
+ * used already is followed by # and the number. Choices are named in order. */
+Status explicit_name_choice(Explicit *x, int64_t index, Word name, Error *error);
 
 Status explicit_add_branch(Explicit *x, int32_t target, double value, Error *error);
 Status explicit_add_initial(Explicit *x, int32_t state, Error *error);

@@ -114,7 +114,7 @@ static Status add_choice(Assembly *a, int64_t choice) {
   if (status != STATUS_INVALID || a->x->choices[choice].line == 0)
     return status;
   Error cause = *a->error;
-  return fail(a->error, "line %" PRId64 ": %s%s", a->x->choices[choice].line, cause.message,
+  return fail(a->error, "line %" PRIu32 ": %s%s", a->x->choices[choice].line, cause.message,
               a->x->may_hold_rates ? "; if these are rates, load it with time = \"continuous\""
                                    : "");
 }

@@ -33,7 +33,7 @@ Status listing_add(Scanner *s, Explicit *x, Branch branch, Word action) {
                      x->is_chain ? "" : ", and then by choice");
   if (order > 0) {
     TRY(explicit_add_choice(x, branch.state, branch.number, s->lines.number, s->error));
-    TRY(explicit_name_choice(x, action, s->error));
+    TRY(explicit_name_choice(x, x->choice_count - 1, action, s->error));
   }
   return explicit_add_branch(x, branch.target, branch.value, s->error);
 }

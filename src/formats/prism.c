@@ -49,7 +49,7 @@ static Status read_comment(Prism *p) {
     (void)snprintf(p->name, sizeof p->name, "%.*s", (int)name.length, name.text);
     return STATUS_OK;
   }
-  for (Part part = 0; part < PARTS; part++) {
+  for (Part part = 0; part <= PART_OBSERVATIONS; part++) {
     if (!scan_accept(s, headings[part]))
       continue;
     bool has_kind = part == PART_TRANSITIONS && scan_accept(s, "(");

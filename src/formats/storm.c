@@ -32,6 +32,7 @@ static Status read_transitions(Scanner *s, Explicit *x) {
   return last < 0 ? fail_expected(s, "a transition") : explicit_check_size(x, s->error);
 }
 
+/* Without `x`, it only passes over them. */
 static Status read_declarations(Scanner *s, Explicit *x) {
   TRY(scan_expect(s, "#DECLARATION"));
   while (s->at && !scan_accept(s, "#END")) {
@@ -39,7 +40,7 @@ static Status read_declarations(Scanner *s, Explicit *x) {
     Quantity *label = NULL;
     if (name.length == 0)
       TRY(scan_line(s));
-    else if (!word_is(name, "init"))
+    else if (x && !word_is(name, "init"))
       TRY(explicit_quantity(x, name, true, &label, s->error));
   }
   return s->at ? scan_line(s) : fail_expected(s, "#END");
@@ -57,6 +58,43 @@ static Status read_labels(Scanner *s, Explicit *x) {
     }
     TRY(scan_line(s));
   }
+  return STATUS_OK;
+}
+
+/* A choice with several labels is called by them all, with a blank between them. */
+static Word scan_rest(Scanner *s) {
+  Word rest = scan_word(s, "");
+  for (Word more; (more = scan_word(s, "")).length > 0;)
+    rest.length = (size_t)(more.text - rest.text) + more.length;
+  return rest;
+}
+
+/* Names the choices from *next up to the line's own. Those before it go by their numbers. */
+static Status read_choice_label(Scanner *s, Explicit *x, int64_t *next) {
+  int32_t state = 0;
+  int64_t number = 0;
+  TRY(scan_state(s, x, &state));
+  TRY(scan_count(s, "the number of a choice", LABELS_LIMIT, &number));
+  for (; *next < x->choice_count; ++*next) {
+    if (x->choices[*next].state == state && x->choices[*next].number == number)
+      return explicit_name_choice(x, (*next)++, scan_rest(s), s->error);
+    TRY(explicit_name_choice(x, *next, word_of(""), s->error));
+  }
+  return fail_scan(s, "state %d has no choice %d, or this line is out of order", state,
+                   (int)number);
+}
+
+static Status read_choice_labels(Scanner *s, Explicit *x) {
+  TRY(read_declarations(s, NULL));
+  labels_release(x->actions);
+  x->actions = NULL;
+  int64_t next = 0;
+  while (s->at) {
+    TRY(read_choice_label(s, x, &next));
+    TRY(scan_line(s));
+  }
+  for (; next < x->choice_count; next++)
+    TRY(explicit_name_choice(x, next, word_of(""), s->error));
   return STATUS_OK;
 }
 
@@ -86,6 +124,8 @@ Status storm_read(Scanner *s, Explicit *x, const Companion *file) {
     return read_transitions(s, x);
   if (file->part == PART_LABELS)
     return read_labels(s, x);
+  if (file->part == PART_CHOICE_LABELS)
+    return read_choice_labels(s, x);
   Quantity *rewards = NULL;
   TRY(explicit_quantity(x, word_of(file->name ? file->name : "reward"), false, &rewards, s->error));
   if (file->part == PART_STATE_REWARDS)

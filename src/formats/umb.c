@@ -2,8 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "formats/checker.h"
-#include "formats/umb_archive.h"
+#include "formats/umb_variables.h"
 
 typedef struct {
   UmbArchive archive;
@@ -11,8 +12,9 @@ typedef struct {
   Error *error;
   int64_t counts[PLACES], action_count;
   UmbType probability_type, rate_type;
-  UmbArray first_choice, first_branch, target, probability, exit_rate;
-  UmbArray action, first_letter, letters;
+  UmbArray *first_choice, *first_branch, *target, *probability, *exit_rate;
+  UmbArray *action, *first_letter, *letters, *variables;
+  Amounts is_initial;
 } Umb;
 
 static const UmbType INDEX = {UMB_UINT, 64};
@@ -68,144 +70,49 @@ static Status read_index(Umb *u) {
   return read_count(u, system, "#choice-actions", LABELS_LIMIT, &u->action_count);
 }
 
-/* Without offsets, item i owns position i. */
-static int64_t offset_at(UmbArray offsets, int64_t item) {
-  return offsets.bytes ? (int64_t)umb_unsigned(offsets, item) : item;
+static Status want(Umb *u, const char *name, UmbType type, int64_t count, UmbForm form,
+                   UmbArray **array) {
+  return umb_want(&u->archive, name, type, count, form, array, u->error);
 }
 
-static Status check_offsets(Umb *u, const char *name, UmbArray offsets, int64_t items,
-                            int64_t owned) {
-  bool rise = offset_at(offsets, 0) == 0 && offset_at(offsets, items) == owned;
-  for (int64_t i = 0; rise && offsets.bytes && i < items; i++)
-    rise = offset_at(offsets, i) <= offset_at(offsets, i + 1);
-  if (!rise)
-    return fail(u->error, "%s is missing, or does not rise from 0 to %" PRId64, name, owned);
+static Status want_into(Umb *u, const char *name, UmbType type, int64_t count, Amounts *amounts) {
+  UmbArray *array = NULL;
+  TRY(want(u, name, type, count, UMB_AMOUNTS, &array));
+  array->amounts = amounts;
   return STATUS_OK;
 }
 
-static Status find_offsets(Umb *u, const char *name, int64_t items, int64_t owned,
-                           UmbArray *offsets) {
-  TRY(umb_array(&u->archive, name, INDEX, items + 1, offsets, u->error));
-  return check_offsets(u, name, *offsets, items, owned);
+static Status want_actions(Umb *u) {
+  TRY(want(u, "actions/choices/values.bin", (UmbType){UMB_UINT, 32}, u->counts[ON_CHOICES],
+           UMB_INDICES, &u->action));
+  TRY(want(u, "actions/choices/string-mapping.bin", INDEX, u->action_count + 1, UMB_OFFSETS,
+           &u->first_letter));
+  return want(u, "actions/choices/strings.bin", (UmbType){UMB_UINT, 8}, UMB_ANY_COUNT, UMB_BYTES,
+              &u->letters);
 }
 
-static Status find_actions(Umb *u) {
-  const char *mapping = "actions/choices/string-mapping.bin",
-             *strings = "actions/choices/strings.bin";
-  TRY(umb_array(&u->archive, "actions/choices/values.bin", (UmbType){UMB_UINT, 32},
-                u->counts[ON_CHOICES], &u->action, u->error));
-  TRY(umb_array(&u->archive, mapping, INDEX, u->action_count + 1, &u->first_letter, u->error));
-  if (!u->first_letter.bytes)
-    return STATUS_OK;
-  int64_t letters = offset_at(u->first_letter, u->action_count);
-  TRY(check_offsets(u, mapping, u->first_letter, u->action_count, letters));
-  TRY(umb_array(&u->archive, strings, (UmbType){UMB_UINT, 8}, letters, &u->letters, u->error));
-  return u->letters.bytes ? STATUS_OK : fail(u->error, "%s is missing", strings);
-}
-
-/* The probabilities vouch for the count of branches, and that with the offsets for the others. */
-static Status find_arrays(Umb *u) {
-  const int64_t *counts = u->counts;
-  const UmbArchive *archive = &u->archive;
-  TRY(umb_array(archive, "branch-to-probability.bin", u->probability_type, counts[ON_BRANCHES],
-                &u->probability, u->error));
-  if (!u->probability.bytes)
-    return fail(u->error, "branch-to-probability.bin is missing");
-  TRY(umb_array(archive, "branch-to-target.bin", INDEX, counts[ON_BRANCHES], &u->target, u->error));
-  if (!u->target.bytes && counts[ON_STATES] > 1)
-    return fail(u->error, "branch-to-target.bin is missing");
-  TRY(find_offsets(u, "choice-to-branches.bin", counts[ON_CHOICES], counts[ON_BRANCHES],
-                   &u->first_branch));
-  TRY(find_offsets(u, "state-to-choices.bin", counts[ON_STATES], counts[ON_CHOICES],
-                   &u->first_choice));
+static Status want_structure(Umb *u) {
+  int64_t states = u->counts[ON_STATES], branches = u->counts[ON_BRANCHES];
+  TRY(want(u, "state-to-choices.bin", INDEX, states + 1, UMB_OFFSETS, &u->first_choice));
+  TRY(want(u, "choice-to-branches.bin", INDEX, u->counts[ON_CHOICES] + 1, UMB_OFFSETS,
+           &u->first_branch));
+  TRY(want(u, "branch-to-target.bin", INDEX, branches, UMB_INDICES, &u->target));
+  TRY(want(u, "branch-to-probability.bin", u->probability_type, branches, UMB_NUMBERS,
+           &u->probability));
+  TRY(want_into(u, "state-is-initial.bin", (UmbType){UMB_BOOL, 1}, states, &u->is_initial));
   if (u->x->continuous)
-    TRY(umb_array(archive, "state-to-exit-rate.bin", u->rate_type, counts[ON_STATES], &u->exit_rate,
-                  u->error));
-  return u->action_count > 0 ? find_actions(u) : STATUS_OK;
+    TRY(want(u, "state-to-exit-rate.bin", u->rate_type, states, UMB_NUMBERS, &u->exit_rate));
+  return u->action_count > 0 ? want_actions(u) : STATUS_OK;
 }
 
-static Status name_choice(Umb *u, int64_t choice) {
-  if (u->action_count == 0)
-    return explicit_name_choice(u->x, word_of(""), u->error);
-  int64_t action = (int64_t)umb_unsigned(u->action, choice);
-  if (action >= u->action_count)
-    return fail(u->error, "choice %" PRId64 " has an action past the last", choice);
-  if (!u->letters.bytes)
-    return explicit_name_choice(u->x, word_of(number_text((double)action).text), u->error);
-  int64_t first = offset_at(u->first_letter, action), end = offset_at(u->first_letter, action + 1);
-  Word name = {(const char *)u->letters.bytes + first, (size_t)(end - first)};
-  return explicit_name_choice(u->x, name, u->error);
-}
-
-/* The listing holds all that comes before this branch. */
-static void discard_before(const Umb *u, int32_t state, int64_t choice, int64_t branch) {
-  umb_discard(u->first_choice, state);
-  umb_discard(u->exit_rate, state);
-  umb_discard(u->first_branch, choice);
-  umb_discard(u->action, choice);
-  umb_discard(u->target, branch);
-  umb_discard(u->probability, branch);
-}
-
-static Status add_branches(Umb *u, int32_t state, int64_t choice) {
-  double rate = u->x->continuous ? umb_number(u->exit_rate, state) : 1;
-  int64_t end = offset_at(u->first_branch, choice + 1);
-  for (int64_t branch = offset_at(u->first_branch, choice); branch < end; branch++) {
-    if (branch % DISCARD_EVERY == 0)
-      discard_before(u, state, choice, branch);
-    uint64_t target = umb_unsigned(u->target, branch);
-    if (target >= (uint64_t)u->x->states)
-      return fail(u->error, "state %d leads to state %" PRIu64 ", which is past the last", state,
-                  target);
-    TRY(explicit_add_branch(u->x, (int32_t)target, rate * umb_number(u->probability, branch),
-                            u->error));
-  }
-  return STATUS_OK;
-}
-
-static Status add_state(Umb *u, int32_t state) {
-  int64_t first = offset_at(u->first_choice, state), end = offset_at(u->first_choice, state + 1);
-  if (u->x->is_chain && end - first > 1)
-    return fail(u->error, "state %d has several choices, but there is no player to make them",
-                state);
-  for (int64_t choice = first; choice < end; choice++) {
-    TRY(explicit_add_choice(u->x, state, (int32_t)(choice - first), 0, u->error));
-    TRY(name_choice(u, choice));
-    TRY(add_branches(u, state, choice));
-  }
-  return STATUS_OK;
-}
-
-static Status add_states(Umb *u) {
-  UmbArray initial;
-  TRY(umb_array(&u->archive, "state-is-initial.bin", (UmbType){UMB_BOOL, 1}, u->x->states, &initial,
-                u->error));
-  for (int32_t state = 0; state < u->x->states; state++) {
-    TRY(add_state(u, state));
-    if (umb_number(initial, state) != 0)
-      TRY(explicit_add_initial(u->x, state, u->error));
-  }
-  return STATUS_OK;
-}
-
-static Status read_amounts(Umb *u, const char *folder, UmbType type, Place place,
+static Status want_amounts(Umb *u, const char *folder, UmbType type, Place place,
                            Quantity *quantity) {
   char name[2 * LONGEST_NAME];
   (void)snprintf(name, sizeof name, "%s/%s/values.bin", folder, PLACE_NAMES[place]);
-  UmbArray values;
-  TRY(umb_array(&u->archive, name, type, u->counts[place], &values, u->error));
-  for (int64_t i = 0; values.bytes && i < u->counts[place]; i++) {
-    if (i % DISCARD_EVERY == 0)
-      umb_discard(values, i);
-    double amount = umb_number(values, i);
-    if (!isfinite(amount))
-      return fail(u->error, "in %.200s, value %" PRId64 " is not finite", name, i);
-    TRY(amount_set(&quantity->on[place], i, amount, u->error));
-  }
-  return STATUS_OK;
+  return want_into(u, name, type, u->counts[place], &quantity->on[place]);
 }
 
-static Status read_annotation(Umb *u, const char *group, const char *identifier,
+static Status want_annotation(Umb *u, const char *group, const char *identifier,
                               yajl_val described) {
   bool is_label = strcmp(group, "aps") == 0;
   Word name = word_of(text_of(described, "alias", identifier));
@@ -221,37 +128,137 @@ static Status read_annotation(Umb *u, const char *group, const char *identifier,
   TRY(umb_type(described, "type", &type, u->error));
   TRY(explicit_quantity(u->x, name, is_label, &quantity, u->error));
   for (Place place = ON_STATES; place < (is_label ? ON_CHOICES : PLACES); place++)
-    TRY(read_amounts(u, folder, type, place, quantity));
+    TRY(want_amounts(u, folder, type, place, quantity));
   return STATUS_OK;
 }
 
-static Status read_annotations(Umb *u, const char *group) {
+static Status want_annotations(Umb *u, const char *group) {
   yajl_val all =
       umb_field(umb_field(u->archive.index, "annotations", yajl_t_object), group, yajl_t_object);
   for (size_t i = 0; all && i < all->u.object.len; i++) {
     const char *identifier = all->u.object.keys[i];
     if (umb_field(all, identifier, yajl_t_any) != all->u.object.values[i])
       return fail(u->error, "in index.json, \"%.200s\" is given twice", identifier);
-    TRY(read_annotation(u, group, identifier, all->u.object.values[i]));
+    TRY(want_annotation(u, group, identifier, all->u.object.values[i]));
   }
   return STATUS_OK;
 }
 
-static Status read_model(Umb *u, const char *path, const Host *host) {
-  TRY(read_index(u));
-  TRY(umb_load(path, host, &u->archive, u->error));
-  TRY(find_arrays(u));
-  TRY(add_states(u));
-  TRY(read_annotations(u, "rewards"));
-  return read_annotations(u, "aps");
+/* Without offsets, item i owns position i. */
+static int64_t offset_at(const UmbArray *offsets, int64_t item) {
+  return offsets->found ? offsets->offset[item] : item;
 }
 
-Status umb_read(const char *path, const Host *host, Explicit *x, bool *found, Error *error) {
+static Status check_offsets(Umb *u, const UmbArray *offsets, int64_t owned) {
+  int64_t items = offsets->count - 1;
+  bool rise = offset_at(offsets, 0) == 0 && offset_at(offsets, items) == owned;
+  for (int64_t i = 0; rise && offsets->found && i < items; i++)
+    rise = offset_at(offsets, i) <= offset_at(offsets, i + 1);
+  if (!rise)
+    return fail(u->error, "%s is missing, or does not rise from 0 to %" PRId64, offsets->name,
+                owned);
+  return STATUS_OK;
+}
+
+static Status require(Umb *u, const UmbArray *array) {
+  return array->found ? STATUS_OK : fail(u->error, "%s is missing", array->name);
+}
+
+/* The probabilities vouch for the count of branches, and that with the offsets for the others. */
+static Status check_arrays(Umb *u) {
+  TRY(require(u, u->probability));
+  if (u->x->states > 1)
+    TRY(require(u, u->target));
+  TRY(check_offsets(u, u->first_branch, u->counts[ON_BRANCHES]));
+  TRY(check_offsets(u, u->first_choice, u->counts[ON_CHOICES]));
+  if (u->action_count == 0 || !u->first_letter->found)
+    return STATUS_OK;
+  TRY(require(u, u->letters));
+  return check_offsets(u, u->first_letter, u->letters->count);
+}
+
+/* The two arrays become the listing's own. A model of one state needs no targets. */
+static Status adopt_branches(Umb *u) {
+  int64_t count = u->counts[ON_BRANCHES];
+  if (!u->target->found && !(u->target->items = memory_zeros(count, sizeof(int32_t))))
+    return fail_no_memory(u->error);
+  u->x->branches =
+      (Draft){.count = count, .successor = u->target->index, .probability = u->probability->number};
+  u->target->items = u->probability->items = NULL;
+  return STATUS_OK;
+}
+
+static Status name_choice(Umb *u, int64_t choice) {
+  if (u->action_count == 0)
+    return explicit_name_choice(u->x, choice, word_of(""), u->error);
+  int32_t action = u->action->found ? u->action->index[choice] : 0;
+  if (action >= u->action_count)
+    return fail(u->error, "choice %" PRId64 " has an action past the last", choice);
+  if (!u->first_letter->found)
+    return explicit_name_choice(u->x, choice, word_of(number_text(action).text), u->error);
+  int64_t first = offset_at(u->first_letter, action), end = offset_at(u->first_letter, action + 1);
+  Word name = {(const char *)u->letters->byte + first, (size_t)(end - first)};
+  return explicit_name_choice(u->x, choice, name, u->error);
+}
+
+/* In continuous time the file has probabilities, and a rate for each state. */
+static Status settle_branches(Umb *u, int32_t state, int64_t first, int64_t end) {
+  const Draft *branches = &u->x->branches;
+  for (int64_t branch = first; branch < end; branch++) {
+    if (branches->successor[branch] >= u->x->states)
+      return fail(u->error, "state %d leads to a state past the last", state);
+    if (u->x->continuous)
+      branches->probability[branch] *= u->exit_rate->found ? u->exit_rate->number[state] : 0;
+  }
+  return STATUS_OK;
+}
+
+static Status add_choice(Umb *u, int32_t state, int32_t number, int64_t choice) {
+  int64_t first = offset_at(u->first_branch, choice);
+  if (choice % DISCARD_EVERY == 0) {
+    memory_discard(u->first_choice->items, state * (int64_t)sizeof(int64_t));
+    memory_discard(u->first_branch->items, choice * (int64_t)sizeof(int64_t));
+  }
+  TRY(explicit_add_choice(u->x, state, number, 0, u->error));
+  u->x->choices[choice].first_branch = first;
+  TRY(name_choice(u, choice));
+  return settle_branches(u, state, first, offset_at(u->first_branch, choice + 1));
+}
+
+static Status add_state(Umb *u, int32_t state) {
+  int64_t first = offset_at(u->first_choice, state), end = offset_at(u->first_choice, state + 1);
+  if (u->x->is_chain && end - first > 1)
+    return fail(u->error, "state %d has several choices, but there is no player to make them",
+                state);
+  for (int64_t choice = first; choice < end; choice++)
+    TRY(add_choice(u, state, (int32_t)(choice - first), choice));
+  return amount_at(&u->is_initial, state) != 0 ? explicit_add_initial(u->x, state, u->error)
+                                               : STATUS_OK;
+}
+
+static Status read_model(Umb *u, const char *path, const CheckerOptions *options) {
+  TRY(read_index(u));
+  TRY(want_structure(u));
+  TRY(want_annotations(u, "rewards"));
+  TRY(want_annotations(u, "aps"));
+  if (options->variables)
+    TRY(umb_want_variables(&u->archive, u->x->states, &u->variables, u->error));
+  TRY(umb_load(path, &options->host, &u->archive, u->error));
+  TRY(check_arrays(u));
+  TRY(adopt_branches(u));
+  for (int32_t state = 0; state < u->x->states; state++)
+    TRY(add_state(u, state));
+  return u->variables ? umb_name_states(&u->archive, u->variables, u->x, u->error) : STATUS_OK;
+}
+
+Status umb_read(const char *path, const CheckerOptions *options, Explicit *x, bool *found,
+                Error *error) {
   Umb u = {.x = x, .error = error};
-  Status status = umb_open(path, host, &u.archive, error);
+  Status status = umb_open(path, &options->host, &u.archive, error);
   *found = u.archive.index != NULL;
   if (status == STATUS_OK && *found)
-    status = read_model(&u, path, host);
+    status = read_model(&u, path, options);
   umb_release(&u.archive);
+  memory_free_large(u.is_initial.items);
   return status;
 }

@@ -3,50 +3,45 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
-#include "formats/explicit.h"
 
 enum {
-  BLOCK = 1 << 20,
+  BLOCK = 1 << 15,
   LARGEST_INDEX = 4 << 20,
   DEEPEST_INDEX = 32,
-  MOST_MEMBERS = 4 * MOST_QUANTITIES,
   WIDEST_FRACTION = 16384, /* bits; a long double holds either half */
 };
 
 void umb_release(UmbArchive *archive) {
-  for (int64_t i = 0; i < archive->member_count; i++) {
-    memory_free(archive->members[i].name);
-    memory_free_large(archive->members[i].bytes);
+  for (int64_t i = 0; i < archive->array_count; i++) {
+    memory_free_large(archive->arrays[i]->items);
+    memory_free(archive->arrays[i]);
   }
-  memory_free(archive->members);
+  memory_free((void *)archive->arrays);
   yajl_tree_free(archive->index);
 }
 
-static Status read_bytes(Stream *stream, int64_t most, UmbMember *member, Error *error) {
-  for (int64_t capacity = 0, got = 1; got > 0; member->size += got) {
-    if (member->size > most)
-      return fail(error, "%.200s is larger than the limit of %" PRId64 " bytes", member->name,
-                  most);
-    int64_t part = member->size < BLOCK ? member->size + 512 : BLOCK;
-    if (!memory_reserve(&member->bytes, &capacity, member->size + part + 1, 1))
-      return fail_no_memory(error);
-    TRY(stream_read(stream, member->bytes + member->size, part, &got, error));
-    member->bytes[member->size + got] = 0;
-  }
+/* *got is short of `size` only at the member's end. */
+static Status read_fully(Stream *stream, uint8_t *buffer, int64_t size, int64_t *got,
+                         Error *error) {
+  *got = 0;
+  for (int64_t more = 1; more > 0 && *got < size; *got += more)
+    TRY(stream_read(stream, buffer + *got, size - *got, &more, error));
   return STATUS_OK;
 }
 
-static Status keep_member(Stream *stream, StreamMember found, int64_t most, UmbArchive *a,
-                          Error *error) {
-  if (a->member_count == MOST_MEMBERS)
-    return fail(error, "it has more than the limit of %d members", MOST_MEMBERS);
-  if (!memory_reserve(&a->members, &a->member_capacity, a->member_count + 1, sizeof(UmbMember)))
-    return fail_no_memory(error);
-  UmbMember *member = &a->members[a->member_count++];
-  *member = (UmbMember){.name = memory_copy(found.name, (int64_t)strlen(found.name) + 1, 1)};
-  return member->name ? read_bytes(stream, most, member, error) : fail_no_memory(error);
+static Status read_json(Stream *stream, uint8_t **json, Error *error) {
+  for (int64_t size = 0, capacity = 0, got = BLOCK; got == BLOCK; size += got) {
+    if (!memory_reserve(json, &capacity, size + BLOCK + 1, 1))
+      return fail_no_memory(error);
+    TRY(read_fully(stream, *json + size, BLOCK, &got, error));
+    if (size + got > LARGEST_INDEX)
+      return fail(error, "index.json is larger than the limit of %d bytes", LARGEST_INDEX);
+    (*json)[size + got] = 0;
+  }
+  return STATUS_OK;
 }
 
 /* yajl frees a tree by recursion. It also accepts comments, which could hide a bracket here. */
@@ -81,18 +76,114 @@ static Status find_index(Stream *stream, UmbArchive *archive, Error *error) {
   while (member.name && *member.name && strcmp(member.name, "index.json") != 0);
   if (!member.name || !*member.name)
     return STATUS_OK;
-  TRY(keep_member(stream, member, LARGEST_INDEX, archive, error));
-  return parse_index((const char *)archive->members[0].bytes, archive, error);
+  uint8_t *json = NULL;
+  Status status = read_json(stream, &json, error);
+  if (status == STATUS_OK)
+    status = parse_index((const char *)json, archive, error);
+  memory_free(json);
+  return status;
 }
 
-static bool is_needed(const char *name) {
-  static const char *const beginnings[] = {
-      "state-",          "choice-", "branch-", "actions/choices/", "annotations/rewards/",
-      "annotations/aps/"};
-  for (size_t i = 0; i < sizeof beginnings / sizeof *beginnings; i++)
-    if (strncmp(name, beginnings[i], strlen(beginnings[i])) == 0)
-      return true;
-  return false;
+static uint64_t load(const uint8_t *bytes, size_t size) {
+  uint64_t word = 0;
+  memcpy(&word, bytes, size);
+  return le64toh(word);
+}
+
+/* A negative number is the complement of its bits, plus 1, negated. */
+static long double wide_integer(const uint8_t *bytes, int64_t size, bool is_signed) {
+  uint64_t flip = is_signed && bytes[size - 1] >= 128 ? UINT64_MAX : 0;
+  long double value = 0;
+  for (int64_t at = size - 8; at >= 0; at -= 8)
+    value = value * 0x1p64L + (long double)(load(bytes + at, 8) ^ flip);
+  return flip ? -(value + 1) : value;
+}
+
+/* A fraction over 0 is not finite. */
+static double number_at(const uint8_t *bytes, UmbType type, int64_t index) {
+  if (type.kind == UMB_BOOL)
+    return bytes[index / 8] >> (index % 8) & 1;
+  int64_t size = type.bits / 8, half = size / 2;
+  const uint8_t *at = bytes + size * index;
+  if (type.kind == UMB_RATIONAL)
+    return (double)(wide_integer(at, half, true) / wide_integer(at + half, half, false));
+  if (type.kind != UMB_DOUBLE)
+    return (double)wide_integer(at, size, type.kind == UMB_INT);
+  uint64_t bits = load(at, 8);
+  double number = 0;
+  memcpy(&number, &bits, sizeof number);
+  return number;
+}
+
+static uint64_t unsigned_at(const uint8_t *bytes, UmbType type, int64_t index, uint64_t most) {
+  uint64_t value = type.bits == 32 ? load(bytes + 4 * index, 4) : load(bytes + 8 * index, 8);
+  return MIN(value, most);
+}
+
+static Status keep_amounts(const UmbArray *a, const uint8_t *bytes, int64_t first, int64_t count,
+                           Error *error) {
+  for (int64_t i = 0; i < count; i++) {
+    double amount = number_at(bytes, a->type, i);
+    if (!isfinite(amount))
+      return fail(error, "in %.200s, value %" PRId64 " is not finite", a->name, first + i);
+    TRY(amount_set(a->amounts, first + i, amount, error));
+  }
+  return STATUS_OK;
+}
+
+static size_t kept_size(UmbForm form) {
+  return form == UMB_BYTES ? 1 : form == UMB_INDICES ? sizeof(int32_t) : sizeof(double);
+}
+
+static Status keep(UmbArray *a, const uint8_t *bytes, int64_t first, int64_t count, Error *error) {
+  if (a->form == UMB_AMOUNTS)
+    return keep_amounts(a, bytes, first, count, error);
+  if (!memory_reserve(&a->items, &a->capacity, first + count + 1, kept_size(a->form)))
+    return fail_no_memory(error);
+  if (a->form == UMB_BYTES)
+    memcpy(a->byte + first, bytes, (size_t)count);
+  for (int64_t i = 0; a->form == UMB_INDICES && i < count; i++)
+    a->index[first + i] = (int32_t)unsigned_at(bytes, a->type, i, INT32_MAX);
+  for (int64_t i = 0; a->form == UMB_OFFSETS && i < count; i++)
+    a->offset[first + i] = (int64_t)unsigned_at(bytes, a->type, i, INT64_MAX);
+  for (int64_t i = 0; a->form == UMB_NUMBERS && i < count; i++)
+    a->number[first + i] = number_at(bytes, a->type, i);
+  return STATUS_OK;
+}
+
+static Status check_size(const UmbArray *a, int64_t size, bool is_all, Error *error) {
+  int64_t due = a->type.kind == UMB_BOOL ? (a->count + 63) / 64 * 8 : a->count * (a->type.bits / 8);
+  if (a->count == UMB_ANY_COUNT || size == due || (size < due && !is_all))
+    return STATUS_OK;
+  return fail(error, "%.200s has %s%" PRId64 " bytes, but the counts call for %" PRId64, a->name,
+              is_all ? "" : "at least ", size, due);
+}
+
+static Status load_array(Stream *stream, UmbArray *a, Error *error) {
+  uint8_t bytes[BLOCK];
+  int64_t block = BLOCK - BLOCK % MAX(a->type.bits / 8, 1), kept = 0;
+  for (int64_t size = 0, got = block; got == block;) {
+    TRY(read_fully(stream, bytes, block, &got, error));
+    size += got;
+    TRY(check_size(a, size, got < block, error));
+    int64_t count = got * 8 / a->type.bits;
+    count = a->count == UMB_ANY_COUNT ? count : MIN(count, a->count - kept);
+    TRY(keep(a, bytes, kept, count, error));
+    kept += count;
+  }
+  a->count = kept;
+  return STATUS_OK;
+}
+
+static Status load_member(Stream *stream, StreamMember member, UmbArray *a, Error *error) {
+  if (a->found)
+    return fail(error, "it holds %.200s twice", a->name);
+  a->found = true;
+  if (member.size >= 0)
+    TRY(check_size(a, member.size, true, error));
+  if (a->form != UMB_AMOUNTS)
+    TRY(check_room(a->count < 0 ? member.size : a->count * (int64_t)kept_size(a->form), error));
+  return load_array(stream, a, error);
 }
 
 static Status load_arrays(Stream *stream, UmbArchive *archive, Error *error) {
@@ -100,10 +191,9 @@ static Status load_arrays(Stream *stream, UmbArchive *archive, Error *error) {
     TRY(stream_next(stream, &member, error));
     if (!member.name)
       return STATUS_OK;
-    if (!is_needed(member.name))
-      continue;
-    TRY(check_room(member.size, error));
-    TRY(keep_member(stream, member, member.size < 0 ? MOST_BRANCHES : member.size, archive, error));
+    for (int64_t i = 0; i < archive->array_count; i++)
+      if (strcmp(archive->arrays[i]->name, member.name) == 0)
+        TRY(load_member(stream, member, archive->arrays[i], error));
   }
 }
 
@@ -148,61 +238,14 @@ Status umb_type(yajl_val object, const char *key, UmbType *type, Error *error) {
               key);
 }
 
-Status umb_array(const UmbArchive *archive, const char *name, UmbType type, int64_t count,
-                 UmbArray *array, Error *error) {
-  int64_t size = type.kind == UMB_BOOL ? (count + 63) / 64 * 8 : count * (type.bits / 8);
-  *array = (UmbArray){NULL, type};
-  for (int64_t i = 0; i < archive->member_count; i++) {
-    const UmbMember *member = &archive->members[i];
-    if (strcmp(member->name, name) != 0)
-      continue;
-    if (member->size != size)
-      return fail(error, "%.200s has %" PRId64 " bytes, but the counts call for %" PRId64, name,
-                  member->size, size);
-    array->bytes = member->bytes;
-  }
+Status umb_want(UmbArchive *archive, const char *name, UmbType type, int64_t count, UmbForm form,
+                UmbArray **array, Error *error) {
+  if (!memory_reserve((void *)&archive->arrays, &archive->array_capacity, archive->array_count + 1,
+                      sizeof(void *)) ||
+      !(*array = memory_array(1, sizeof **array + strlen(name) + 1)))
+    return fail_no_memory(error);
+  archive->arrays[archive->array_count++] = *array;
+  **array = (UmbArray){.type = type, .form = form, .count = count};
+  memcpy((*array)->name, name, strlen(name) + 1);
   return STATUS_OK;
-}
-
-void umb_discard(UmbArray array, int64_t count) {
-  memory_discard(array.bytes, count * array.type.bits / 8);
-}
-
-static uint64_t load(const uint8_t *bytes, size_t size) {
-  uint64_t word = 0;
-  memcpy(&word, bytes, size);
-  return le64toh(word);
-}
-
-uint64_t umb_unsigned(UmbArray array, int64_t index) {
-  if (!array.bytes)
-    return 0;
-  return array.type.bits == 32 ? load(array.bytes + 4 * index, 4)
-                               : load(array.bytes + 8 * index, 8);
-}
-
-/* A negative number is the complement of its bits, plus 1, negated. */
-static long double wide_integer(const uint8_t *bytes, int64_t size, bool is_signed) {
-  uint64_t flip = is_signed && bytes[size - 1] >= 128 ? UINT64_MAX : 0;
-  long double value = 0;
-  for (int64_t at = size - 8; at >= 0; at -= 8)
-    value = value * 0x1p64L + (long double)(load(bytes + at, 8) ^ flip);
-  return flip ? -(value + 1) : value;
-}
-
-double umb_number(UmbArray array, int64_t index) {
-  if (!array.bytes)
-    return 0;
-  if (array.type.kind == UMB_BOOL)
-    return array.bytes[index / 8] >> (index % 8) & 1;
-  int64_t size = array.type.bits / 8, half = size / 2;
-  const uint8_t *at = array.bytes + size * index;
-  if (array.type.kind == UMB_RATIONAL)
-    return (double)(wide_integer(at, half, true) / wide_integer(at + half, half, false));
-  if (array.type.kind != UMB_DOUBLE)
-    return (double)wide_integer(at, size, array.type.kind == UMB_INT);
-  uint64_t bits = load(at, 8);
-  double number = 0;
-  memcpy(&number, &bits, sizeof number);
-  return number;
 }

@@ -1,22 +1,11 @@
-/* The container of a UMB file: index.json, and arrays in little-endian order. */
+/* The container of a UMB file: index.json, and arrays in little-endian order. They may come in any
+ * order, so the reader says which it wants, and each is decoded as it goes by in one pass. */
 #pragma once
 
 #include <yajl/yajl_tree.h>
 
+#include "formats/explicit.h"
 #include "formats/stream.h"
-
-typedef struct {
-  char *name;
-  uint8_t *bytes; /* followed by a zero */
-  int64_t size;
-} UmbMember;
-
-/* Start from {0}. */
-typedef struct {
-  yajl_val index; /* NULL in a file that is not UMB */
-  UmbMember *members;
-  int64_t member_count, member_capacity;
-} UmbArchive;
 
 typedef enum { UMB_BOOL, UMB_INT, UMB_UINT, UMB_DOUBLE, UMB_RATIONAL } UmbKind;
 
@@ -25,16 +14,45 @@ typedef struct {
   int64_t bits;
 } UmbType;
 
+/* How values are kept. Indices and offsets are of UMB_UINT, and those too large for their form
+ * become its largest. Amounts must be finite, and take no room for the zeros at their end. */
+typedef enum { UMB_BYTES, UMB_INDICES, UMB_OFFSETS, UMB_NUMBERS, UMB_AMOUNTS } UmbForm;
+
+enum { UMB_ANY_COUNT = -1 };
+
 typedef struct {
-  const uint8_t *bytes; /* NULL where the member is absent, and all its values are 0 */
   UmbType type;
+  UmbForm form;
+  int64_t count; /* UMB_ANY_COUNT is for bytes, and becomes as many as there are */
+  Amounts *amounts;
+  bool found;
+  union { /* NULL where the member is absent, and for amounts */
+    void *items;
+    uint8_t *byte;
+    int32_t *index;
+    int64_t *offset;
+    double *number;
+  };
+  int64_t capacity;
+  char name[];
 } UmbArray;
+
+/* Start from {0}. */
+typedef struct {
+  yajl_val index; /* NULL in a file that is not UMB */
+  UmbArray **arrays;
+  int64_t array_count, array_capacity;
+} UmbArchive;
 
 /* Reads the index alone, if the file has one. */
 Status umb_open(const char *path, const Host *host, UmbArchive *archive, Error *error);
 
-/* Reads the arrays that describe the model, its rewards and its labels. Memory is taken as their
- * bytes arrive. */
+/* Asks for a member, which must hold just `count` values if it is there. The archive owns *array.
+ */
+Status umb_want(UmbArchive *archive, const char *name, UmbType type, int64_t count, UmbForm form,
+                UmbArray **array, Error *error);
+
+/* Reads the members that were asked for. Memory is taken as their bytes arrive. */
 Status umb_load(const char *path, const Host *host, UmbArchive *archive, Error *error);
 
 void umb_release(UmbArchive *archive);
@@ -44,16 +62,3 @@ yajl_val umb_field(yajl_val object, const char *key, yajl_type type);
 
 /* The type that a field of an object describes. */
 Status umb_type(yajl_val object, const char *key, UmbType *type, Error *error);
-
-/* Finds a member, which must hold just `count` values. */
-Status umb_array(const UmbArchive *archive, const char *name, UmbType type, int64_t count,
-                 UmbArray *array, Error *error);
-
-/* Gives back the memory of the first `count` values, which must not be read again. */
-void umb_discard(UmbArray array, int64_t count);
-
-/* For an array of any type. A fraction over 0 is not finite. */
-double umb_number(UmbArray array, int64_t index);
-
-/* For an array of UMB_UINT. */
-uint64_t umb_unsigned(UmbArray array, int64_t index);

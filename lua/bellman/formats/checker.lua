@@ -9,7 +9,7 @@ local checker = {}
 
 local PARAMETERS = {
   "discount", "discount_rate", "objective", "start", "normalize", "time",
-  "reward", "labels", "state_rewards", "transition_rewards", "variables",
+  "reward", "labels", "choice_labels", "state_rewards", "transition_rewards", "variables",
 }
 
 ---@param names string[]

@@ -7,6 +7,8 @@ local unpacked = require "bellman.formats.unpacked"
 --- What follows the stem in each kind of companion's name. The capture tells reward sets apart.
 local ENDINGS = {
   { part = "labels", pattern = "^()%.lab$" },
+  { part = "choice_labels", pattern = "^()%.chlab$" },
+  { part = "choice_labels", pattern = "^()%.choicelab$" },
   { part = "variables", pattern = "^()%.sta$" },
   { part = "state_rewards", pattern = "^(%d*)%.srew$" },
   { part = "transition_rewards", pattern = "^(%d*)%.trew$" },
@@ -84,13 +86,13 @@ end
 ---@return bellman.Companion[]
 return function(path, params)
   local chosen = {}
-  for _, part in ipairs { "labels", "state_rewards", "transition_rewards" } do
+  for _, part in ipairs { "labels", "choice_labels", "state_rewards", "transition_rewards" } do
     local named = describe.optional(params, part, "string")
     chosen[#chosen + 1] = named and { part = part, path = named } or nil
   end
   local names_rewards = params.state_rewards or params.transition_rewards
   local wanted = {
-    labels = not params.labels, variables = params.variables,
+    labels = not params.labels, choice_labels = not params.choice_labels, variables = params.variables,
     state_rewards = not names_rewards, transition_rewards = not names_rewards,
   }
   for _, companion in ipairs(beside(path)) do
