@@ -199,6 +199,12 @@ static bool ends_here(const Walk *walk) {
   if (!walk->asks_terminal)
     return walk->terminal && labels_translate(walk->terminal, b->states, b->state) >= 0;
   lua_call(walk->L, push_call(walk->L, b, SLOT_TERMINAL), 1);
+  if (lua_type(walk->L, -1) == LUA_TNUMBER && lua_tonumber(walk->L, -1) == 0) {
+    Error error;
+    Status status = fail_at(&error, build_site(b),
+                            "`terminal` gave 0, which Lua takes for true; give true or false");
+    check_callback(walk->L, SLOT_TERMINAL, status, &error);
+  }
   bool ends = lua_toboolean(walk->L, -1);
   lua_pop(walk->L, 1);
   return ends;
