@@ -2,10 +2,13 @@
 # Usage: minimal.sh FOLDER RELEASE [CASE...]
 # Runs the cases of newcomer.sh, by default all, each in a fresh copy of a minimal Debian. RELEASE is the path
 # of the archive without its .tar.gz. FOLDER keeps the system and the downloaded packages for the next run.
+# SUITE names the release of Debian, by default this machine's.
 set -eu
 
 here=$(dirname "$0")
-folder=$(realpath -m "$1")
+own_suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+suite=${SUITE:-$own_suite}
+folder=$(realpath -m "$1/$suite")
 release=$2
 shift 2
 system=$folder/system
@@ -34,10 +37,9 @@ mirror_of() {
 }
 
 make_base() {
-  suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
   apt-get update -qq
-  mirror=$(mirror_of "$suite")
-  [ -n "$mirror" ] || fail "This machine's apt has no Debian mirror for $suite."
+  mirror=$(mirror_of "$own_suite")
+  [ -n "$mirror" ] || fail "This machine's apt has no Debian mirror for $own_suite."
   echo "== Making a minimal Debian $suite in $folder/base"
   delete "$system"
   isolated debootstrap --variant=minbase --cache-dir="$folder/packages" "$suite" "$system" "$mirror" \

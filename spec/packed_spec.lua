@@ -1,6 +1,5 @@
 local bellman = require "bellman"
 local folder = require "spec.support.folder"
-local shell = require "spec.support.shell"
 
 local write, remove = folder.new()
 teardown(remove)
@@ -26,7 +25,6 @@ end
 
 for _, packing in ipairs(PACKINGS) do
   local ending, command = table.unpack(packing)
-  local test = shell.run("command -v " .. command:match "%w+").status == 0 and it or pending
 
   local function packed(name, text)
     local directory = write({ [name] = text }, "")
@@ -34,7 +32,7 @@ for _, packing in ipairs(PACKINGS) do
   end
 
   describe(("A text file packed by `%s`"):format(command), function()
-    test("gives the same model, whether or not its name tells the format", function()
+    it("gives the same model, whether or not its name tells the format", function()
       for format, text in pairs(TEXTS) do
         local name = "m." .. format
         local clean, bytes = dump(name, text), packed(name, text)
@@ -43,7 +41,7 @@ for _, packing in ipairs(PACKINGS) do
       end
     end)
 
-    test("is refused if it was cut short", function()
+    it("is refused if it was cut short", function()
       for format, text in pairs(TEXTS) do
         local name = "m." .. format
         local bytes = packed(name, text)

@@ -1,6 +1,8 @@
 # Installing, and packing a release. docs/install.md describes the targets and the variables.
 
 PREFIX ?= /usr/local
+# sh and zsh leave the ~ of PREFIX=~/.local as it is, which would name a new directory here.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib/lua/5.4
 DATADIR = $(PREFIX)/share

@@ -29,6 +29,10 @@ test  lua-busted         busted
 test  bsdutils           script
 test  locales            localedef
 test  binutils           nm
+test  xz-utils           xz
+test  bzip2              bzip2
+test  zstd               zstd
+test  zip                zip
 lint  lua-check          luacheck
 lint  clang-format       clang-format
 lint  clang-tidy         clang-tidy
