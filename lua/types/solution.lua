@@ -59,6 +59,14 @@ function core.solution_start(solutions, slot) end
 ---@return bellman.ActionBounds[]
 function core.action_bounds(solutions, slot, model, state, best_alone) end
 
+---The places of the states in which a policy may take an action that action_bounds rules out.
+---@param solutions bellman.Solutions
+---@param slot integer
+---@param model bellman.Model
+---@param policy bellman.Policy
+---@return integer[]
+function core.ruled_out(solutions, slot, model, policy) end
+
 ---Values with no error, in slot 0.
 ---@param model bellman.Model
 ---@param values any

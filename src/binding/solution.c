@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "binding/reading.h"
 #include "binding/revival.h"
 #include "binding/settings.h"
 #include "binding/signs.h"
@@ -151,6 +152,27 @@ static void push_action_record(lua_State *L, const Model *model, int32_t state, 
   lua_setfield(L, -2, "best");
 }
 
+/* Writes limits on the value of taking each action of a state and then earning the solution. Gives
+ * the value that one of them is sure of, which rules out those whose limit is lower. */
+static double limit_actions(const Problem *problem, const Solution *after, int32_t state,
+                            int32_t count, Interval *limits) {
+  int64_t first = problem->transitions->first_pair[state];
+  double assured = -INFINITY;
+  for (int32_t position = 0; position < count; position++) {
+    limits[position] = solution_pair_bounds(problem, after, first + position);
+    assured = limits[position].low > assured ? limits[position].low : assured;
+  }
+  return assured;
+}
+
+/* The model in argument 3, in which an action is taken before the solution of argument 2's. */
+static Problem check_problem_before(lua_State *L) {
+  Problem problem = check_problem(L, 3);
+  luaL_argcheck(L, problem.transitions->states == check_model(L, 2)->transitions->states, 3,
+                "other states");
+  return problem;
+}
+
 /* For each action of a state of the model in argument 3: limits on the value of taking it and then
  * earning the solution, and whether those leave it a chance of being the best. With a fifth
  * argument that is true, it lists just the actions that have that chance. */
@@ -161,17 +183,12 @@ static int action_bounds(lua_State *L) {
   const Solution *after = check_solution(L);
   const Model *model = check_model(L, 3);
   const Transitions *t = model->transitions;
-  luaL_argcheck(L, t->states == check_model(L, 2)->transitions->states, 3, "other states");
-  Problem problem = check_problem(L, 3);
+  Problem problem = check_problem_before(L);
   int32_t state = check_state(L, model, 4);
   int32_t count = is_terminal(t, state) ? 0 : pair_count(t, state);
   Interval few[FEW_ACTIONS];
   Interval *limits = count <= FEW_ACTIONS ? few : push_array(L, count, sizeof *limits);
-  double assured = -INFINITY;
-  for (int32_t position = 0; position < count; position++) {
-    limits[position] = solution_pair_bounds(&problem, after, t->first_pair[state] + position);
-    assured = limits[position].low > assured ? limits[position].low : assured;
-  }
+  double assured = limit_actions(&problem, after, state, count, limits);
   lua_createtable(L, best_alone ? 1 : count, 0);
   for (int32_t position = 0, listed = 0; position < count; position++) {
     bool best = limits[position].high >= assured;
@@ -181,6 +198,34 @@ static int action_bounds(lua_State *L) {
       push_action(L, model, state, position);
     if (best || !best_alone)
       lua_rawseti(L, -2, ++listed);
+  }
+  return 1;
+}
+
+/* Lists the places, from 1, of the states where the policy in argument 4 may take an action that is
+ * ruled out. */
+static int ruled_out(lua_State *L) {
+  lua_settop(L, 4);
+  const Solution *after = check_solution(L);
+  const Transitions *t = check_model(L, 3)->transitions;
+  Problem problem = check_problem_before(L);
+  push_policy(L, 3, 4);
+  const View *policy = check_view(L, -1);
+  int32_t most = 0;
+  for (int32_t state = 0; state < t->states; state++)
+    most = pair_count(t, state) > most ? pair_count(t, state) : most;
+  Interval *limits = push_array(L, most, sizeof *limits);
+  lua_newtable(L);
+  for (int32_t state = 0, listed = 0; state < t->states; state++) {
+    int32_t count = pair_count(t, state) > 1 ? pair_count(t, state) : 0;
+    double assured = limit_actions(&problem, after, state, count, limits);
+    bool errs = false;
+    for (int32_t position = 0; position < count; position++)
+      errs |= limits[position].high < assured && pair_entry(policy, t, state, position) > 0;
+    if (errs) {
+      lua_pushinteger(L, state + 1);
+      lua_rawseti(L, -2, ++listed);
+    }
   }
   return 1;
 }
@@ -202,15 +247,11 @@ static int exact_solution(lua_State *L) {
 
 void open_solution(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"solution_summary", summary},
-      {"solution_values", values},
-      {"solution_policy", policy},
-      {"solution_value", start_value},
-      {"solution_bounds", bounds},
-      {"solution_start", start_bounds},
-      {"action_bounds", action_bounds},
-      {"exact_solution", exact_solution},
-      {NULL, NULL},
+      {"solution_summary", summary},      {"solution_values", values},
+      {"solution_policy", policy},        {"solution_value", start_value},
+      {"solution_bounds", bounds},        {"solution_start", start_bounds},
+      {"action_bounds", action_bounds},   {"ruled_out", ruled_out},
+      {"exact_solution", exact_solution}, {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {NULL, NULL}};

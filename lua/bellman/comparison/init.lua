@@ -4,6 +4,7 @@ local core = require "bellman.core"
 local estimates = require "bellman.estimate"
 local family = require "bellman.family"
 local options = require "bellman.options"
+local outlook = require "bellman.outlook"
 local sheets = require "bellman.sheet"
 local text = require "bellman.comparison.text"
 
@@ -86,15 +87,22 @@ local function is_mistake(best, state, action)
   return false
 end
 
+--- The places of the states with a mistake. Only a gain's best actions are not known natively.
 ---@param best bellman.Result
 ---@param result bellman.Result
----@param visit fun(state: any, action: any): boolean? true to stop
-local function each_mistake(best, result, visit)
-  if result.policy == best.policy then return end
-  for state, action in pairs(result.policy) do
-    local is_wrong = action ~= best.policy[state] and is_mistake(best, state, action)
-    if is_wrong and visit(state, action) then return end
+---@return integer[]
+local function mistakes(best, result)
+  if result.policy == best.policy then return {} end
+  if not best.criterion then
+    local solutions, slot, model = outlook.sequel(best)
+    return core.ruled_out(solutions, slot, model, result.policy)
   end
+  local places = {}
+  for place = 1, #result.policy do
+    local state, action = core.view_entry(result.policy, place)
+    if action ~= best.policy[state] and is_mistake(best, state, action) then places[#places + 1] = place end
+  end
+  return places
 end
 
 --- The states in which a policy takes an action that is proved not to be the best.
@@ -105,11 +113,12 @@ function Comparison:differences(name, most)
   local row = self.policies[name] or check.unknown(name, check.names(self.policies), "policy")
   local best, result, list = self[1].result --[[@as bellman.Result]], row.result, {}
   if not result then return check.fail("%s reads the history, so a state has no one action", name) end
-  each_mistake(best, result, function(state, action)
+  for _, place in ipairs(mistakes(best, result)) do
+    local state, action = core.view_entry(result.policy, place)
     local loss = shortfall(best.model, best.values[state], result.values[state])
     list[#list + 1] = { state = state, action = action, best = best.policy[state], loss = loss }
-    return #list == most
-  end)
+    if #list == most then break end
+  end
   return list
 end
 
@@ -120,10 +129,9 @@ end
 local function add_exact(row, best, policy, read)
   local model = best.model
   local result = rawequal(policy, best) and best or model:evaluate(policy, picked(read, EXACT))
-  row.result, row.value, row.differs = result, result.value, 0
+  row.result, row.value, row.differs = result, result.value, #mistakes(best, result)
   row.loss = result.value and math.max(0.0, shortfall(model, best.value, result.value))
   row.worst_loss = core.distance(best.values, result.values)
-  each_mistake(best, result, function() row.differs = row.differs + 1 end)
   for _, measure in ipairs(read.measures) do
     row[measure] = model:evaluate(policy, picked(read, EXACT, measure)).value
   end
