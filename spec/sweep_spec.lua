@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local numpy = require "spec.support.numpy"
 local shell = require "spec.support.shell"
 
 -- Every cell of every row, to the bit.
@@ -85,11 +86,14 @@ describe("a sweep", function()
   end)
 
   it("varies a data file, whose reader is all that a worker has loaded", function()
-    local path, forest = directory .. "/forest.npz", bellman.load("forest")
-    forest:save(path)
-    local sweep = bellman.sweep { model = path, over = { discount = { 0.5, 0.6, 0.7 } }, threads = 2 }
+    local path = directory .. "/still.npz"
+    local file = assert(io.open(path, "wb"))
+    file:write(numpy.archive {
+      P = numpy.array("<f8", { 1 }, "(1,1,1)"), R = numpy.array("<f8", { 3 }, "(1,1)"),
+    }):close()
+    local sweep = bellman.sweep { model = path, over = { discount = { 0.25, 0.5, 0.75 } }, threads = 2 }
     assert.equal(0, sweep.failed)
-    assert.near(forest:with { discount = 0.6 }:solve().values[forest:states()[1]], sweep[2].value, 2e-6)
+    assert.near(6, sweep[2].value, 1e-6)
   end)
 
   it("takes its own columns from a file, and saves text as text", function()

@@ -9,6 +9,7 @@ local expect = require "bellman.expect"
 ---@field split fun(self: bellman.Grid, x: number): bellman.Distribution two neighbours whose mean is x
 
 local MOST_POINTS = 10000000
+local type = type
 
 -- Dividing last makes the fourth point of grid(0, 1, 11) the same double as the literal 0.3.
 local function spaced_points(low, high, n)
