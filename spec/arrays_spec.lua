@@ -112,6 +112,31 @@ describe("NumPy's arrays", function()
     }, { transitions = { "p0.npz", "p1.npz" } })))
   end)
 
+  it("give one model in every layout and order, whether they pay by pair or by transition", function()
+    math.randomseed(5)
+    for _ = 1, 40 do
+      local chances, pays, barred = {}, {}, math.random(0, 11)
+      for i = 0, 17 do chances[i] = i % 3 == i // 3 % 3 and 1 or math.random(0, 1) * math.random() end
+      for i = 0, 5 do pays[i] = i == barred and -math.huge or math.random() end
+      local function chance(at) return chances[6 * at.s + 3 * at.a + at.n] end
+      local function pay(at) return pays[2 * at.s + at.a] end
+      local function in_any_order(axes, item)
+        if math.random(2) == 1 then return array(axes, item) end
+        local shape = "(" .. axes:gsub("a", "2,"):gsub("[sn]", "3,") .. ")"
+        return (array(axes:reverse(), item, shape):gsub("False", "True "))
+      end
+      local function dump(transitions, paid, layout)
+        return models.dump(archived({ P = transitions, R = paid }, { normalize = true, layout = layout }))
+      end
+      local by_transition = dump(array("san", chance), array("san", pay))
+      for _, axes in ipairs { "asn", "san", "sna" } do
+        assert.equal(by_transition, dump(in_any_order(axes, chance), in_any_order("sa", pay)))
+      end
+      assert.equal(by_transition, dump(array("asn", chance, "(6,3)"), array("as", pay, "(6,)"), "AS,S"))
+      assert.equal(by_transition, dump(array("san", chance, "(6,3)"), in_any_order("as", pay), "SA,S"))
+    end
+  end)
+
   it("have their faults named", function()
     local function rejects(arrays, ...) models.refuses(function() archived(arrays) end, "a.npz", ...) end
     local transitions = array("asn", probability)

@@ -173,6 +173,9 @@ static Status read_model(Reader *r, Model **model, Error *error) {
 Status tensors_read(const Tensors *tensors, TableOptions options, Model **model, Error *error) {
   Reader reader = {.given = tensors, .options = &options};
   *model = NULL;
+  TRY(tensors_read_whole(tensors, &options, model, error));
+  if (*model)
+    return STATUS_OK;
   options.sort_actions = true;
   Status status = read_model(&reader, model, error);
   window_close(&reader.rewards);

@@ -22,3 +22,8 @@ typedef struct {
 
 /* Gives an undiscounted model whose states and actions count from 0. On failure *model is NULL. */
 Status tensors_read(const Tensors *tensors, TableOptions options, Model **model, Error *error);
+
+/* The quick way, which the above tries first. It leaves *model as it is where the pairs are listed,
+ * rewards go by next state, or there is any fault to report. */
+Status tensors_read_whole(const Tensors *given, const TableOptions *options, Model **model,
+                          Error *error);

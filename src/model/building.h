@@ -50,10 +50,6 @@ static inline double column_get(const Column *column, int64_t index) {
   return index < column->count ? column->amounts[index] : 0;
 }
 
-static inline int64_t entry_count(const Rows *rows) {
-  return rows->first[rows->count];
-}
-
 /* Each gives false when memory runs out. */
 bool column_extend(Column *column, int64_t count);
 bool rows_reserve(GrowingRows *growing, int64_t more_rows, int64_t more_entries);

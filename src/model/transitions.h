@@ -52,6 +52,10 @@ static inline int64_t pair_row(const Transitions *t, int64_t pair) {
   return t->row_of ? t->row_of[pair] : pair;
 }
 
+static inline int64_t entry_count(const Rows *rows) {
+  return rows->first[rows->count];
+}
+
 static inline int64_t row_width(const Rows *rows, int64_t row) {
   return rows->first[row + 1] - rows->first[row];
 }
