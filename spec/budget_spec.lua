@@ -243,8 +243,39 @@ describe("a budget with no discount", function()
     assert.is_true(result.converged and result.spent <= 3 + 1e-9)
   end)
 
-  it("refuses an infinite value", function()
-    small.refused(function() junction { { "s", 1, 1 }, { "end", 0, 0 } }:solve(within(3)) end, "infinite")
+  it("lingers in the loop that earns most for what it spends, until the budget is gone", function()
+    local sea = junction { { "s", 5, 4 }, { "s", 3, 1 }, { "end", -1, 0 } }
+    local result = sea:solve(within(3))
+    assert.near(8, result.value, result.error_bound)
+    assert.near(3, result.price, 1e-6)
+    assert.near(0.75, result.policy.s[1][2], 1e-9)
+    assert.near(3, sea:evaluate(result, { measure = "cost" }).value, 1e-6)
+    assert.is_true(result.converged and result.error_bound < 1e-6)
+  end)
+
+  it("passes over such a loop where the budget buys more elsewhere", function()
+    local result = junction { { "s", 1, 1 }, { "end", 0, 0 }, { "end", 8, 2 } }:solve(within(1))
+    assert.near(4, result.value, result.error_bound)
+    assert.near(4, result.price, 1e-6)
+  end)
+
+  it("goes rarely to such a loop if the way there costs something", function()
+    local far = bellman.mdp {
+      discount = 1, start = "port", terminal = { "end" },
+      transitions = {
+        { "port", "quit", "end", 1, 0 }, { "port", "sail", "sea", 1, -7 },
+        { "sea", "fish", "sea", 1, 2 }, { "sea", "quit", "end", 1, 0 },
+      },
+      measures = { cost = function(_, a) return a == "fish" and 1 or 0 end },
+    }
+    local result = far:solve(within(5))
+    assert.near(10, result.value, 1e-6)
+    assert.is_true(result.converged and result.policy_loss < 1e-6 and result.spent <= 5 + 1e-9)
+  end)
+
+  it("refuses an infinite value, and one that takes a count of the steps", function()
+    small.refused(function() junction { { "s", 1, 0 }, { "end", 0, 0 } }:solve(within(3)) end, "infinite")
+    small.refused(function() junction { { "s", 1, 1 }, { "s", 0, 0 } }:solve(within(3)) end, "count of the")
   end)
 
   it("limits a gambler's tosses", function()

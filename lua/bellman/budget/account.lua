@@ -22,6 +22,8 @@ local horizon = require "bellman.horizon"
 ---@field is_total boolean
 ---@field is_endless boolean whether there is neither a discount nor a horizon
 ---@field may_forbid boolean? whether the budget is 0, and can be kept by never taking some actions
+---@field least_price number 0, unless the total is infinite without the budget
+---@field looping bellman.Policy? then, one that keeps to the loop which sets that price
 ---@field accuracy number? the tolerance for rewards; nil for the default
 ---@field spending_accuracy number?
 ---@field slack number what a rule by state may lose against a toss
@@ -53,6 +55,7 @@ function Account.open(run, read, execute)
     execute = execute,
     measure = measure,
     limit = read.constraint.at_most,
+    least_price = 0,
     meters = horizon.map_distinct(run.models, function(model)
       return model:with { weights = { [measure] = 1 }, objective = "min" }
     end),

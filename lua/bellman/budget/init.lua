@@ -77,6 +77,10 @@ end
 local function settle(account, started)
   local run, read = account.run, account.read
   local free = account:total(run.models, nil, { values = read.values, policy = read.policy })
+  if free.value == math.huge then
+    local allowed = tolerance_for(read, 0) / HEADROOM
+    free = require("bellman.budget.lingering").find_least_price(account, free, allowed)
+  end
   local scale = math.max(account:spent(account.policies(free)).size, math.abs(account.limit))
   scale = scale > 0 and scale or 1
   local part = SPENDING_PART * math.abs(account.limit)

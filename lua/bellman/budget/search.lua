@@ -47,6 +47,17 @@ function Search:assess(candidate, earlier)
   return candidate
 end
 
+--- The policy if it is near enough to the ceiling, and by how much it falls short.
+---@param spender bellman.Spender?
+---@return bellman.Candidate?
+---@return number?
+function Search:judge(spender)
+  if not spender then return nil end
+  local candidate = self:assess(spender)
+  local loss = self.ceiling - candidate.earned.low
+  return loss <= self.account.slack and candidate or nil, loss
+end
+
 --- The best policy at a price. By weak duality, its solve gives a ceiling.
 ---@param price number
 ---@param earlier bellman.Earlier
@@ -89,7 +100,9 @@ end
 ---@return boolean crossing
 function Search:next_price(over, under)
   local gained, paid = over.earned.value - under.earned.value, over.spent.value - under.spent.value
-  if is_finite(gained) and is_finite(paid) and paid > 0 then return math.max(0, gained / paid), true end
+  if is_finite(gained) and is_finite(paid) and paid > 0 then
+    return math.max(self.account.least_price, gained / paid), true
+  end
   if under.price and over.price > 0 then return (over.price + under.price) / 2, false end
   if under.price then return under.price / STRIDE, false end
   if over.price > PRICE_RANGE * self.unit then
@@ -125,21 +138,32 @@ end
 ---@return bellman.Candidate? under
 function Search:climb(over)
   for climbs = 0, MOST_CLIMBS - 1 do
-    local latest = self:try(self.unit * STRIDE ^ climbs, over)
+    local latest = self:try(self.account.least_price + self.unit * STRIDE ^ climbs, over)
     if self.account:affords(latest.spent) then return over, latest end
     over = latest
   end
   return over, nil
 end
 
+--- The answer where the best policy at the least price is within the budget.
+---@param under bellman.Candidate
+---@return bellman.Candidate
+function Search:use_up(under)
+  local account = self.account
+  if not account.looping or self.ceiling - under.earned.low <= account.slack then return under end
+  return require("bellman.budget.lingering").spend_rest(self, under)
+    or check.fail("without the budget the total is infinite, and no rule by state was found that leaves the "
+      .. "best loop in time; that may take a count of the steps, so use a horizon or a discount below 1")
+end
+
 --- Gives a policy within the budget that is as near the ceiling as the solves can tell, or nil where
 --- forbidding actions is the better way.
----@param free bellman.Total a solve without the budget
+---@param free bellman.Total a solve at the least price
 ---@return bellman.Candidate?
 function Search:run(free)
   local account = self.account
-  local over = self:try(0, { priced = free, earned = free })
-  if account:affords(over.spent) then return over end
+  local over = self:try(account.least_price, { priced = free, earned = free })
+  if account:affords(over.spent) then return self:use_up(over) end
   local under
   if account.is_total then over, under = self:climb(over) end
   if not under and account.is_total and account.may_forbid then return nil end

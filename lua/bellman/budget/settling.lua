@@ -25,19 +25,6 @@ Settling.__index = Settling
 --- The part of the time that is first given to trips, and the most tries for a smaller one.
 local FIRST_TRAVEL, MOST_FLUXES = 1e-3, 4
 
---- What a function gives, or nil if a solver refuses. A policy on the way may be one with no value.
----@param try function
----@param ... any
----@return any
-local function unless_refused(try, ...)
-  local ok, outcome = pcall(try, ...)
-  if ok then return outcome end
-  if tostring(outcome):find "interrupted!$" or tostring(outcome):find "not enough memory" then
-    error(outcome, 0)
-  end
-  return nil
-end
-
 ---@param policy bellman.Policy
 ---@param spent bellman.Total?
 ---@return bellman.Conduct
@@ -52,17 +39,6 @@ function Settling:conduct(policy, spent)
   }
 end
 
---- The policy if it is near enough to the ceiling, and by how much it falls short.
----@param spender bellman.Spender?
----@return bellman.Candidate?
----@return number?
-function Settling:judge(spender)
-  if not spender then return nil end
-  local candidate = self.search:assess(spender)
-  local loss = self.search.ceiling - candidate.earned.low
-  return loss <= self.account.slack and candidate or nil, loss
-end
-
 --- The blend of two policies that spends the budget.
 ---@param first bellman.Conduct
 ---@param second bellman.Conduct
@@ -72,7 +48,7 @@ end
 ---@return bellman.Candidate?
 ---@return number? loss
 function Settling:blend(first, second, flux, there, back)
-  return self:judge(mixing.fit(self.account, first, second, function(odds)
+  return self.search:judge(mixing.fit(self.account, first, second, function(odds)
     return { core.blend(self.model, first, second, odds, flux, there, back) }
   end))
 end
@@ -167,7 +143,7 @@ end
 ---@param ... any
 ---@return bellman.Candidate?
 function Settling:attempt(way, ...)
-  return core.clock() < self.search.deadline and unless_refused(way, self, ...) or nil
+  return core.clock() < self.search.deadline and mixing.unless_refused(way, self, ...) or nil
 end
 
 --- Rules that are exactly as good come before those that rare trips make almost so.
@@ -190,7 +166,7 @@ end
 ---@param to bellman.Candidate
 ---@return bellman.Candidate?
 function Settling:by_path(from, to)
-  return (self:judge(mixing.between(self.account, from, to)))
+  return (self.search:judge(mixing.between(self.account, from, to)))
 end
 
 ---@param account bellman.Account
@@ -228,7 +204,8 @@ return function(search, from, to)
       relative_tolerance = account.FINEST,
     },
   }, Settling)
-  local found = unless_refused(self.by_path, self, from, to) or self:attempt(self.by_conduct, from, to)
+  local found = mixing.unless_refused(self.by_path, self, from, to)
+    or self:attempt(self.by_conduct, from, to)
   if found then return found end
   if account:affords(from.spent) then return tossed(account, from, to) end
   return tossed(account, to, from)
