@@ -54,7 +54,7 @@ demo:
 	$(INTERPRETER) scripts/demo.lua
 
 test: test-packages
-	$(MAKE) all
+	$(MAKE) all $(PROBE)
 	$(LUA_ENV) BELLMAN='$(abspath $(INTERPRETER))' BELLMAN_LUA='$(SPEC_LUA)' \
 	  $(SPEC_RUNNER) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
 
@@ -115,4 +115,5 @@ include tools/lint.mk
 include fuzz/fuzz.mk
 include scripts/exact/exact.mk
 include tools/cluster.mk
+include tools/limits.mk
 -include scripts/bench/bench.mk

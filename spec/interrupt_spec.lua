@@ -1,6 +1,7 @@
 local process = require "spec.support.process"
 local shell = require "spec.support.shell"
 local system = require "system"
+local tour = require "spec.support.tour"
 
 -- Each of these would run for hours. The large model is solved by several threads.
 local ENDLESS = {
@@ -42,7 +43,7 @@ local STUCK_MODEL = [[
     }
   end]]
 
-for front, command in pairs { ["the interpreter"] = shell.bellman, ["a stock Lua"] = shell.lua } do
+for front, command in pairs(tour.fronts) do
   describe("Ctrl-C in " .. front, function()
     for name, work in pairs(ENDLESS) do
       it("ends " .. name .. " within a second", function()
@@ -68,6 +69,13 @@ for front, command in pairs { ["the interpreter"] = shell.bellman, ["a stock Lua
         assert.equal(1, running:wait())
       end)
     end
+
+    it("spoils no model and no file, whichever call it stops", function()
+      local directory, remove = shell.directory()
+      finally(remove)
+      local lines = tour.run(command, 1200, directory, "", "interrupt")
+      assert.matches("\ntotal by policy_iteration: stopped [123]", lines)
+    end)
 
     it("raises an error that a script can catch and carry on from", function()
       local code = RING:format(10, "solve { method = 'value_iteration', sweeps = 2e9 }")

@@ -9,7 +9,14 @@
 
 #include "base/error.h"
 
-enum { MOST_THREADS = 128 };
+enum { MOST_THREADS = 128, STEPS_A_POLL = 1024 };
+
+/* Divides the least work that is given threads, so that small inputs show their races. */
+#ifdef __SANITIZE_THREAD__
+enum { EAGERNESS = 256 };
+#else
+enum { EAGERNESS = 1 };
+#endif
 
 /* How far work has come, for the host to show when it is next polled. 0 stands for unknown. */
 typedef struct {
@@ -42,6 +49,15 @@ static inline bool host_interrupted(const Host *host) {
   return host->interrupted && host->interrupted(host->context);
 }
 
+/* For a loop whose steps are too short to poll at each. */
+static inline bool host_interrupted_at(const Host *host, int64_t step) {
+  return step % STEPS_A_POLL == STEPS_A_POLL - 1 && host_interrupted(host);
+}
+
+static inline Status host_poll(const Host *host, Error *error) {
+  return host_interrupted(host) ? fail_interrupted(error) : STATUS_OK;
+}
+
 /* How many threads pay for a loop that does about `work` multiplications: 1 for small work. */
 int host_threads(const Host *host, int64_t work);
 
@@ -54,6 +70,20 @@ void parallel_for(int threads, int64_t count, void (*task)(void *context, int64_
 
 /* Within a task, a number below `threads` that no task running beside it has. */
 int parallel_lane(void);
+
+/* Stops the long tasks of one parallel loop: the calling thread polls, and the others follow. */
+typedef struct {
+  const Host *host;
+  atomic_bool stopped;
+} Brake;
+
+static inline bool brakes_at(Brake *brake, int64_t step) {
+  if (step % STEPS_A_POLL != STEPS_A_POLL - 1)
+    return false;
+  if (parallel_lane() == 0 && host_interrupted(brake->host))
+    brake->stopped = true;
+  return brake->stopped;
+}
 
 /* Waits for a semaphore for as long as may pass between two polls. False if it was not posted. */
 bool await_briefly(sem_t *semaphore);

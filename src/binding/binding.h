@@ -19,6 +19,9 @@ const char *push_origin(lua_State *L, int index, const char *name);
 /* Raises the error's message unless the status is STATUS_OK. */
 void raise_unless_ok(lua_State *L, Status status, const Error *error);
 
+/* Raises "interrupted!" after Ctrl-C. It looks only now and then, as `step` counts up. */
+void heed_interrupt(lua_State *L, int64_t step);
+
 /* A host that sees the Ctrl-C of this Lua state's interpreter. */
 Host lua_host(lua_State *L, int threads);
 

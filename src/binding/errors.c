@@ -96,6 +96,14 @@ Host lua_host(lua_State *L, int threads) {
   return with_progress(L, (Host){has_interrupt_hook, main_thread(L), threads, NULL});
 }
 
+void heed_interrupt(lua_State *L, int64_t step) {
+  if (step % STEPS_A_POLL != STEPS_A_POLL - 1)
+    return;
+  Host host = lua_host(L, 0);
+  Error error;
+  raise_unless_ok(L, host_poll(&host, &error), &error);
+}
+
 /* Steps would not do: a generational collector frees old objects only when Lua's own heap grows.
  * A full collection costs as much as that heap, so it waits for twice as many native bytes. */
 void report_bytes(lua_State *L, int64_t bytes) {

@@ -137,6 +137,7 @@ static int model_states(lua_State *L) {
   const Labels *states = check_model(L, 1)->names->states;
   lua_createtable(L, labels_count(states), 0);
   for (int32_t state = 0; state < labels_count(states); state++) {
+    heed_interrupt(L, state);
     push_label(L, states, state);
     lua_rawseti(L, -2, state + 1);
   }

@@ -92,7 +92,8 @@ static int induce(lua_State *L) {
   Policy policy = push_policy(L, 1, 2);
   Model **process = push_model(L);
   Error error;
-  raise_unless_ok(L, model_induce(check_model(L, 1), policy, process, &error), &error);
+  Host host = lua_host(L, 0);
+  raise_unless_ok(L, model_induce(check_model(L, 1), policy, &host, process, &error), &error);
   report_bytes(L, model_own_bytes(*process));
   return 1;
 }

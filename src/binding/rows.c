@@ -162,6 +162,7 @@ void read_rows(lua_State *L, Build *build, bool counted, bool declared_actions) 
   bool from_matrices = plan_flag(L, "from_matrices");
   for (; lua_rawgeti(L, list, reader.number) != LUA_TNIL; reader.number++) {
     (from_matrices ? read_matrix_row : read_listed_row)(&reader);
+    heed_interrupt(L, from_matrices ? STEPS_A_POLL - 1 : reader.number);
     lua_settop(L, list);
   }
   lua_settop(L, list);

@@ -15,6 +15,7 @@ static void push_copy(lua_State *L, int index, const Model *model) {
   int32_t count = key_count(view, model), listed = listed_keys(view, model);
   lua_createtable(L, listed, count - listed);
   for (int32_t place = 0; place < count; place++) {
+    heed_interrupt(L, place);
     push_view_key(L, view, model, place);
     if (!view->is_flat && lua_istable(L, -1))
       raise_error(L,
@@ -51,6 +52,7 @@ static int view_rows(lua_State *L) {
   lua_pushliteral(L, "value");
   lua_createtable(L, states, 0);
   for (int32_t state = 0; state < states; state++) {
+    heed_interrupt(L, state);
     lua_createtable(L, 0, 3);
     lua_pushvalue(L, STATE_KEY);
     push_label(L, model->names->states, state);

@@ -38,7 +38,8 @@ static bool search_block(Search *search) {
   const Halo *halo = search->halo;
   for (int32_t s = 0; s < halo->states + halo->ghosts; s++)
     search->guess[s] = s < halo->states ? search->values[s] : -INFINITY;
-  return guess_outward(&search->block.problem, search->guess, search->backup, -INFINITY);
+  return guess_outward(&search->block.problem, search->guess, search->backup, -INFINITY,
+                       &(Host){0});
 }
 
 /* Gives whether any rank has learnt something. */

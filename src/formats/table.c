@@ -40,6 +40,7 @@ typedef struct {
   Table *table;
   size_t fields[2];
   int field_count;
+  Brake *brake;
   int32_t least, most; /* of the whole numbers */
   bool gapless;        /* they are known to be all from the least to the most */
   bool has_names, done;
@@ -131,6 +132,8 @@ static bool renumber(const Numbering *n, Labels *labels) {
   for (int field = 0; field < n->field_count; field++)
     for (int64_t entry = 0; entry < n->table->entries.count; entry++) {
       int32_t *id = id_at(n, entry, field), unknown = 0;
+      if (brakes_at(n->brake, entry))
+        return false;
       if (*id < ID_FIRST_NAME)
         continue;
       int32_t *number = *id < 0       ? &n->of_name[*id - ID_FIRST_NAME]
@@ -161,12 +164,16 @@ static void number_ids(void *numberings, int64_t i) {
 }
 
 Status table_number(Table *table, const Host *host, Error *error) {
-  Numbering both[] = {{table, {offsetof(Entry, state), offsetof(Entry, next)}, .field_count = 2},
-                      {table, {offsetof(Entry, action)}, .field_count = 1}};
+  Brake brake = {host, false};
+  Numbering both[] = {
+      {table, {offsetof(Entry, state), offsetof(Entry, next)}, .field_count = 2, &brake},
+      {table, {offsetof(Entry, action)}, .field_count = 1, &brake}};
   if (table->entries.count == 0)
     return fail(error, "it has no transitions");
   int count = table->is_process ? 1 : 2;
   parallel_for(host_threads(host, table->entries.count), count, number_ids, both);
+  if (brake.stopped)
+    return fail_interrupted(error);
   return both[0].done && both[count - 1].done ? STATUS_OK : fail_no_memory(error);
 }
 

@@ -11,6 +11,7 @@ enum { DISCARDS = 32 };
 typedef struct {
   Table *table;
   const TableOptions *options;
+  Brake *brake;
   int32_t no_action;   /* the index that stands for ID_NO_ACTION */
   int32_t end;         /* the state that was added for the ends of episodes, or -1 */
   bool *goes_on;       /* by state: it pays, or can be left */
@@ -200,7 +201,8 @@ static void build_share(void *shares, int64_t number) {
   int32_t stride = (b->stop - b->first) / DISCARDS + 1;
   for (int32_t state = b->first, left = stride; state < b->stop && b->status == STATUS_OK;
        state++) {
-    b->status = add_state(b, state, &b->error);
+    b->status =
+        brakes_at(b->brake, state) ? fail_interrupted(&b->error) : add_state(b, state, &b->error);
     if (--left == 0 && !b->keeps_entries) {
       entries_discard(&b->entries, b->first, state + 1);
       left = stride;
@@ -212,6 +214,7 @@ static void build_share(void *shares, int64_t number) {
 
 static Status build(const Building *common, Building *shares, int count, Model **model,
                     Error *error) {
+  TRY(host_poll(&common->options->host, error));
   for (int i = 0; i < count; i++) {
     shares[i] = *common;
     if (!begin_share(&shares[i], i, count))
@@ -228,6 +231,7 @@ static Status build(const Building *common, Building *shares, int count, Model *
     if (i > 0)
       TRY(builder_append(shares[0].builder, shares[i].builder, false, &exact, error));
   }
+  TRY(host_poll(&common->options->host, error));
   TRY(builder_finish(shares[0].builder, model, error));
   (*model)->discount = 1;
   (*model)->minimise = common->options->minimise;
@@ -235,7 +239,9 @@ static Status build(const Building *common, Building *shares, int count, Model *
 }
 
 Status table_build(Table *table, const TableOptions *options, Model **model, Error *error) {
-  Building common = {table, options, table->actions ? labels_count(table->actions) : 1, .end = -1};
+  Brake brake = {&options->host, false};
+  Building common = {table, options, &brake, table->actions ? labels_count(table->actions) : 1,
+                     .end = -1};
   int count = host_threads(&options->host, table->entries.count);
   Building *shares = memory_zeros(count, sizeof *shares);
   Status status = shares ? prepare(&common, error) : fail_no_memory(error);

@@ -110,10 +110,19 @@ static void split_off(Search *search, int32_t start, int64_t limit) {
     search->is_closed[search->closed[i]] = false;
 }
 
+static bool must_stop(Search *search) {
+  const Host *host = search->arrivals.host;
+  return search->pool.failed |= host && host_interrupted(host);
+}
+
 static void settle_components(Search *search) {
   Components *components = &search->components;
   list_edges(search);
+  if (must_stop(search))
+    return;
   find_components(&(Graph){search->doubts, &search->edges, NULL}, components);
+  if (must_stop(search))
+    return;
   for (int32_t c = 0; c < components->count; c++)
     for (int32_t k = components->first[c]; k < components->first[c + 1]; k++)
       components->mark[components->order[k]] = c;
@@ -136,7 +145,7 @@ static void search_rounds(Search *search) {
     settle_components(search);
     if (search->shakes > 0 && !search->arrivals.transitions)
       search->arrivals = find_arrivals(search->t, &search->pool);
-    if (search->pool.failed)
+    if (must_stop(search))
       return;
     while (search->shakes > 0) {
       int32_t s = search->shaken[--search->shakes];

@@ -89,7 +89,8 @@ static void bicgstab(Iteration *it, Multigrid *multigrid, Pool *pool) {
 /* Krylov steps can go astray, so their result stands only if it is much the better one. */
 static void accelerate(Iteration *it, Pool *pool) {
   Multigrid multigrid;
-  multigrid_build(&multigrid, it->system, pool);
+  if (!multigrid_build(&multigrid, it->system, it->host, pool))
+    return;
   double *swept = copy_of(it, it->x, pool);
   double swept_size = it->size;
   if (pool->failed)

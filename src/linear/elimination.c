@@ -5,10 +5,11 @@
 /* Roundings that an operation on a row has beside one an entry. */
 enum { ROW_ROUNDINGS = 4, LEAST_BUDGET = 100000 };
 
-Elimination elimination_open(Pool *pool, int32_t states) {
+Elimination elimination_open(Pool *pool, int32_t states, const Host *host) {
   return (Elimination){.rows = reduction_open(pool, states, false),
                        .rank = pool_array(pool, states, sizeof(int32_t)),
-                       .x = pool_array(pool, states, sizeof(double))};
+                       .x = pool_array(pool, states, sizeof(double)),
+                       .host = host};
 }
 
 void elimination_close(Elimination *room) {
@@ -55,7 +56,7 @@ static bool solve_block(Elimination *room, const Absorption *chain, const int *o
   for (int32_t i = first; i < end; i++) {
     double side = reduce_row(room, i, load_row(room, chain, order ? order[i] : i, first));
     double pivot = reduction_store(&room->rows, i);
-    if (pivot <= 0 ||
+    if (pivot <= 0 || host_interrupted_at(room->host, i) ||
         room->work > LEAST_BUDGET + chain->budget * (order ? 1 : 0.02 + (double)i / end))
       return false;
     room->x[i] = side / pivot;

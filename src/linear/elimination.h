@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/host.h"
 #include "linear/reduction.h"
 #include "model/transitions.h"
 
@@ -11,10 +12,11 @@ typedef struct {
   int32_t *rank; /* by state */
   double *x;
   double work; /* of the latest solve, in multiplications and steps */
+  const Host *host;
 } Elimination;
 
 /* For up to `states` states. The caller tests the pool. */
-Elimination elimination_open(Pool *pool, int32_t states);
+Elimination elimination_open(Pool *pool, int32_t states, const Host *host);
 void elimination_close(Elimination *room);
 
 /* x = b + Px for the chain that `choice` makes of `t`, in which the last state is the one terminal
@@ -27,6 +29,7 @@ typedef struct {
   bool reorders;   /* to keep the rows sparse, which pays unless the states lie in a narrow band */
 } Absorption;
 
-/* False where the work would pass the budget, memory ran out or the chain does not end. Where no b
- * is negative and nothing underflows, x is right to 8 work roundings of itself. */
+/* False where the work would pass the budget, memory ran out, the host said stop or the chain does
+ * not end. Where no b is negative and nothing underflows, x is right to 8 work roundings of itself.
+ */
 bool eliminate_states(Elimination *room, const Absorption *chain, double *x);

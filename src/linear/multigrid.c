@@ -49,16 +49,19 @@ static void add_level(Level *fine, Pool *pool) {
   coarse->visits = SHRINKS_ENOUGH * system_work(&coarse->system) <= system_work(system) ? 2 : 1;
 }
 
-void multigrid_build(Multigrid *multigrid, const System *system, Pool *pool) {
+bool multigrid_build(Multigrid *multigrid, const System *system, const Host *host, Pool *pool) {
   double budget = COARSEST_COST * system_work(system) + LEAST_BUDGET;
   Level *level = multigrid->levels;
   *level = (Level){.system = *system, .visits = 1};
   do {
     add_level(level++, pool);
+    if (host_interrupted(host))
+      return false;
     if (pool->failed || envelope_factor(&level->system, budget, pool, &level->factors))
-      return;
+      return true;
     system_slice(&level->system, pool);
   } while (!pool->failed);
+  return true;
 }
 
 static void solve_level(Level *level, const double *b, double *x);

@@ -1,6 +1,7 @@
 /* Aggregation multigrid, as an approximate inverse of a system. */
 #pragma once
 
+#include "base/host.h"
 #include "linear/envelope.h"
 
 /* Groups have at least two states, so no system has more levels. */
@@ -19,8 +20,9 @@ typedef struct {
   Level levels[MOST_LEVELS];
 } Multigrid;
 
-/* The system has been sliced, and its `diagonal` is used up. The caller tests the pool. */
-void multigrid_build(Multigrid *multigrid, const System *system, Pool *pool);
+/* The system has been sliced, and its `diagonal` is used up. False if the host said stop. The
+ * caller tests the pool. */
+bool multigrid_build(Multigrid *multigrid, const System *system, const Host *host, Pool *pool);
 
 /* One cycle from zero. It is linear in b. */
 void multigrid_apply(Multigrid *multigrid, const double *b, double *x);

@@ -162,7 +162,7 @@ static bool solve_together(const Pieces *pieces, int32_t *members, int32_t size)
     if (!pool.failed)
       number(pieces, members, size);
   }
-  if (!pool.failed)
+  if (!pool.failed && !host_interrupted(pieces->chain->host))
     correct_members(pieces, members, size, &pool);
   bool solved = !pool.failed;
   pool_release(&pool);

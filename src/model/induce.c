@@ -7,6 +7,7 @@
 typedef struct {
   const Model *model;
   const double *weight;
+  const Host *host;
   Builder *builder;
   Draft draft;
 } Induction;
@@ -62,14 +63,17 @@ static Status induce(Induction *in, Model **process, Error *error) {
     if (builder_measure(in->builder, in->model->measures[i].name) < 0)
       return fail_no_memory(error);
   for (int32_t state = 0; state < in->model->transitions->states; state++)
-    TRY(induce_state(in, state, error));
+    TRY(host_interrupted_at(in->host, state) ? fail_interrupted(error)
+                                             : induce_state(in, state, error));
   return builder_finish(in->builder, process, error);
 }
 
-static Status mix(const Model *model, const double *weight, Model **process, Error *error) {
+static Status mix(const Model *model, const double *weight, const Host *host, Model **process,
+                  Error *error) {
   Induction in = {
       model,
       weight,
+      host,
       builder_new((BuilderOptions){.states = model->names->states, .rates = model->continuous}),
       {0}};
   Status status = in.builder ? induce(&in, process, error) : fail_no_memory(error);
@@ -78,11 +82,12 @@ static Status mix(const Model *model, const double *weight, Model **process, Err
   return status;
 }
 
-Status model_induce(const Model *model, Policy policy, Model **process, Error *error) {
+Status model_induce(const Model *model, Policy policy, const Host *host, Model **process,
+                    Error *error) {
   *process = NULL;
   Status status = STATUS_OK;
   if (policy.weight)
-    status = mix(model, policy.weight, process, error);
+    status = mix(model, policy.weight, host, process, error);
   else if (!model_follow(model, policy.choice, process))
     status = fail_no_memory(error);
   if (status == STATUS_OK && !model_copy_settings(*process, model))

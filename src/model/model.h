@@ -1,6 +1,7 @@
 /* An immutable model. Its parts count their references, so that models share them separately. */
 #pragma once
 
+#include "base/host.h"
 #include "labels/labels.h"
 #include "model/transitions.h"
 
@@ -91,7 +92,8 @@ static inline double step_pays(const Step *step, const Payoff *payoff, int64_t e
 
 /* The reward process that a policy makes of a model. It has the same states, start and measures,
  * and each step pays what the drawn action and outcome would. On failure *process is NULL. */
-Status model_induce(const Model *model, Policy policy, Model **process, Error *error);
+Status model_induce(const Model *model, Policy policy, const Host *host, Model **process,
+                    Error *error);
 
 /* For those who make models. Each accepts a part that is empty or half built. */
 void rows_release(Rows *rows);

@@ -129,13 +129,15 @@ static void offer_goals(Search *search, const double *values, const double *back
 
 /* The search ends where it has all but fallen to the least that any state is known to be worth, as
  * its news is no use to the states beyond. */
-static void search_outward(Search *search, double *values, const double *backup, double rise) {
+static void search_outward(Search *search, double *values, const double *backup, double rise,
+                           const Host *host) {
   int32_t states = search->problem->transitions->states;
   double least = best_kernel()->span(values, NULL, states).low + rise;
   offer_goals(search, values, backup);
   bool has_floor = search->count > 0 && isfinite(least);
   double faint = has_floor ? least + FAINT * (search->heap[0].value - least) : -INFINITY;
-  while (search->count > 0 && search->heap[0].value >= faint) {
+  for (int64_t k = 0;
+       search->count > 0 && search->heap[0].value >= faint && !host_interrupted_at(host, k); k++) {
     Candidate best = take_best(search);
     values[best.state] = best.value;
     settle(search, best);
@@ -154,7 +156,8 @@ bool can_guess_outward(const Problem *problem) {
   return t->pairs <= INT32_MAX && t->pair_entries <= MOST_SHARING * stored;
 }
 
-bool guess_outward(const Problem *problem, double *values, const double *backup, double rise) {
+bool guess_outward(const Problem *problem, double *values, const double *backup, double rise,
+                   const Host *host) {
   const Transitions *t = problem->transitions;
   Pool pool = {0};
   Search search = {.problem = problem,
@@ -164,7 +167,7 @@ bool guess_outward(const Problem *problem, double *values, const double *backup,
                    .place = pool_array(&pool, t->states, sizeof(int32_t))};
   bool fits = !pool.failed;
   if (fits)
-    search_outward(&search, values, backup, rise);
+    search_outward(&search, values, backup, rise, host);
   pool_release(&pool);
   return fits;
 }

@@ -4,6 +4,7 @@
  * have no reason to prefer an action. This carries it everywhere at once. */
 #pragma once
 
+#include "base/host.h"
 #include "model/transitions.h"
 
 /* Whether the search would take no more memory than the model. */
@@ -11,5 +12,7 @@ bool can_guess_outward(const Problem *problem);
 
 /* The goals are the states that end or can surely stay, and where none ends, the state with the
  * greatest of `values`. `backup` is theirs, and the truth is at least `rise` above them, which may
- * be -∞. Gives false, with the values unchanged, if memory runs out. */
-bool guess_outward(const Problem *problem, double *values, const double *backup, double rise);
+ * be -∞. Gives false, with the values unchanged, if memory runs out. The search ends early if the
+ * host says stop. */
+bool guess_outward(const Problem *problem, double *values, const double *backup, double rise,
+                   const Host *host);

@@ -116,6 +116,8 @@ static Status solve_chain(Soft *self, Derived *chain, double *values, const Line
   Problem mixed = {&chain->transitions, chain->reward, self->backend.discount};
   for (int32_t s = 0; s < self->backend.states; s++)
     chain->reward[s] += is_terminal(mixed.transitions, s) ? 0 : self->entropy[s];
+  if (host_interrupted(self->host))
+    return STATUS_OK;
   Linear *linear = linear_open(&mixed, self->host);
   Status status = linear ? linear_solve(linear, self->first_actions, values, task, error)
                          : fail_no_memory(error);

@@ -95,7 +95,7 @@ static bool guess_values(Backend *backend, double *values, const double *next) {
   self->linear = NULL;
   double rise =
       vector_span(self->host, next, values, backend->states).low / (1 - backend->discount);
-  return guess_outward(&self->current, values, next, rise);
+  return guess_outward(&self->current, values, next, rise, self->host);
 }
 
 static void follow_changes(Backend *backend, const Improvement *improvement) {

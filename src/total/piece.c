@@ -32,7 +32,7 @@ void piece_open(Piece *piece, const Host *host, PieceRoom room, Pool *pool) {
     *indices[k] = pool_array(pool, states, sizeof(int32_t));
   }
   piece->of_residuals = (Problem){&piece->t, piece->residual, 1};
-  piece->elimination = elimination_open(pool, states);
+  piece->elimination = elimination_open(pool, states, host);
   piece->components = components_room(pool, states);
 }
 

@@ -12,13 +12,14 @@ static const char CANCELS[] = "the rewards of a loop cancel, exactly or to withi
 
 typedef struct {
   const Question *question;
-  const Host *host;
+  const Watch *watch;
   Plan *plan;
   const Transitions *t;
   Error *error;
 } Planner;
 
-/* Once memory has run out these give NULL, and the steps below do nothing. */
+/* Once memory has run out or the caller has said stop, these give NULL, and the steps below do
+ * nothing. */
 static bool *new_set(Planner *p, const bool *from) {
   bool *set = pool_zeros(&p->plan->pool, p->t->states, sizeof(bool));
   return set && from ? memcpy(set, from, (size_t)p->t->states) : set;
@@ -34,7 +35,7 @@ static bool has_failed(const Planner *p) {
 }
 
 static void note(Planner *p, bool succeeded) {
-  p->plan->pool.failed |= !succeeded;
+  p->plan->pool.failed |= !succeeded || host_interrupted(p->watch->caller);
 }
 
 static bool *complement(Planner *p, const bool *set) {
@@ -70,6 +71,8 @@ static void begin(Planner *p, double reached) {
   plan->choice = pool_zeros(&plan->pool, p->t->states, sizeof(int32_t));
   plan->usable = pool_array(&plan->pool, p->t->pairs, sizeof(bool));
   plan->arrivals = find_arrivals(p->t, &plan->pool);
+  plan->arrivals.host = p->watch->caller;
+  note(p, true);
   if (has_failed(p))
     return;
   memset(plan->usable, true, (size_t)p->t->pairs);
@@ -191,7 +194,7 @@ static Status plan_loops(Planner *p) {
   Verdicts loops = {new_set(p, NULL), new_set(p, NULL)};
   if (has_failed(p))
     return STATUS_OK;
-  TRY(judge_loops(p->question, plan, p->host, &loops, p->error));
+  TRY(judge_loops(p->question, plan, &p->watch->host, &loops, p->error));
   bool gains = memchr(loops.gaining, true, (size_t)p->t->states);
   bool *tempted = gains ? attracted(p, loops.gaining, plan->usable, NULL) : loops.gaining;
   if (plan->idles)
@@ -254,8 +257,8 @@ static Status answer(Planner *p) {
   }
 }
 
-Status make_plan(const Question *question, const Host *host, Plan *plan, Error *error) {
-  Planner p = {question, host, plan, question->problem.transitions, error};
+Status make_plan(const Question *question, const Watch *watch, Plan *plan, Error *error) {
+  Planner p = {question, watch, plan, question->problem.transitions, error};
   double reached = (question->asked == ASK_MOST_REACH) - (question->asked == ASK_LEAST_REACH);
   plan->transitions = p.t;
   plan->reward = reached == 0 ? question->problem.reward : NULL;
@@ -264,7 +267,7 @@ Status make_plan(const Question *question, const Host *host, Plan *plan, Error *
     return fail(error, "with a discount of 1 a model may have at most %d actions in all",
                 INT32_MAX);
   begin(&p, reached);
-  if (!has_failed(&p))
-    TRY(answer(&p));
-  return has_failed(&p) ? fail_no_memory(error) : STATUS_OK;
+  Status status = has_failed(&p) ? STATUS_OK : answer(&p);
+  TRY(host_poll(watch->caller, error));
+  return status == STATUS_OK && has_failed(&p) ? fail_no_memory(error) : status;
 }

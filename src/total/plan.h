@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "graph/reachability.h"
+#include "solve/watch.h"
 #include "total/levels.h"
 #include "total/total.h"
 
@@ -27,7 +28,7 @@ static inline bool is_open(const Plan *plan, int32_t state) {
 }
 
 /* `plan` starts as {0}, and the caller releases its pool whatever the status. */
-Status make_plan(const Question *question, const Host *host, Plan *plan, Error *error);
+Status make_plan(const Question *question, const Watch *watch, Plan *plan, Error *error);
 
 /* For a total that is known to lie in an interval in each state, if staying counts only where it is
  * attained. Fails where staying in another level loop may earn more, and otherwise gives in `slack`

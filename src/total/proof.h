@@ -10,6 +10,7 @@ typedef struct {
   const int32_t *nodes; /* the piece's members in ascending order, which suits the cache */
   int32_t *place;       /* nodes; as piece_load takes it */
   int32_t depth;        /* the most steps from a member to a way out */
+  const Host *caller;   /* when it says stop, no proof is wanted */
   Goal goal;
   double size; /* of the greatest value so far */
   int64_t most_rounds;

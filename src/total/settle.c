@@ -210,6 +210,7 @@ static bool is_exact(const Piece *piece) {
 static Status evaluate_policy(Piece *piece, Goal goal, bool is_changing, Error *error) {
   if (is_exact(piece) && !eliminate(piece))
     piece->evaluation++;
+  TRY(host_poll(piece->elimination.host, error));
   if (!is_exact(piece))
     return evaluate_iteratively(
         piece, goal, is_changing && piece->evaluation == BY_ITERATION ? ROUGH : FINE, error);

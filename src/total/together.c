@@ -26,6 +26,7 @@ static Status correct(Ladder *ladder, bool *settled, Error *error) {
   Piece *piece = &prover->piece;
   Ledger *ledger = &prover->ledger;
   measure_advantages(prover);
+  TRY(host_poll(prover->caller, error));
   for (int64_t pair = 0; pair < piece->t.first_pair[piece->size]; pair++)
     piece->reward[pair] =
         piece->away[pair] > 0 ? prover->advantages[pair].value / piece->away[pair] : -INFINITY;
@@ -115,6 +116,7 @@ static Status climb(Ladder *ladder, bool *stopped, Error *error) {
     double before = ladder->width;
     prover->ledger.precise |= k >= PLAIN_CORRECTIONS;
     TRY(correct(ladder, &settled, error));
+    TRY(host_poll(prover->caller, error));
     *stopped = must_stop(prover, settled);
     if (k == 0)
       note_size(prover);
@@ -122,6 +124,7 @@ static Status climb(Ladder *ladder, bool *stopped, Error *error) {
       keep(prover);
     int64_t rounds = prover->piece.rounds;
     measure_advantages(prover);
+    TRY(host_poll(prover->caller, error));
     TRY(prove_by_weights(prover, false, settled ? 1 : INFINITY, &proved, error));
     prover->piece.rounds = rounds;
     double width = proved ? assess(ladder) : INFINITY;

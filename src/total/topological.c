@@ -63,6 +63,7 @@ static void open_prover(Solver *solver, PieceRoom room) {
   Prover *prover = &solver->prover;
   Pool *pool = &solver->pool;
   piece_open(&prover->piece, solver->assignment->host, room, pool);
+  prover->piece.elimination.host = prover->caller; /* a proof may need it after the time is up */
   prover->advantages = pool_array(pool, room.pairs, sizeof(Advantage));
   prover->best = (PreciseValues){pool_array(pool, states, sizeof(double)),
                                  pool_array(pool, states, sizeof(double)),
@@ -146,9 +147,11 @@ static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
 static Status solve_group(Solver *solver, const int32_t *nodes, int32_t count, Error *error) {
   Prover *prover = &solver->prover;
   order_outward(solver, nodes, count);
+  TRY(host_poll(prover->caller, error));
   bool stopped = host_interrupted(solver->assignment->host);
   if (!stopped) {
     piece_load(&prover->piece, solver->t, prover->place);
+    TRY(host_poll(prover->caller, error));
     TRY(solve_together(prover, 0.5 * count / solver->grouped, error));
     solver->rounds = prover->piece.rounds > solver->rounds ? prover->piece.rounds : solver->rounds;
   }
@@ -179,6 +182,7 @@ static Status solve_in_order(Solver *solver, bool precise, Solution *solution, E
   if (assignment->keeper)
     solver->prover.memo = memo_open(assignment->keeper, assignment->quotient, &solver->pool);
   find_node_components(solver);
+  TRY(host_poll(solver->prover.caller, error));
   if (!solver->pool.failed)
     make_room(solver);
   if (solver->pool.failed)
@@ -186,17 +190,24 @@ static Status solve_in_order(Solver *solver, bool precise, Solution *solution, E
   for (int32_t c = 0; c < components->count; c++) {
     const int32_t *nodes = components->order + components->first[c];
     int32_t count = components->first[c + 1] - components->first[c];
+    if (count > 1 || c % STEPS_A_POLL == 0)
+      TRY(host_poll(solver->prover.caller, error));
     TRY(count == 1 ? solve_node(solver, *nodes, error) : solve_group(solver, nodes, count, error));
   }
   close_ledger(solver, solution);
-  return solver->prover.memo ? memo_keep(solver->prover.memo, error) : STATUS_OK;
+  return STATUS_OK;
 }
 
 Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
                            bool *lacks_upper, Error *error) {
   Solver solver = {assignment, assignment->quotient->problem.transitions, .rounds = 1,
                    .prover = {.goal = assignment->goal, .most_rounds = assignment->most_rounds}};
+  solver.prover.caller = assignment->caller;
   Status status = solve_in_order(&solver, precise, solution, error);
+  if (solver.prover.memo && (status == STATUS_OK || status == STATUS_INTERRUPTED)) {
+    Status kept = memo_keep(solver.prover.memo, error);
+    status = kept == STATUS_OK ? status : kept;
+  }
   *lacks_upper = solver.prover.lacks_upper;
   piece_close(&solver.prover.piece);
   pool_release(&solver.pool);

@@ -12,10 +12,12 @@ typedef struct {
   int64_t most_rounds; /* for each component; 0 for no limit */
   const Host *host;
   const Keeper *keeper; /* may be NULL */
+  const Host *caller;   /* the same as `host`, but for any limit on time */
 } Assignment;
 
 /* Gives `solution`, by node, with all its arrays. Its bounds hold even if they miss the goal, or
- * if the host said stop. Its iterations are the most that a component took. `precise` takes extra
- * care over rounding. Where it sets `lacks_upper`, the upper bounds are not proved. */
+ * if the host said stop; if the caller does, it fails instead. Its iterations are the most that a
+ * component took. `precise` takes extra care over rounding. Where it sets `lacks_upper`, the upper
+ * bounds are not proved. */
 Status solve_topologically(const Assignment *assignment, bool precise, Solution *solution,
                            bool *lacks_upper, Error *error);

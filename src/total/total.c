@@ -89,7 +89,7 @@ static Status reduce(Job *job) {
   const Question *question = &job->question;
   if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
     return fail_no_memory(job->error);
-  TRY(make_plan(question, &job->watch.host, &job->plan, job->error));
+  TRY(make_plan(question, &job->watch, &job->plan, job->error));
   if (!make_quotient(&job->plan, &job->quotient))
     return fail_no_memory(job->error);
   job->goal = goal_from(job->options);
@@ -132,7 +132,8 @@ static Status pass(Job *job, double part, bool precise, double *excess) {
                            {job->goal.absolute * part, job->goal.relative * part, job->goal.scaled},
                            is_named(job->options) ? 0 : job->options->max_iterations,
                            &job->watch.host,
-                           job->options->keeper};
+                           job->options->keeper,
+                           job->watch.caller};
   Solution found = {0};
   bool lacks_upper = false;
   Status status = solve_topologically(&assignment, precise, &found, &lacks_upper, job->error);
@@ -305,8 +306,9 @@ static Status carry_out(Job *job) {
     solution_release(job->solution);
   }
   Status status = reduce(job);
+  TRY(host_poll(job->watch.caller, job->error));
   if (status != STATUS_OK)
-    return status == STATUS_INTERRUPTED && !job->watch.interrupted ? know_nothing(job) : status;
+    return status == STATUS_INTERRUPTED ? know_nothing(job) : status;
   Restricted source = {.problem = &job->quotient.problem};
   TRY(open_threads(&source, &job->watch.host, false, &job->backend, job->error));
   TRY(prove(job));

@@ -79,8 +79,12 @@ static bool open_trips(Survey *survey) {
 /* Of the survey's rewards. */
 static Status total_trips(Survey *survey, Solution *solution, Error *error) {
   Quotient same = {&survey->whole, .problem = {&survey->trips, survey->reward, 1}};
-  Assignment assignment = {&same, survey->noise, level_roundings(survey->question),
-                           .goal.relative = CLOSE, .host = survey->host};
+  Assignment assignment = {&same,
+                           survey->noise,
+                           level_roundings(survey->question),
+                           .goal.relative = CLOSE,
+                           .host = survey->host,
+                           .caller = survey->host};
   for (int32_t i = 0; i < survey->count; i++)
     assignment.goal.absolute = larger(assignment.goal.absolute, CLOSE * fabs(survey->reward[i]));
   solution_release(solution);

@@ -146,7 +146,9 @@ Status prove_by_weights(Prover *prover, bool policy_only, double most, bool *pro
   bool settled = isfinite(margin);
   *proved = false;
   for (int k = 0; k < TRIES && settled && !*proved; k++) {
+    TRY(host_poll(prover->caller, error));
     TRY(piece_settle(piece, &need, &settled, error));
+    TRY(host_poll(prover->caller, error));
     set_radii(prover, piece->values);
     *proved = weights_hold(prover, policy_only);
     need.part /= 64;
