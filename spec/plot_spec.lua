@@ -23,7 +23,7 @@ local function script_of(kind, subject, options)
   function program.run(drawing)
     program.run = run
     run(drawing)
-    return drawing.input
+    return drawing.input()
   end
   return plot[kind](subject, nil, options)
 end

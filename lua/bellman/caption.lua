@@ -29,7 +29,8 @@ end
 ---@param most integer? characters
 ---@return string
 function caption.name(label, most)
-  local text = caption.visible(core.name(label)):gsub("\n", ESCAPES)
+  local text = core.name(label)
+  if text:find "[^ -~]" then text = caption.visible(text):gsub("\n", ESCAPES) end
   if most and utf8.len(text) > most then return text:sub(1, utf8.offset(text, most - 2) - 1) .. "..." end
   return text
 end

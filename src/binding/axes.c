@@ -28,7 +28,10 @@ static void split_fields(Key key, Fields *fields) {
 }
 
 static bool same_key(Key a, Key b) {
-  return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+  size_t same = 0; /* they are mostly too short to be worth a call */
+  while (same < a.size && a.size == b.size && a.bytes[same] == b.bytes[same])
+    same++;
+  return same == a.size && same == b.size;
 }
 
 static bool same_names(const Fields *a, const Fields *b) {
@@ -134,6 +137,16 @@ static int whole_axis(lua_State *L) {
   return 1;
 }
 
+/* In a model's order, a field mostly keeps its value or takes the next. */
+static int32_t intern_near(Labels *values, Key value, int32_t last) {
+  KeyBuffer buffer;
+  for (int32_t guess = last; guess >= 0 && guess <= last + 1 && guess < labels_count(values);
+       guess++)
+    if (same_key(labels_key(values, guess, &buffer), value))
+      return guess;
+  return labels_intern(values, value);
+}
+
 /* Interns each label's fields in `values`, and gives how many labels lack the fields of `form`. */
 static int32_t sort_into_fields(lua_State *L, const Labels *labels, const Fields *form,
                                 Labels *const *values, int32_t *const *place) {
@@ -145,7 +158,8 @@ static int32_t sort_into_fields(lua_State *L, const Labels *labels, const Fields
     bool fits = same_names(form, &fields);
     strays += !fits;
     for (int i = 0; i < form->count; i++) {
-      place[i][label] = fits ? labels_intern(values[i], fields.value[i]) : -1;
+      place[i][label] =
+          fits ? intern_near(values[i], fields.value[i], label > 0 ? place[i][label - 1] : -1) : -1;
       if (fits && place[i][label] < 0)
         raise_error(L, "not enough memory");
     }

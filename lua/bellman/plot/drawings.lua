@@ -45,9 +45,12 @@ end
 ---@return bellman.Drawer
 local function chart(module, name, ...)
   return checked({ "title", "x_label", "y_label", "width", "height", ... }, function(subject, options, format)
-    local picture = figure.new(options)
-    require("bellman.plot." .. module)[name](subject, picture)
-    return picture:render(format)
+    local function script()
+      local picture = figure.new(options)
+      require("bellman.plot." .. module)[name](subject, picture)
+      return picture:render(format)
+    end
+    return { program = "gnuplot", flags = "--default-settings", input = script }
   end)
 end
 

@@ -137,7 +137,7 @@ function Figure:draw(clause, name)
 end
 
 ---@param format "svg"|"png"
----@return bellman.Drawing
+---@return string script
 function Figure:render(format)
   local options, under = self.options, { caption.name(self.x_label, LONGEST_TITLE) }
   for _, note in ipairs(self.notes) do under[#under + 1] = caption.name(note, LONGEST_TITLE) end
@@ -152,7 +152,7 @@ function Figure:render(format)
     "plot " .. table.concat(self.layers, ", "),
     self.pixels or "",
   }
-  return { program = "gnuplot", flags = "--default-settings", input = table.concat(script, "\n") }
+  return table.concat(script, "\n")
 end
 
 return figure

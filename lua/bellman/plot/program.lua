@@ -28,7 +28,20 @@ local function is_whole(image)
   return image:sub(-8, -5) == "IEND" or image:find("</svg>%s*$", -40) ~= nil
 end
 
----@alias bellman.Drawing { program: "gnuplot"|"dot", flags: string, input: string }
+---@param file { path: string }
+---@return string
+local function content(file)
+  local opened <close> = assert(io.open(file.path, "rb"))
+  return opened:read "a"
+end
+
+---@class bellman.Drawing
+---@field program "gnuplot"|"dot"
+---@field flags string
+---@field input string|fun(): string a function, for gnuplot alone, is called while the program starts
+
+--- Holds gnuplot back from its file until its standard input ends.
+local AWAIT = [[ -e 'system "read _ || :"']]
 
 --- Gives each drawing's image. Their programs run side by side.
 ---@param drawing bellman.Drawing?
@@ -37,18 +50,21 @@ end
 function program.run(drawing, ...)
   if not drawing then return table.unpack {} end
   local source <close> = program.scratch_file()
+  local image <close> = program.scratch_file()
   local messages <close> = program.scratch_file()
-  local name = drawing.program
-  core.append_file(source.path, drawing.input)
-  local command = ("exec %s %s %s 2>%s </dev/null"):format(name, drawing.flags, source.path, messages.path)
-  local pipe <close> = assert(io.popen(command))
+  local name, input, flags = drawing.program, drawing.input, drawing.flags
+  if type(input) == "function" and ... then input = input() end -- or it would wait for the others to end
+  if type(input) == "string" then core.append_file(source.path, input) else flags = flags .. AWAIT end
+  local command = ("exec %s %s %s >%s 2>%s"):format(name, flags, source.path, image.path, messages.path)
+  local pipe <close> = assert(io.popen(command, "w"))
+  if type(input) == "function" then core.append_file(source.path, input()) end
   local others = { program.run(...) }
-  local output = pipe:read "a"
   local succeeded, ending, status = pipe:close()
+  local output = content(image)
   if succeeded and is_whole(output) then return output, table.unpack(others) end
-  local said <close> = assert(io.open(messages.path, "rb"))
+  core.append_file(image.path, (" "):rep(1 << 16)) -- reports a full disk, which the programs do not
   local cause = ending == "signal" and ("signal %d ended it"):format(status)
-    or said:read("a"):match "([^\n]*%S)%s*$" or "it stopped before the picture was whole"
+    or content(messages):match "([^\n]*%S)%s*$" or "it stopped before the picture was whole"
   return check.fail("%s", status == NOT_FOUND and program.missing(name)
     or ("%s failed: %s"):format(name, cause))
 end

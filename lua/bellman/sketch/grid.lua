@@ -13,9 +13,11 @@ local grid = {}
 local MOST_ROWS, LONGEST_LABEL, MOST_LETTERS, MOST_DIGITS = 32, 12, 26, 3
 local SHADES, TERMINAL, RIVALLED = ".:-=+*#%@", "o", "*"
 
-local function width_of(text)
-  return utf8.len(text) --[[@as integer]]
-end
+---@type bellman.Cell[]
+local PLAIN_SHADES = {}
+for level = 1, #SHADES do PLAIN_SHADES[level] = { text = SHADES:sub(level, level):rep(2) } end
+
+local width_of = utf8.len --[[@as fun(text: string): integer]]
 
 local function pad(text, width)
   return (" "):rep(width - width_of(text)) .. text
@@ -86,14 +88,16 @@ end
 local function draw(layout, map, cells, cell_width, screen)
   local labels, margin = row_labels(layout, map.y_step)
   local lines = { (" "):rep(margin + 1) .. column_labels(layout, map, cell_width) }
+  local blank, painted = { text = "" }, {}
   for line = 0, map.rows - 1 do
     local row = layout.downward and line or map.rows - 1 - line
     local parts = { pad(labels[row], margin), " " }
     for column = 0, map.columns - 1 do
-      local cell = cells[column + row * map.columns] or { text = "" }
-      parts[#parts + 1] = paint(pad(cell.text, cell_width), cell.color, screen)
+      local cell = cells[column + row * map.columns] or blank
+      painted[cell] = painted[cell] or paint(pad(cell.text, cell_width), cell.color, screen)
+      parts[column + 3] = painted[cell]
     end
-    lines[#lines + 1] = table.concat(parts):gsub(" +$", "")
+    lines[#lines + 1] = table.concat(parts):match "^.*[^ ]" or ""
   end
   return lines
 end
@@ -114,7 +118,7 @@ end
 ---@return bellman.Cell
 local function shade(share, screen)
   local level = math.min(math.floor(share * #SHADES) + 1, #SHADES)
-  return { text = screen.color and "  " or SHADES:sub(level, level):rep(2), color = palette.along(share) }
+  return screen.color and { text = "  ", color = palette.along(share) } or PLAIN_SHADES[level]
 end
 
 ---@return string
@@ -130,14 +134,15 @@ end
 ---@return table<integer, bellman.Cell>? cells nil unless every state's number fits
 ---@return integer cell_width
 local function value_numbers(layout, map, screen)
+  if map.x_step * map.y_step > 1 then return nil, 0 end
   local cells, widest = {}, 0
   for _, tile in ipairs(map) do
     local text = layout:value_text(map, tile.mean or tile.most)
-    local color = tile.mean and palette.along(palette.share(tile.mean, map.low, map.high))
-    cells[tile.index], widest = { text = text, color = color }, math.max(widest, #text)
+    local color = screen.color and tile.mean and palette.along(palette.share(tile.mean, map.low, map.high))
+    cells[tile.index], widest = { text = text, color = color or nil }, math.max(widest, #text)
   end
   local _, margin = row_labels(layout, map.y_step)
-  local fits = map.x_step * map.y_step == 1 and margin + 2 + map.columns * (widest + 1) <= screen.width
+  local fits = margin + 2 + map.columns * (widest + 1) <= screen.width
   return fits and cells or nil, widest + 1
 end
 
@@ -196,8 +201,9 @@ local function shaded_policy(layout, screen)
     cells[tile.index] = tile.action and shade(palette.share(actions:coordinate(tile.action), low, high),
       screen)
       or { text = TERMINAL }
+    local cell = cells[tile.index]
     if tile.rival then
-      cells[tile.index].text = screen.color and "?" or cells[tile.index].text:sub(2) .. "?"
+      cells[tile.index] = { text = screen.color and "?" or cell.text:sub(2) .. "?", color = cell.color }
     end
   end
   local key = scale(caption.brief(actions:label(0)), caption.brief(actions:label(actions.count - 1)), screen)
@@ -221,11 +227,16 @@ end
 ---@return table<integer, bellman.Cell> cells
 ---@return integer widest
 local function action_cells(layout, map, symbols, spell)
-  local cells, widest = {}, 1
+  local cells, widest, usual = {}, 1, {}
   for _, tile in ipairs(map) do
-    local text = action_text(layout, tile, symbols, spell)
-    local color = tile.action and palette.kind(tile.action + 1, layout.actions.count)
-    cells[tile.index], widest = { text = text, color = color }, math.max(widest, width_of(text))
+    local cell = not tile.rival and usual[tile.action]
+    if not cell then
+      local color = tile.action and palette.kind(tile.action + 1, layout.actions.count)
+      cell = { text = action_text(layout, tile, symbols, spell), color = color }
+      widest = math.max(widest, width_of(cell.text))
+      if tile.action and not tile.rival then usual[tile.action] = cell end
+    end
+    cells[tile.index] = cell
   end
   return cells, widest
 end
