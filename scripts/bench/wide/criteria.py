@@ -15,7 +15,7 @@ from peers import MDPSolver, QuantEcon, Setting
 from problem import TOLERANCE
 from questions import Question
 from sections import average as gains
-from wide.solving import solving
+from wide.solving import by_states, solving
 
 SIZES, TEMPERATURE, BUDGET = (100, 10_000), 0.1, 20
 
@@ -141,7 +141,7 @@ def soft(given):
     return [sweeps, *(partial(newton, solve) for solve in plain.linear_solvers(problem, roughly))]
 
 
-@row("`temperature` with a `horizon`", "SciPy", SIZES, on=fishery)
+@row("`temperature` with a `horizon`", "SciPy", SIZES, on=fishery, memory=by_states)
 def soft_horizon(given):
     def work():
         values = np.zeros(given.size)

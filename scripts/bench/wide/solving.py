@@ -151,7 +151,7 @@ def stages(given):
     return induction(given.problem), lambda stages: stages[0][-2::-1, 0]
 
 
-@row("`horizon` with `at`", "QuantEcon's backups", SIZES, on=fishery)
+@row("`horizon` with `at`", "QuantEcon's backups", SIZES, on=fishery, memory=by_states)
 def seasons(given):
     models = [QuantEcon.prepare(given.problem) for _ in range(2)]
     models[1].R = 2 * models[1].R
@@ -165,7 +165,7 @@ def seasons(given):
     return work
 
 
-@row("`evaluate` over a horizon", "SciPy", SIZES, on=relay)
+@row("`evaluate` over a horizon", "SciPy", SIZES, on=relay, memory=by_states)
 def evaluate_horizon(given):
     problem, policy = given.problem, plain.some_policy(given.problem)
 
@@ -192,7 +192,7 @@ def evaluate_plan(given):
     return work
 
 
-@row("`reach` within `steps`", "SciPy", SIZES, on=courier)
+@row("`reach` within `steps`", "SciPy", SIZES, on=courier, memory=by_states)
 def reach_steps(given):
     problem = given.problem
 
