@@ -123,6 +123,31 @@ describe("model:save", function()
     end
   end)
 
+  it("keeps costs as costs, and says what a format does not hold", function()
+    local function model(first, action, other_pay)
+      return bellman.mdp {
+        discount = 0.5, objective = "min", start = first, states = first == 0 and bellman.range(0, 1) or nil,
+        transitions = {
+          { first, action, first, 0.5, 1 }, { first, action, 1, 0.5, other_pay }, { 1, 7, 1, 1, 0 },
+        },
+      }
+    end
+    local function omitted(name, ...) return table.concat(model(...):save(directory .. "/" .. name), "; ") end
+    assert.equal("", omitted("o.npz", "new", "go on", 2))
+    assert.equal("", omitted("o.drn", 0, "go", 1))
+    assert.matches("^the names of states[^;]*$", omitted("o.drn", "new", "go", 1))
+    assert.matches("^what each outcome pays[^;]*$", omitted("o.drn", 0, "go", 2))
+    for _, action in ipairs { "go on", "3", true, { n = 1 } } do
+      assert.matches("^the exact names[^;]*$", omitted("o.drn", 0, action, 1))
+    end
+    assert.equal("the discount of 0.5; the start", omitted("o.csv", 0, "go", 1))
+    for _, name in ipairs { "o.npz", "o.drn", "o.csv" } do
+      assert.equal("min", bellman.load(directory .. "/" .. name, { discount = 0.5 }).objective)
+    end
+    assert.matches("o.csv does not hold the discount of 0.5\n",
+      shell.run_bellman("convert", directory .. "/o.npz", directory .. "/o.csv").stderr, 1, true)
+  end)
+
   it("is what bellman convert does", function()
     local path = directory .. "/converted.npz"
     assert.equal(0, shell.run_bellman("convert", saved(bellman.load "hold_push", "a.csv"), path,

@@ -169,6 +169,18 @@ describe("a saved result", function()
     models.refuses(function() model:evaluate(bellman.load(path)) end, "steps left")
   end)
 
+  it("takes any spaces in a mix or a record", function()
+    local clean = typed("a.csv", 'state,action,value\n"{x=1, y=2}","{go: 0.25, wait: 0.75}",3\n')
+    local text = 'state,action,value\n"{x=1,_y_=_2}","{_go_:_0.25_,_wait:_0.75_}",3\n'
+    for _, space in ipairs { " ", "\u{A0}" } do
+      assert.equal(clean.policy, typed("b.csv", (text:gsub("_", space))).policy)
+    end
+  end)
+
+  it("prints its values", function()
+    assert.matches("^A saved result.*hold.*5", tostring(typed("a.csv", "state,action,value\nR,hold,5\n")))
+  end)
+
   it("warms a start", function()
     local model = bellman.load "forest"
     local copy = bellman.load(saved(model:solve(), "result.json"))

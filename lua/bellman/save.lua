@@ -28,9 +28,22 @@ function save.check(path)
   core.replace_file(path)
 end
 
+--- What a model has that a file of it would not give back.
+---@param model bellman.Model
+---@param format string
+---@return string[]
+local function omissions(model, format)
+  if format == "drn" then return { core.drn_omissions(model) } end
+  if format ~= "csv" then return {} end
+  local omitted = { ("the discount of %s"):format(core.name(model.discount)) }
+  omitted[2] = core.start_count(model) > 0 and "the start" or nil
+  return omitted
+end
+
 ---@param model bellman.Model
 ---@param path string
 ---@param options { parts: integer? }?
+---@return string[] omitted
 function save.model(model, path, options)
   local format = save.model_format(path)
   if options ~= nil then check.fields(options, format == "npz" and { "parts" } or {}, "option") end
@@ -39,6 +52,7 @@ function save.model(model, path, options)
     check.fail("a .csv table holds probabilities, not rates; save a model in continuous time as .npz")
   end
   core.save_model(path, model, format, parts, require("bellman.formats.words").of(model))
+  return omissions(model, format)
 end
 
 --- The fields of a result that are plain data.

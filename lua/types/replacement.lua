@@ -23,3 +23,7 @@ function core.append_file(path, text) end
 ---@param parts integer? of the store
 ---@param words string? for the store to keep
 function core.save_model(path, model, format, parts, words) end
+
+---@param model bellman.Model
+---@return string ... what a DRN file of it does not hold
+function core.drn_omissions(model) end

@@ -135,10 +135,19 @@ static int core_save_model(lua_State *L) {
   return 0;
 }
 
+static int core_drn_omissions(lua_State *L) {
+  const char *omitted[DRN_OMISSIONS];
+  int count = drn_omissions(check_model(L, 1), omitted);
+  for (int i = 0; i < count; i++)
+    lua_pushstring(L, omitted[i]);
+  return count;
+}
+
 void open_replacement(lua_State *L) {
   static const luaL_Reg functions[] = {{"replace_file", core_replace_file},
                                        {"append_file", core_append_file},
                                        {"save_model", core_save_model},
+                                       {"drn_omissions", core_drn_omissions},
                                        {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -89,10 +89,10 @@ const char *read_mix_entry(const char *at, const char *end, KeyBuffer *action,
     key_clear(action);
     key_put_string(action, name, (size_t)(at - name));
   }
-  if (at == name || at == end || *at != ':' || action->overflowed)
+  if (at == name || (at = skip_spaces(at, end)) == end || *at != ':' || action->overflowed)
     return NULL;
   at = read_decimal(skip_spaces(at + 1, end), end, probability);
-  return at && at < end && (*at == ',' || *at == '}') ? at : NULL;
+  return at && (at = skip_spaces(at, end)) < end && (*at == ',' || *at == '}') ? at : NULL;
 }
 
 Cell key_shown(Key key, char room[static LABEL_ROOM]) {

@@ -4,6 +4,8 @@
 #include "formats/number.h"
 #include "model/rates.h"
 
+enum { LONGEST_WORD = LONGEST_NAME - 16 };
+
 typedef struct {
   FILE *file;
   const Model *model;
@@ -29,13 +31,23 @@ static void put_integer(const Writer *w, const char *before, int64_t number) {
 
 /* The format has no escapes, so a character that would end the word becomes an underscore. So does
  * a first one that would begin a keyword or a comment. */
+static char written_as(Word word, size_t i) {
+  unsigned char c = (unsigned char)word.text[i];
+  return c <= ' ' || (i == 0 && strchr("@/[", c)) ? '_' : word.text[i];
+}
+
 static void put_word(const Writer *w, Word word) {
   if (word.length == 0)
     put(w, "_");
-  for (size_t i = 0; i < word.length && i < LONGEST_NAME - 16; i++) {
-    unsigned char c = (unsigned char)word.text[i];
-    fputc_unlocked(c <= ' ' || (i == 0 && strchr("@/[", c)) ? '_' : c, w->file);
-  }
+  for (size_t i = 0; i < word.length && i < LONGEST_WORD; i++)
+    fputc_unlocked(written_as(word, i), w->file);
+}
+
+static bool is_kept(Word word) {
+  for (size_t i = 0; i < word.length; i++)
+    if (written_as(word, i) != word.text[i])
+      return false;
+  return word.length > 0 && word.length <= LONGEST_WORD;
 }
 
 static void put_action(const Writer *w, int32_t action) {
@@ -72,6 +84,15 @@ static bool marks_states(const Transitions *t, const Payoff *payoff) {
   return holds_somewhere && !payoff->by_outcome;
 }
 
+static bool is_label(const Model *model, const Measure *measure) {
+  return can_name_label(measure->name) && marks_states(model->transitions, measure->payoff);
+}
+
+static bool is_numbered(const Labels *states) {
+  int64_t low = 0;
+  return labels_is_range(states, &low) && low == 0;
+}
+
 static void put_header(const Writer *w) {
   const Model *model = w->model;
   if (model->continuous)
@@ -106,8 +127,7 @@ static void put_labels(const Writer *w, int64_t pair) {
 
 /* Storm shows a state's variables in a comment of this form. */
 static void put_state_name(const Writer *w, int32_t state) {
-  int64_t low = 0;
-  if (labels_is_range(w->model->names->states, &low) && low == 0)
+  if (is_numbered(w->model->names->states))
     return;
   (void)fprintf(w->file, "\n//[%s]", labels_text(w->model->names->states, state).text);
 }
@@ -189,8 +209,7 @@ Status drn_write(FILE *file, const Model *model, const Host *host, Error *error)
   if (model->measure_count >= MOST_QUANTITIES)
     return fail(error, "a DRN file is limited to %d labels and reward sets", MOST_QUANTITIES);
   for (int32_t i = 0; i < model->measure_count; i++)
-    w.is_label[i] = can_name_label(model->measures[i].name) &&
-                    marks_states(model->transitions, model->measures[i].payoff);
+    w.is_label[i] = is_label(model, &model->measures[i]);
   put_header(&w);
   for (int32_t state = 0; state < model->transitions->states && !ferror_unlocked(file); state++) {
     if (state % 4096 == 0 && host_interrupted(host))
@@ -200,4 +219,35 @@ Status drn_write(FILE *file, const Model *model, const Host *host, Error *error)
   }
   put(&w, "\n");
   return STATUS_OK;
+}
+
+static bool keeps_action(const Labels *actions, int32_t action) {
+  KeyBuffer buffer, read;
+  const uint8_t *at = labels_key(actions, action, &buffer).bytes;
+  Token token = key_read(&at);
+  if (token.kind != TOKEN_STRING)
+    return token.kind == TOKEN_INTEGER || token.kind == TOKEN_FLOAT;
+  Word name = {token.string, token.length};
+  key_clear(&read);
+  explicit_action_key(&read, name);
+  return is_kept(name) && read.bytes[0] == TOKEN_STRING;
+}
+
+int drn_omissions(const Model *model, const char *omitted[static DRN_OMISSIONS]) {
+  const Labels *actions = model->names->actions;
+  bool keeps_names = true, pays_by_outcome = model->reward->by_outcome;
+  for (int32_t action = 0; actions && keeps_names && action < labels_count(actions); action++)
+    keeps_names = keeps_action(actions, action);
+  for (const Measure *m = model->measures; m < model->measures + model->measure_count; m++) {
+    keeps_names = keeps_names && (is_kept(word_of(m->name)) || is_label(model, m));
+    pays_by_outcome = pays_by_outcome || m->payoff->by_outcome;
+  }
+  int count = 0;
+  if (!is_numbered(model->names->states))
+    omitted[count++] = "the names of states, which are numbered from 0";
+  if (!keeps_names)
+    omitted[count++] = "the exact names of some actions or measures";
+  if (pays_by_outcome)
+    omitted[count++] = "what each outcome pays, but only the mean";
+  return count;
 }

@@ -56,8 +56,7 @@ Status explicit_add_choice(Explicit *x, int32_t state, int32_t number, int64_t l
   return STATUS_OK;
 }
 
-/* A name is a number if that is just how the number would be written. */
-static void put_action(KeyBuffer *key, Word name) {
+void explicit_action_key(KeyBuffer *key, Word name) {
   double number = 0;
   char written[NUMBER_ROOM + 1] = "";
   if (read_decimal(name.text, name.text + name.length, &number) && isfinite(number))
@@ -93,7 +92,7 @@ Status explicit_name_choice(Explicit *x, int64_t index, Word name, Error *error)
   bool taken = false;
   key_clear(&key);
   if (name.length > 0)
-    put_action(&key, name);
+    explicit_action_key(&key, name);
   else
     key_put_integer(&key, choice->number);
   TRY(claim_action(x, choice, key_of(&key), &taken, error));

@@ -75,6 +75,9 @@ Status explicit_add_choice(Explicit *x, int32_t state, int32_t number, int64_t l
  * used already is followed by # and the number. Choices are named in order. */
 Status explicit_name_choice(Explicit *x, int64_t index, Word name, Error *error);
 
+/* Adds the label that such a name stands for: a number, if that is just how it would be written. */
+void explicit_action_key(KeyBuffer *key, Word name);
+
 Status explicit_add_branch(Explicit *x, int32_t target, double value, Error *error);
 Status explicit_add_initial(Explicit *x, int32_t state, Error *error);
 

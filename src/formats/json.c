@@ -79,8 +79,8 @@ static Status fail_here(Parser *p, yajl_handle handle) {
   } else if (p->status != STATUS_INVALID) {
     return p->status;
   }
-  return fail(p->error, "line %lld, column %lld: %s", (long long)p->line, (long long)p->column,
-              cause.message);
+  return fail(p->error, "line %lld, column %lld: %s", (long long)p->line,
+              (long long)(p->column ? p->column : 1), cause.message);
 }
 
 static Status parse(Parser *p, yajl_handle handle, Stream *stream) {

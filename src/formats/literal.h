@@ -13,8 +13,9 @@ const char *read_number_literal(const char *text, const char *end, KeyBuffer *bu
 /* Where the identifier that starts at `text` stops, which is at `text` if there is none. */
 const char *skip_identifier(const char *text, const char *end);
 
+/* Those that do not break count too, as text from a page has them. */
 static inline const char *skip_spaces(const char *at, const char *end) {
-  while (at < end && *at == ' ')
-    at++;
+  while (at < end && (*at == ' ' || (end - at > 1 && at[0] == '\xC2' && at[1] == '\xA0')))
+    at += *at == ' ' ? 1 : 2;
   return at;
 }

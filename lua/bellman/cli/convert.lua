@@ -1,6 +1,7 @@
 -- bellman convert MODEL OUTPUT
 local arguments = require "bellman.cli.arguments"
 local core = require "bellman.core"
+local report = require "bellman.cli.report"
 local save = require "bellman.save"
 
 local function declare(parser)
@@ -16,7 +17,9 @@ local function prepare(given)
   save.model_format(path)
   return function()
     core.replace_file(path)
-    build():save(path)
+    for _, omitted in ipairs(report.notes(build()):save(path)) do
+      report.say(("note: %s does not hold %s"):format(path, omitted))
+    end
   end
 end
 

@@ -30,6 +30,16 @@ end
 ---@field most integer
 ---@field policies bellman.Policy[]? by steps left, once they have been asked for
 
+---@param result bellman.SavedResult
+---@return string
+function results.saved.__tostring(result)
+  local parts = { result.horizon and ("A saved result, with %d steps left"):format(result.horizon)
+    or "A saved result" }
+  parts[#parts + 1] = rawget(result, "policy") and tostring(result.policy)
+  parts[#parts + 1] = rawget(result, "values") and tostring(result.values)
+  return table.concat(parts, "\n\n")
+end
+
 --- The plain fields, by their kind.
 local FACTS = {
   value = "float", error_bound = "float", policy_loss = "float", seconds = "float", price = "float",

@@ -132,9 +132,10 @@ end
 --- Writes the model in the format that the file's ending names. docs/files.md lists them.
 ---@param path string
 ---@param options { parts: integer? }?
+---@return string[] omitted what the format could not hold of this model, in words
 function Model:save(path, options)
   core.check_model(self)
-  require("bellman.save").model(self, path, options)
+  return require("bellman.save").model(self, path, options)
 end
 
 --- The text that printing a model shows.
