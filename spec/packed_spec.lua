@@ -51,3 +51,11 @@ for _, packing in ipairs(PACKINGS) do
     end)
   end)
 end
+
+describe("a pipe", function()
+  it("is refused, as its start would be gone once its format was found", function()
+    local shell = require "spec.support.shell"
+    local outcome = shell.run(("cat | %s check /dev/stdin --discount 0.5"):format(shell.bellman), TEXTS.csv)
+    assert.matches("it is a pipe", outcome.stderr)
+  end)
+end)

@@ -89,6 +89,13 @@ describe("bellman solve", function()
     assert.matches("^bellman solve", shell.read(path .. ".checkpoint"))
   end)
 
+  it("asks a table without asking for its discount", function()
+    assert.equal(0, shell.run_bellman("convert", path, path .. ".table.csv").status)
+    local outcome = shell.run_bellman("solve", path .. ".table.csv", "--reach", "wet", "-o", path .. ".csv")
+    assert.equal(0, outcome.status, outcome.stderr)
+    assert.near(0.5, bellman.load(path .. ".csv").values[0], 1e-6)
+  end)
+
   it("tells bad usage from a bad name", function()
     for _, case in ipairs {
       { 2, "goes with --reach", "--avoid", "wet" }, { 2, "--min", "--reach", "wet", "--min", "--max" },

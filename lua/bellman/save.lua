@@ -35,8 +35,9 @@ end
 local function omissions(model, format)
   if format == "drn" then return { core.drn_omissions(model) } end
   if format ~= "csv" then return {} end
-  local omitted = { ("the discount of %s"):format(core.name(model.discount)) }
-  omitted[2] = core.start_count(model) > 0 and "the start" or nil
+  local is_chain = model.is_process and not model.has_rewards and model.discount == 1
+  local omitted = { not is_chain and ("the discount of %s"):format(core.name(model.discount)) or nil }
+  omitted[#omitted + 1] = core.start_count(model) > 0 and "the start" or nil
   return omitted
 end
 

@@ -59,10 +59,12 @@ Status stream_open(const char *path, const Host *host, Stream **stream, Error *e
   if (!s || !(s->archive = archive_read_new()))
     return fail_no_memory(error);
   s->host = host;
+  struct stat about = {0};
+  if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
+    return fail(error, "it is a pipe, which can be read only once; save it to a file first");
   if (!(s->file = gzopen(path, "rbe")))
     return fail(error, "%s", strerror(errno));
-  struct stat about;
-  s->file_size = host->advance && stat(path, &about) == 0 ? about.st_size : 0;
+  s->file_size = host->advance ? about.st_size : 0;
   support_built_in(s->archive, archive_read_support_filter_xz);
   support_built_in(s->archive, archive_read_support_filter_bzip2);
   support_built_in(s->archive, archive_read_support_filter_zstd);

@@ -53,6 +53,7 @@ function question.prepare(given, options)
   check_usage(given)
   local objective = given.min and "min" or given.max and "max" or nil
   if given.reach or given.cost_to then
+    require("bellman.formats.data").assumed_discount = 1
     options = {
       target = given.reach or given.cost_to, avoid = given.avoid, objective = objective,
       steps = arguments.options(given, { "steps" }).steps, method = given.method,

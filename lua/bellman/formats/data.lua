@@ -4,6 +4,10 @@ local describe = require "bellman.describe"
 
 local data = {}
 
+--- For a file that has none. The command sets it for a question that no discount bears on.
+---@type number?
+data.assumed_discount = nil
+
 --- The names of the parameters of every such reader, and these.
 ---@param ... string
 ---@return string[]
@@ -37,7 +41,7 @@ end
 ---@param held { discount: number?, start: any }? what the file itself says
 ---@return bellman.Model
 function data.settle(path, model, params, held)
-  local discount, start = params.discount or held and held.discount, params.start
+  local discount, start = params.discount or held and held.discount or data.assumed_discount, params.start
   if not discount and (model.has_rewards or not model.is_process) then
     data.fail(path, "it does not say what the discount is, so give a discount from 0 to 1 (1 for none), "
       .. "as in { discount = 0.95 } or --discount 0.95")

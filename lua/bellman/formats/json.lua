@@ -10,7 +10,8 @@ local PARAMETERS = data.parameters()
 ---@param params table
 ---@return bellman.Model|bellman.SavedResult
 function json.read(path, params)
-  if core.file_head(path):find '"bellman_result"%s*:' then
+  local head = core.file_head(path)
+  if head:find '"bellman_result"%s*:' or head:find '"states"%s*:%s*%[%s*{' then
     return assert(require("bellman.formats.saved").read(path, "json", params))
   end
   return data.settle(path, core.read_gymnasium(path, data.options(params, PARAMETERS)), params)
