@@ -61,8 +61,8 @@ function program.run(drawing, ...)
   local others = { program.run(...) }
   local succeeded, ending, status = pipe:close()
   local output = content(image)
+  core.append_file(image.path, "\n") -- fails if the disk cut the image short, which the programs keep quiet
   if succeeded and is_whole(output) then return output, table.unpack(others) end
-  core.append_file(image.path, (" "):rep(1 << 16)) -- reports a full disk, which the programs do not
   local cause = ending == "signal" and ("signal %d ended it"):format(status)
     or content(messages):match "([^\n]*%S)%s*$" or "it stopped before the picture was whole"
   return check.fail("%s", status == NOT_FOUND and program.missing(name)
