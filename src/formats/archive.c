@@ -182,12 +182,14 @@ static Status read_stored(Members *members, char *buffer, int64_t size, Error *e
     pieces[i] =
         (Piece){members->file, buffer + first, members->offset + first, end - first, 0, false};
   }
+  pieces[0].checksum = members->checksum;
   parallel_for(count, count, read_piece, pieces);
   for (int i = 0; i < count; i++) {
     if (!pieces[i].complete)
       return fail(error, "it is damaged: %s ends early, or cannot be read", members->name);
     members->checksum =
-        (uint32_t)crc32_combine(members->checksum, pieces[i].checksum, pieces[i].size);
+        i == 0 ? pieces[0].checksum
+               : (uint32_t)crc32_combine(members->checksum, pieces[i].checksum, pieces[i].size);
   }
   members->offset += size;
   if (members->remaining == 0 && members->archive && members->checksum != members->stated_checksum)

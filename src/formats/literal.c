@@ -16,11 +16,16 @@ const char *skip_identifier(const char *text, const char *end) {
 
 const char *read_number_literal(const char *text, const char *end, KeyBuffer *buffer) {
   double number = 0;
-  const char *stop = read_decimal(text, end, &number);
-  if (!stop)
+  int64_t whole = 0;
+  const char *stop = read_digits(text, end, &whole);
+  if (stop && (stop == end || (*stop != '.' && (*stop | 32) != 'e'))) {
+    key_put_integer(buffer, whole);
+    return stop;
+  }
+  if (!(stop = read_decimal(text, end, &number)))
     return NULL;
   int sign = *text == '-' ? -1 : 1;
-  int64_t whole = 0;
+  whole = 0;
   const char *at = text + (*text == '-' || *text == '+');
   for (; at < stop && (unsigned)(*at - '0') < 10; at++)
     if (__builtin_mul_overflow(whole, 10, &whole) ||

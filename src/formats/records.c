@@ -2,6 +2,7 @@
  * needs no test for its end, and cells can lie where they were read. */
 #include "formats/records.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdarg.h>
 
@@ -147,8 +148,21 @@ static const char *take_quoted(Records *r, const char *at, Cell *cell) {
   return NULL;
 }
 
+/* Of eight bytes, the first that is the delimiter or a control character has the lowest bit set. */
+static inline uint64_t likely_stops(const Records *r, const char *at) {
+  const uint64_t ones = 0x0101010101010101;
+  uint64_t word = 0;
+  memcpy(&word, at, sizeof word);
+  word = le64toh(word);
+  uint64_t other = word ^ ones * (uint8_t)r->delimiter;
+  return (((other - ones) & ~other) | ((word - ' ' * ones) & ~word)) & ones << 7;
+}
+
 static inline const char *take_plain(const Records *r, const char *at, Cell *cell) {
   const char *stop = at;
+  for (uint64_t marks = 0; marks == 0 && r->end - stop >= 8;
+       stop += marks ? __builtin_ctzll(marks) / 8 : 8)
+    marks = likely_stops(r, stop);
   while (!r->stops[(uint8_t)*stop])
     stop++;
   const char *last = stop;
