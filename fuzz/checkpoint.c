@@ -12,7 +12,7 @@ enum { OWNER_OFFSET = 16, CHECKSUM_OFFSET = 80, MOST_STATES = 1000 };
 /* Only a horizon relies on what it resumes from. The others prove their bounds afresh. */
 static const char SOLVER[] =
     "local distance = require('bellman').distance\n"
-    "local kinds = require 'spec.support.resumable'\n"
+    "local kinds = dofile 'spec/support/resumable.lua'\n"
     "return function(path)\n"
     "  for _, kind in ipairs(kinds) do\n"
     "    local resumed, result = pcall(kind.solve, { checkpoint = path, max_iterations = 30 })\n"

@@ -30,7 +30,7 @@ static const char SWEEP[] =
     "end";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const char *path = fuzz_file(0, data, size);
+  const char *path = fuzz_real_file(data, size);
   fuzz_script(SWEEP, path, strlen(path));
   return 0;
 }

@@ -7,10 +7,14 @@ static const char LOADER[] =
     "local bellman = require 'bellman'\n"
     "local function try(path, params)\n"
     "  local loaded, content = pcall(bellman.load, path, params)\n"
-    "  if loaded then return tostring(content.values or content) end\n"
-    "  assert(content:find(path, 1, true) or content:find 'unknown parameter', content)\n"
+    "  if loaded then return tostring(content) end\n"
+    "  assert(content:find(path, 1, true) or content:find 'unknown parameter'\n"
+    "    or content:find 'unknown layout', content)\n"
     "end\n"
-    "return function(path) return try(path, {}) or try(path, { discount = 0.5 }) end";
+    "return function(path)\n"
+    "  return try(path, {}) or try(path, { discount = 0.5 })\n"
+    "    or try(path, { discount = 0.5, layout = 'SAS' })\n"
+    "end";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *path =

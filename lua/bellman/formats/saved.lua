@@ -78,7 +78,10 @@ end
 ---@param steps_left integer
 ---@return bellman.SavedResult
 local function stage_of(plan, steps_left)
-  if steps_left < plan.fewest or steps_left > plan.most then
+  if steps_left < plan.fewest and plan.fewest == plan.most then
+    check.fail("there is no stage with %d steps left: the saved result has only the first of its %d steps; "
+      .. "result:save keeps them all, and so does bellman solve --all-steps", steps_left, plan.most)
+  elseif steps_left < plan.fewest or steps_left > plan.most then
     check.fail("there is no stage with %d steps left: the saved result has those with %d to %d", steps_left,
       plan.fewest, plan.most)
   end
