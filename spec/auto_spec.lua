@@ -31,6 +31,11 @@ describe("the default solver", function()
     end
   end)
 
+  it("solves a protocol's chains by components, long before sweeps would end", function()
+    local result = bellman.load("consensus", { processes = 5, margin = 4, discount = 0.9999 }):solve()
+    assert.is_true(result.converged and result.iterations < 25, result.iterations)
+  end)
+
   it("gives the same bits on one thread as on all", function()
     for _, index in ipairs { 1, 2, 8, 9 } do
       local model = shapes.build(index)

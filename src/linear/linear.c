@@ -16,6 +16,7 @@ enum {
   ELIMINATION_COST = 100,
   LARGE_ENTRIES = 200000,
   LARGE_SWEEPS = 48,
+  SMALL_PART = 32, /* of the states, in a small component */
 };
 
 struct Linear {
@@ -26,7 +27,7 @@ struct Linear {
   Chain chain;
   Sweeper sweeper;
   bool sweeps_are_slow;
-  bool knows_order;
+  bool knows_order, knows_parts;
   Order order;       /* not ORDER_FLOW where elimination is cheap */
   double slow_width; /* what the last solve by components aimed for */
   Components components;
@@ -103,6 +104,27 @@ static bool elimination_is_cheap(Linear *linear) {
   return linear->order != ORDER_FLOW;
 }
 
+/* Whether the policy's chain falls into single states, which take one step each, and some small
+ * components, as a protocol's does. It looks once, when that is cheap beside the sweeps so far. One
+ * successor a state is allowed for in the costs above. */
+static bool falls_apart(Linear *linear) {
+  const Chain *chain = &linear->chain;
+  if (linear->knows_parts || linear->sweeper.count < ELIMINATION_COST ||
+      chain->entries <= chain->states)
+    return false;
+  linear->knows_parts = true;
+  Components parts = components_room(&linear->pool, chain->states);
+  if (linear->pool.failed)
+    return true; /* and solving by components reports it */
+  Graph graph = chain_graph(chain);
+  find_components(&graph, &parts);
+  bool is_small = parts.count > chain->states / 2;
+  for (int32_t c = 0; c < parts.count; c++)
+    is_small &= parts.first[c + 1] - parts.first[c] <= chain->states / SMALL_PART;
+  pool_release(&linear->pool);
+  return is_small;
+}
+
 /* A rate says little of what is to come, since a wave that crosses the model gains nothing until
  * it arrives. So sweeps go on until they have cost a good part of what the other way would. */
 static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearTask *task) {
@@ -111,7 +133,7 @@ static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearT
   bool is_deterministic = linear->chain.entries <= linear->chain.states;
   double alternative =
       (is_deterministic ? PIECEWISE_COST / 2 : PIECEWISE_COST) * (1.0 + task->policies_ahead);
-  if (needed > ELIMINATION_COST && elimination_is_cheap(linear))
+  if (needed > ELIMINATION_COST && (elimination_is_cheap(linear) || falls_apart(linear)))
     return true;
   return needed > alternative && (double)linear->sweeper.count >= 0.5 * alternative;
 }
