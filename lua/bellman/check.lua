@@ -18,6 +18,25 @@ function check.fail(format, ...)
   return core.raise(format:format(...))
 end
 
+--- Whether an error is for lack of memory, in Bellman's and Lua's words or the system's.
+---@param failure any
+---@return boolean
+function check.lacks_memory(failure)
+  local message = tostring(failure)
+  return (message:find "not enough memory" or message:find "Cannot allocate memory") ~= nil
+end
+
+--- What a function gives, or nil if it refuses. Ctrl-C and a lack of memory are no refusals, and pass on.
+---@param try function
+---@param ... any
+---@return any
+function check.unless_refused(try, ...)
+  local ok, outcome = pcall(try, ...)
+  if ok then return outcome end
+  if tostring(outcome):find "interrupted!$" or check.lacks_memory(outcome) then error(outcome, 0) end
+  return nil
+end
+
 --- The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
 ---@param a string
 ---@param b string

@@ -1,4 +1,5 @@
 --- Actions that are directions, and which way a grid must lie for their arrows to point truly.
+local check = require "bellman.check"
 local core = require "bellman.core"
 
 local compass = {}
@@ -49,8 +50,7 @@ end
 ---@param action any
 local function add_drift(drift, model, axes, position, action)
   local states = core.model_sets(model)
-  local available, outcomes = pcall(model.outcomes, model, states[position], action)
-  for _, outcome in ipairs(available and outcomes or {}) do
+  for _, outcome in ipairs(check.unless_refused(model.outcomes, model, states[position], action) or {}) do
     local target = core.position(states, outcome.next) --[[@as integer]]
     for i, axis in ipairs(axes) do
       local from, to = axis:place_of(position), axis:place_of(target)

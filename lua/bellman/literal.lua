@@ -12,8 +12,7 @@ local WORDS = { ["true"] = true, ["false"] = false, ["(0/0)"] = 0 / 0 }
 local function write(x, open)
   local kind = type(x)
   if kind == "function" then
-    local dumped, code = pcall(string.dump, x, true)
-    return dumped and write(code, open) or kind
+    return debug.getinfo(x, "S").what == "C" and kind or write(string.dump(x, true), open)
   elseif kind == "userdata" or kind == "thread" or open[x] then
     return kind
   elseif kind == "string" then

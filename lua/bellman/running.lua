@@ -61,10 +61,7 @@ local function starting_policy(model, given, read)
     return core.greedy(model, result.bias or result.values, policy)
   end
   if model.discount < 1 or read.criterion then return improve() end
-  local worked, improved = pcall(improve)
-  if worked then return improved end
-  if improved:find "interrupted!$" or improved:find "not enough memory$" then error(improved, 0) end
-  return core.greedy(model, 0, policy)
+  return check.unless_refused(improve) or core.greedy(model, 0, policy)
 end
 
 ---@param model bellman.Model

@@ -47,7 +47,7 @@ end
 ---@param text string
 ---@return bellman.Test
 local function formula_test(model, text)
-  if pcall(model.is_terminal, model, text) then
+  if core.position(core.model_sets(model), text) then
     check.fail("%s is a state and not a label; a set of states is a list, as in { %s }", check.quote(text),
       check.quote(text))
   end

@@ -26,5 +26,5 @@ function core.read_checker(path, companions, params, choose) end
 function core.read_cassandra(path, options) end
 
 ---@param path string
----@return table<string, boolean> names none, if the directory cannot be read
+---@return table<string, boolean> names none, if there is no such directory
 function core.directory(path) end

@@ -27,3 +27,7 @@ function core.save_model(path, model, format, parts, words) end
 ---@param model bellman.Model
 ---@return string ... what a DRN file of it does not hold
 function core.drn_omissions(model) end
+
+--- An empty file, which is deleted when this is closed or collected. Its path is safe in a shell.
+---@return { path: string }
+function core.scratch_file() end

@@ -89,6 +89,13 @@ void memory_free(void *array) {
   free(array);
 }
 
+bool memory_has_room(int64_t bytes) {
+  void *volatile trial = memory_array(bytes, 1);
+  bool has_room = trial != NULL;
+  free(trial);
+  return has_room;
+}
+
 void memory_free_large(void *array) {
   if (array)
     (void)memory_resize(&array, 1, 1);

@@ -18,6 +18,9 @@ bool memory_reserve(void *address, int64_t *capacity, int64_t count, size_t size
 
 void memory_free(void *array);
 
+/* Whether so many bytes could be had now. */
+bool memory_has_room(int64_t bytes);
+
 /* Gives the system the pages under the first `bytes` of an array, which must not be read again. The
  * array still has to be freed. Accepts NULL. */
 void memory_discard(const void *array, int64_t bytes);

@@ -197,7 +197,7 @@ static int field_axes(lua_State *L) {
   split_fields(labels_key(labels, count / 2, &buffer), &form);
   if (form.count == 0)
     return 0;
-  luaL_checkstack(L, 2 * MOST_AXES + LUA_MINSTACK, NULL);
+  need_stack(L, 2 * MOST_AXES + LUA_MINSTACK);
   Labels *values[MOST_AXES];
   int32_t *place[MOST_AXES];
   for (int i = 0; i < form.count; i++) {

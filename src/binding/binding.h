@@ -22,6 +22,9 @@ void raise_unless_ok(lua_State *L, Status status, const Error *error);
 /* Raises "interrupted!" after Ctrl-C. It looks only now and then, as `step` counts up. */
 void heed_interrupt(lua_State *L, int64_t step);
 
+/* Makes room for so many more values on the stack, or raises. */
+void need_stack(lua_State *L, int slots);
+
 /* A host that sees the Ctrl-C of this Lua state's interpreter. */
 Host lua_host(lua_State *L, int threads);
 

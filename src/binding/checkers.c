@@ -1,5 +1,6 @@
 /* Model checkers' files, and Cassandra's. */
 #include <dirent.h>
+#include <errno.h>
 
 #include "binding/formats.h"
 #include "binding/settings.h"
@@ -99,6 +100,8 @@ static int core_directory(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   Source *source = push_source(L);
   source->directory = opendir(path);
+  if (!source->directory && errno != ENOENT && errno != ENOTDIR)
+    raise_error(L, "cannot look for files in the folder %s: %s", path, strerror(errno));
   lua_newtable(L);
   for (const struct dirent *entry; source->directory && (entry = readdir(source->directory));) {
     lua_pushboolean(L, true);

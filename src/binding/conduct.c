@@ -12,7 +12,7 @@ enum { MODEL = 1 };
 static const View *push_field(lua_State *L, int table, const char *name, ViewKind kind) {
   const Transitions *t = check_model(L, MODEL)->transitions;
   luaL_checktype(L, table, LUA_TTABLE);
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  need_stack(L, LUA_MINSTACK);
   lua_getfield(L, table, name);
   const View *view = test_view(L, -1);
   const Transitions *own = view && view->kind == kind ? view_model(L, -1)->transitions : NULL;

@@ -41,8 +41,14 @@ const char *push_origin(lua_State *L, int index, const char *name) {
                          function.linedefined);
 }
 
+/* Lua's own check takes a lack of memory for an overflow. */
+void need_stack(lua_State *L, int slots) {
+  if (!lua_checkstack(L, slots))
+    luaL_error(L, "not enough memory for Lua's stack");
+}
+
 __attribute__((noreturn)) static void raise_message(lua_State *L, const char *message) {
-  luaL_checkstack(L, 4, NULL);
+  need_stack(L, 4);
   push_user_position(L);
   lua_pushstring(L, message);
   lua_concat(L, 2);
@@ -122,6 +128,13 @@ static int core_raise(lua_State *L) {
   raise_message(L, luaL_checkstring(L, 1));
 }
 
+/* (function, ...): a call from which nothing can yield. */
+static int core_call_whole(lua_State *L) {
+  luaL_checkany(L, 1);
+  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
 static int core_set_home(lua_State *L) {
   luaL_checkstring(L, 1);
   lua_settop(L, 1);
@@ -130,6 +143,7 @@ static int core_set_home(lua_State *L) {
 }
 
 void open_errors(lua_State *L) {
-  static const luaL_Reg functions[] = {{"raise", core_raise}, {"set_home", core_set_home}, {0}};
+  static const luaL_Reg functions[] = {
+      {"raise", core_raise}, {"call_whole", core_call_whole}, {"set_home", core_set_home}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

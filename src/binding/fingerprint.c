@@ -1,6 +1,7 @@
 /* Fingerprints of models, text and files, by which interrupted work knows its own files. */
 #include "model/fingerprint.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/hash.h"
@@ -35,7 +36,10 @@ static int core_hash(lua_State *L) {
 static int core_file_hash(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   struct stat status;
+  errno = 0;
   FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  if (!file && errno == ENOMEM)
+    raise_error(L, "not enough memory");
   if (!file) {
     lua_pushboolean(L, false);
     return 1;

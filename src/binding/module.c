@@ -44,6 +44,7 @@ void open_stepping(lua_State *L);
 void open_fingerprint(lua_State *L);
 void open_checkpoint(lua_State *L);
 void open_progress(lua_State *L);
+void open_scratch(lua_State *L);
 
 void define_class(lua_State *L, const char *name, const luaL_Reg *metamethods) {
   luaL_newmetatable(L, name);
@@ -117,6 +118,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
   open_fingerprint(L);
   open_checkpoint(L);
   open_progress(L);
+  open_scratch(L);
   open_bundled(L);
   open_replacement(L);
   return 1;

@@ -48,7 +48,11 @@ static void copy_table(const Copy *c, int table, int depth) {
 }
 
 static void copy(const Copy *c, int index, int depth) {
-  if (depth > DEEPEST || !lua_checkstack(c->from, 4) || !lua_checkstack(c->to, 4))
+  if (!lua_checkstack(c->from, 4) || !lua_checkstack(c->to, 4)) {
+    lua_pushliteral(c->to, "not enough memory"); /* which Lua raises as LUA_ERRMEM */
+    lua_error(c->to);
+  }
+  if (depth > DEEPEST)
     luaL_error(c->to, "tables nested so deep cannot pass to another thread");
   int type = lua_type(c->from, index);
   Builder **share = type == LUA_TUSERDATA ? to_share(c->from, index) : NULL;
@@ -93,7 +97,7 @@ static int core_plain_copy(lua_State *L) {
   lua_pushvalue(L, 1);
   lua_xmove(L, holder, 1);
   int outcome = lua_pcall(L, 1, 1, 0);
-  return outcome == LUA_OK ? 1 : 0;
+  return outcome == LUA_ERRMEM ? lua_error(L) : outcome == LUA_OK;
 }
 
 void open_parcel(lua_State *L) {

@@ -74,7 +74,7 @@ static void read_policies(lua_State *L, int settings, int64_t steps, Stages *sta
 }
 
 Stages push_stages(lua_State *L, int settings, int64_t steps) {
-  luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+  need_stack(L, 2 * LUA_MINSTACK);
   Stages stages = {0};
   read_models(L, settings, steps, &stages);
   read_policies(L, settings, steps, &stages);

@@ -52,7 +52,7 @@ Question push_question(lua_State *L, int index, int settings) {
   const Model *model = check_model(L, index);
   Question question = {ASK_TOTAL, check_problem(L, index), .states = model->names->states,
                        .model = model};
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  need_stack(L, LUA_MINSTACK);
   question.noise = push_noise(L, index);
   if (!settings || lua_getfield(L, settings, "stops") != LUA_TTABLE)
     return question;

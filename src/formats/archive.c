@@ -14,7 +14,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/memory.h"
+#include "formats/library.h"
 
 /* A block is checksummed while it is in the cache. Ctrl-C is noticed between rounds. */
 enum { BLOCK = 256 << 10, ROUND = 256 << 20, BYTES_A_THREAD = 2 << 20, MOST_PIECES = 16 };
@@ -49,6 +49,8 @@ typedef struct {
 } Piece;
 
 static Status fail_archive(const Members *members, Error *error) {
+  if (library_ran_out())
+    return fail_no_memory(error);
   const char *cause = archive_error_string(members->archive);
   return fail(error, "it is damaged, or not a zip archive (%s)", cause ? cause : "it ends early");
 }
@@ -64,6 +66,7 @@ static Status open_file(Members *members, const char *path, Error *error) {
   members->file_size = about.st_size;
   if (pread(members->file, start, sizeof start, 0) > 0 && memcmp(start, "\x93NUMPY", 6) == 0)
     return STATUS_OK;
+  TRY(before_library(0, error));
   if (!(members->archive = archive_read_new()))
     return fail_no_memory(error);
   if (archive_read_support_format_zip(members->archive) != ARCHIVE_OK ||
@@ -145,11 +148,12 @@ Status members_next(Members *members, Member *member, Error *error) {
     return STATUS_OK;
   }
   struct archive_entry *entry = NULL;
+  TRY(before_library(0, error));
   int outcome = archive_read_next_header(members->archive, &entry);
   *member = (Member){0};
   if (outcome == ARCHIVE_EOF)
     return STATUS_OK;
-  if (outcome < ARCHIVE_WARN)
+  if (outcome < ARCHIVE_WARN || (outcome == ARCHIVE_WARN && library_ran_out()))
     return fail_archive(members, error);
   members->name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
   members->remaining = archive_entry_size(entry);
@@ -198,6 +202,7 @@ static Status read_stored(Members *members, char *buffer, int64_t size, Error *e
 }
 
 static Status read_packed(Members *members, char *buffer, int64_t size, Error *error) {
+  TRY(before_library(0, error));
   for (int64_t done = 0, got = 0; done < size; done += got)
     if ((got = archive_read_data(members->archive, buffer + done, (size_t)(size - done))) <= 0)
       return fail_archive(members, error);

@@ -27,9 +27,11 @@ typedef struct {
 
 static Status add_measure(Reader *r, int column, Cell name, Error *error) {
   int32_t *count = &r->sheet->table.entries.measure_count;
-  char *copy = *count < MOST_MEASURES ? memory_zeros((int64_t)name.length + 1, 1) : NULL;
-  if (!copy)
+  if (*count == MOST_MEASURES)
     return fail_in_row(error, &r->records, column, "there are too many measures");
+  char *copy = memory_zeros((int64_t)name.length + 1, 1);
+  if (!copy)
+    return fail_no_memory(error);
   r->measured[*count] = column;
   r->sheet->measures[(*count)++] = memcpy(copy, name.text, name.length);
   for (int32_t i = 0; i < *count; i++)

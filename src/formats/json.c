@@ -1,14 +1,50 @@
 #include "formats/json.h"
 
 #include <math.h>
+#include <setjmp.h>
 #include <yajl/yajl_gen.h>
 #include <yajl/yajl_parse.h>
 
+#include "base/memory.h"
 #include "formats/literal.h"
 #include "formats/number.h"
 #include "formats/stream.h"
 
 enum { BLOCK = 1 << 16 };
+
+/* yajl does not check what its allocator gives. So its blocks come from a pool, and a failure jumps
+ * back over yajl's frames, which own nothing else. */
+typedef struct {
+  Pool pool;
+  jmp_buf escape;
+} Supply;
+
+typedef struct {
+  size_t size;
+  max_align_t items[];
+} Block;
+
+static void *resize(void *supply, void *old, size_t size) {
+  Supply *s = supply;
+  Block *block = pool_array(&s->pool, 1, sizeof *block + size);
+  if (!block)
+    longjmp(s->escape, 1);
+  block->size = size;
+  size_t held = old ? ((Block *)old)[-1].size : 0;
+  return held > 0 ? memcpy(block->items, old, held < size ? held : size) : block->items;
+}
+
+static void *allocate(void *supply, size_t size) {
+  return resize(supply, NULL, size);
+}
+
+static void leave_in_pool(void *supply, void *block) {
+  (void)supply, (void)block;
+}
+
+static yajl_alloc_funcs allocator_of(Supply *supply) {
+  return (yajl_alloc_funcs){allocate, resize, leave_in_pool, supply};
+}
 
 typedef struct {
   JsonHandler handle;
@@ -75,7 +111,6 @@ static Status fail_here(Parser *p, yajl_handle handle) {
   if (p->status == STATUS_OK) {
     unsigned char *message = yajl_get_error(handle, 0, NULL, 0);
     fail(&cause, "it is not JSON in UTF-8 (%.*s)", (int)strcspn((char *)message, "\n"), message);
-    yajl_free_error(handle, message);
   } else if (p->status != STATUS_INVALID) {
     return p->status;
   }
@@ -106,22 +141,27 @@ static Status parse(Parser *p, yajl_handle handle, Stream *stream) {
   return stream_end_only(stream, p->error);
 }
 
-Status json_read(const char *path, const Host *host, JsonHandler handle, void *context,
-                 Error *error) {
+static Status parse_supplied(Parser *p, Supply *supply, Stream *stream) {
   static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,      NULL,
                                            on_number, on_string,  on_object, on_name,
                                            on_end,    on_array,   on_end};
+  yajl_alloc_funcs allocator = allocator_of(supply);
+  if (setjmp(supply->escape))
+    return fail_no_memory(p->error);
+  return parse(p, yajl_alloc(&callbacks, &allocator, p), stream);
+}
+
+Status json_read(const char *path, const Host *host, JsonHandler handle, void *context,
+                 Error *error) {
   Parser parser = {handle, context, error, .line = 1};
   *error->message = '\0';
-  yajl_handle yajl = yajl_alloc(&callbacks, NULL, &parser);
-  if (!yajl)
-    return fail_no_memory(error);
+  Supply supply = {0};
   Stream *stream = NULL;
   Status status = stream_open(path, host, &stream, error);
   if (status == STATUS_OK)
-    status = parse(&parser, yajl, stream);
+    status = parse_supplied(&parser, &supply, stream);
   stream_close(stream);
-  yajl_free(yajl);
+  pool_release(&supply.pool);
   return status;
 }
 
@@ -167,18 +207,24 @@ static yajl_gen_status generate(yajl_gen out, const uint8_t **at, bool is_name) 
   return record ? yajl_gen_map_close(out) : yajl_gen_array_close(out);
 }
 
-Status json_write(FILE *file, Key key, Error *error) {
-  yajl_gen out = yajl_gen_alloc(NULL);
-  if (!out)
+static Status write_supplied(FILE *file, Key key, Supply *supply, Error *error) {
+  yajl_alloc_funcs allocator = allocator_of(supply);
+  if (setjmp(supply->escape))
     return fail_no_memory(error);
+  yajl_gen out = yajl_gen_alloc(&allocator);
   yajl_gen_config(out, yajl_gen_print_callback, print, file);
   yajl_gen_config(out, yajl_gen_validate_utf8, 1);
   const uint8_t *at = key.bytes;
-  yajl_gen_status status = generate(out, &at, false);
-  yajl_gen_free(out);
-  return status == yajl_gen_status_ok
+  return generate(out, &at, false) == yajl_gen_status_ok
              ? STATUS_OK
              : fail(error, "JSON cannot hold %s, which is not UTF-8", key_text(key).text);
+}
+
+Status json_write(FILE *file, Key key, Error *error) {
+  Supply supply = {0};
+  Status status = write_supplied(file, key, &supply, error);
+  pool_release(&supply.pool);
+  return status;
 }
 
 static void put_name(KeyBuffer *key, Cell name) {

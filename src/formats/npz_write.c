@@ -5,10 +5,13 @@
 #include <stdlib.h>
 
 #include "formats/label_sets.h"
+#include "formats/library.h"
 
 enum { ROUND = 16 << 20 };
 
 static Status fail_archive(const NpzWriter *w) {
+  if (library_ran_out())
+    return fail_no_memory(w->error);
   const char *cause = archive_error_string(w->archive);
   return fail(w->error, "%s", cause ? cause : "the archive cannot be written");
 }
@@ -30,6 +33,7 @@ Status npz_put_array(const NpzWriter *w, const char *name, NpyType type, const v
   char path[96], header[NPY_HEADER_SIZE];
   (void)snprintf(path, sizeof path, "%s.npy", name);
   npy_make_header(type, count, header);
+  TRY(before_library(0, w->error));
   archive_entry_set_pathname(w->entry, path);
   archive_entry_set_mode(w->entry, AE_IFREG | 0644);
   archive_entry_set_size(w->entry, NPY_HEADER_SIZE + count * npy_size(type));
@@ -46,7 +50,7 @@ Status npz_put_labels(const NpzWriter *w, const char *name, const Labels *labels
   if (file && labels)
     write_label_set(file, labels);
   bool written = file && !ferror(file);
-  written = file && fclose(file) == 0 && written;
+  written = file && fclose(file) == 0 && written && text;
   Status status =
       written ? npz_put_array(w, name, NPY_BYTE, text, (int64_t)size) : fail_no_memory(w->error);
   free(text);
@@ -54,6 +58,7 @@ Status npz_put_labels(const NpzWriter *w, const char *name, const Labels *labels
 }
 
 Status npz_begin(NpzWriter *w, FILE *file) {
+  TRY(before_library(0, w->error));
   if (!(w->archive = archive_write_new()) || !(w->entry = archive_entry_new()))
     return fail_no_memory(w->error);
   if (archive_write_set_format_zip(w->archive) != ARCHIVE_OK ||
@@ -65,6 +70,7 @@ Status npz_begin(NpzWriter *w, FILE *file) {
 }
 
 Status npz_finish(const NpzWriter *w) {
+  TRY(before_library(0, w->error));
   return archive_write_close(w->archive) == ARCHIVE_OK ? STATUS_OK : fail_archive(w);
 }
 

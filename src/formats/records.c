@@ -59,6 +59,8 @@ static Status decode(Records *r, Error *error) {
   }
   if (!r->decoder) {
     iconv_t decoder = iconv_open("UTF-8", r->encoding ? r->encoding : "UTF-8");
+    if ((intptr_t)decoder == -1 && errno == ENOMEM)
+      return fail_no_memory(error);
     if ((intptr_t)decoder == -1)
       return fail(error, "the encoding \"%.100s\" is unknown", r->encoding ? r->encoding : "UTF-8");
     r->decoder = decoder;

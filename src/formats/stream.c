@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/memory.h"
+#include "formats/library.h"
 
 enum { BLOCK = 1 << 16 };
 
@@ -19,6 +19,7 @@ struct Stream {
   const Host *host;
   int64_t file_size;
   const char *fault; /* why the last block could not be read, if it could not */
+  bool ran_out;      /* as it was opened, which makes a file look empty */
   char block[BLOCK];
 };
 
@@ -39,6 +40,8 @@ static la_ssize_t next_block(struct archive *archive, void *context, const void 
 }
 
 static Status fail_stream(const Stream *stream, Error *error) {
+  if (library_ran_out())
+    return fail_no_memory(error);
   if (stream->fault)
     return fail(error, "%s", stream->fault);
   const char *cause = archive_error_string(stream->archive);
@@ -47,16 +50,28 @@ static Status fail_stream(const Stream *stream, Error *error) {
 
 /* Where libarchive was built without a filter's library it would start a program, and says so with
  * a warning. Such a filter is tried on a spare reader first, and left out. */
-static void support_built_in(struct archive *archive, int (*support)(struct archive *)) {
+static bool support_built_in(struct archive *archive, int (*support)(struct archive *)) {
   struct archive *trial = archive_read_new();
-  if (trial && support(trial) == ARCHIVE_OK)
-    support(archive);
+  int outcome = trial ? support(trial) : ARCHIVE_FATAL;
   archive_read_free(trial);
+  return (outcome == ARCHIVE_OK ? support(archive) : outcome) != ARCHIVE_FATAL;
+}
+
+/* False when memory runs out. */
+static bool support_all(struct archive *archive) {
+  return support_built_in(archive, archive_read_support_filter_xz) &&
+         support_built_in(archive, archive_read_support_filter_bzip2) &&
+         support_built_in(archive, archive_read_support_filter_zstd) &&
+         archive_read_support_format_tar(archive) != ARCHIVE_FATAL &&
+         archive_read_support_format_zip_streamable(archive) != ARCHIVE_FATAL &&
+         archive_read_support_format_empty(archive) != ARCHIVE_FATAL &&
+         archive_read_support_format_raw(archive) != ARCHIVE_FATAL;
 }
 
 Status stream_open(const char *path, const Host *host, Stream **stream, Error *error) {
   Stream *s = *stream = memory_zeros(1, sizeof *s);
-  if (!s || !(s->archive = archive_read_new()))
+  TRY(before_library(0, error));
+  if (!s || !(s->archive = archive_read_new()) || !support_all(s->archive))
     return fail_no_memory(error);
   s->host = host;
   struct stat about = {0};
@@ -65,15 +80,9 @@ Status stream_open(const char *path, const Host *host, Stream **stream, Error *e
   if (!(s->file = gzopen(path, "rbe")))
     return fail(error, "%s", strerror(errno));
   s->file_size = host->advance ? about.st_size : 0;
-  support_built_in(s->archive, archive_read_support_filter_xz);
-  support_built_in(s->archive, archive_read_support_filter_bzip2);
-  support_built_in(s->archive, archive_read_support_filter_zstd);
-  archive_read_support_format_tar(s->archive);
-  archive_read_support_format_zip_streamable(s->archive);
-  archive_read_support_format_empty(s->archive);
-  archive_read_support_format_raw(s->archive);
   if (archive_read_open(s->archive, s, NULL, next_block, NULL) != ARCHIVE_OK)
     return fail_stream(s, error);
+  s->ran_out = library_ran_out();
   return STATUS_OK;
 }
 
@@ -103,7 +112,12 @@ static bool is_content(struct archive_entry *entry, const char *name) {
 Status stream_next(Stream *stream, StreamMember *member, Error *error) {
   *member = (StreamMember){NULL, -1};
   for (struct archive_entry *entry = NULL; !member->name;) {
+    TRY(before_library(0, error));
     int outcome = archive_read_next_header(stream->archive, &entry);
+    bool is_empty = archive_format(stream->archive) == ARCHIVE_FORMAT_EMPTY;
+    if (is_empty ? stream->ran_out || library_ran_out()
+                 : outcome == ARCHIVE_WARN && library_ran_out())
+      return fail_no_memory(error);
     if (outcome == ARCHIVE_EOF)
       return read_to_end(stream, error);
     if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN)
@@ -123,6 +137,7 @@ Status stream_next(Stream *stream, StreamMember *member, Error *error) {
 Status stream_read(Stream *stream, void *buffer, int64_t size, int64_t *got, Error *error) {
   if (host_interrupted(stream->host))
     return fail_interrupted(error);
+  TRY(before_library(0, error));
   *got = archive_read_data(stream->archive, buffer, (size_t)size);
   return *got < 0 ? fail_stream(stream, error) : STATUS_OK;
 }

@@ -5,12 +5,13 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/memory.h"
+#include "formats/library.h"
 
 enum {
   BLOCK = 1 << 15,
   LARGEST_INDEX = 4 << 20,
   DEEPEST_INDEX = 32,
+  TREE_BYTES_A_BYTE = 64,  /* the most that yajl's tree takes */
   WIDEST_FRACTION = 16384, /* bits; a long double holds either half */
 };
 
@@ -64,9 +65,12 @@ static Status parse_index(const char *json, UmbArchive *archive, Error *error) {
   char cause[200] = "";
   if (!is_shallow(json))
     return fail(error, "index.json is not plain JSON, at most %d levels deep", DEEPEST_INDEX);
-  if (!(archive->index = yajl_tree_parse(json, cause, sizeof cause)))
-    return fail(error, "index.json is not JSON (%.*s)", (int)strcspn(cause, "\n"), cause);
-  return STATUS_OK;
+  TRY(before_library(TREE_BYTES_A_BYTE * (int64_t)strlen(json), error));
+  if ((archive->index = yajl_tree_parse(json, cause, sizeof cause)))
+    return STATUS_OK;
+  return library_ran_out()
+             ? fail_no_memory(error)
+             : fail(error, "index.json is not JSON (%.*s)", (int)strcspn(cause, "\n"), cause);
 }
 
 static Status find_index(Stream *stream, UmbArchive *archive, Error *error) {

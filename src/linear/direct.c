@@ -20,7 +20,7 @@ typedef struct {
   Index *first, *index;
   double *entry, *x;
   double needed_bytes; /* set where the factors would not fit */
-  bool solved;
+  bool solved, ran_out;
   atomic_int owners;
   sem_t finished;
   Pool pool;
@@ -82,6 +82,7 @@ static void factor_and_solve(Factorisation *job) {
   else if (symbolic)
     numeric = klu_l_factor(job->first, job->index, job->entry, symbolic, &common);
   job->solved = numeric && klu_l_tsolve(symbolic, numeric, job->size, 1, job->x, &common);
+  job->ran_out = common.status == KLU_OUT_OF_MEMORY;
   klu_l_free_numeric(&numeric, &common);
   klu_l_free_symbolic(&symbolic, &common);
 }
@@ -128,9 +129,11 @@ Status direct_solve(const Chain *chain, double *x, Error *error) {
                   "the direct method would need about %.1f GB for this model, more than is free; "
                   "leave the method out",
                   job->needed_bytes / 1e9);
+  else if (job->ran_out)
+    status = fail(error, "there is not enough memory for the direct method; leave the method out");
   else
-    status = fail(error, "the direct method could not factor this model, for lack of memory or "
-                         "because the discount is too near 1; leave the method out");
+    status = fail(error, "the direct method could not factor this model, because the discount is "
+                         "too near 1; leave the method out");
   release(job);
   return status;
 }

@@ -56,6 +56,7 @@ static bool solve_block(Elimination *room, const Absorption *chain, const int *o
   for (int32_t i = first; i < end; i++) {
     double side = reduce_row(room, i, load_row(room, chain, order ? order[i] : i, first));
     double pivot = reduction_store(&room->rows, i);
+    room->ran_out |= pivot < 0;
     if (pivot <= 0 || host_interrupted_at(room->host, i) ||
         room->work > LEAST_BUDGET + chain->budget * (order ? 1 : 0.02 + (double)i / end))
       return false;
@@ -85,6 +86,8 @@ static klu_symbolic *analyse(const Absorption *chain, klu_common *common) {
     first[s + 1] = count;
   }
   klu_symbolic *symbolic = pool.failed ? NULL : klu_analyze(size, first, index, common);
+  if (pool.failed)
+    common->status = KLU_OUT_OF_MEMORY;
   pool_release(&pool);
   return symbolic;
 }
@@ -94,6 +97,7 @@ static bool solve_reordered(Elimination *room, const Absorption *chain) {
   klu_common common;
   klu_defaults(&common);
   klu_symbolic *symbolic = analyse(chain, &common);
+  room->ran_out |= !symbolic && common.status == KLU_OUT_OF_MEMORY;
   bool solved = symbolic && symbolic->est_flops < 8 * chain->budget;
   for (int32_t i = 0; solved && i < symbolic->n; i++)
     room->rank[symbolic->Q[i]] = i;

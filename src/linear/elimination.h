@@ -11,7 +11,8 @@ typedef struct {
   Reduction rows;
   int32_t *rank; /* by state */
   double *x;
-  double work; /* of the latest solve, in multiplications and steps */
+  double work;  /* of the latest solve, in multiplications and steps */
+  bool ran_out; /* some solve failed for lack of memory */
   const Host *host;
 } Elimination;
 

@@ -16,28 +16,35 @@ typedef struct {
   Pool pool;
 } Trial;
 
-bool report_lifted(const Quotient *quotient, const SolveOptions *options, const Round *round) {
+Status report_lifted(const Quotient *quotient, const SolveOptions *options, const Round *round,
+                     Error *error) {
   if (!options->on_round)
-    return true;
+    return STATUS_OK;
   int32_t states = quotient->plan->transitions->states;
   double *values = memory_array(states, sizeof(double));
   int32_t *choice = memory_copy(quotient->plan->choice, states, sizeof(int32_t));
-  bool go_on = values && choice && lift_choice(quotient, round->choice, choice);
-  if (go_on) {
+  Status status = values && choice && lift_choice(quotient, round->choice, choice)
+                      ? STATUS_OK
+                      : fail_no_memory(error);
+  if (status == STATUS_OK) {
     Round lifted = *round;
     lifted.values = values;
     lifted.choice = choice;
     lift_values(quotient, round->values, values);
-    go_on = options->on_round(options->round_context, &lifted);
+    if (!options->on_round(options->round_context, &lifted))
+      status = fail_interrupted(error);
   }
   memory_free(values);
   memory_free(choice);
-  return go_on;
+  return status;
 }
 
 static bool on_round(void *context, const Round *round) {
-  const Trial *trial = context;
-  return report_lifted(trial->quotient, trial->options, round);
+  Trial *trial = context;
+  Error error;
+  Status status = report_lifted(trial->quotient, trial->options, round, &error);
+  trial->pool.failed |= status == STATUS_NO_MEMORY;
+  return status == STATUS_OK;
 }
 
 static double judge(void *context, const double *values, bool *met) {
@@ -92,7 +99,8 @@ static Status iterate(Trial *trial, Error *error) {
   trial->row_of = pool_array(&trial->pool, nodes, sizeof(int32_t));
   trial->components = components_room(&trial->pool, nodes);
   lower_starts(trial, &own);
-  return trial->pool.failed ? fail_no_memory(error) : solve(problem, &own, &trial->found, error);
+  Status status = trial->pool.failed ? STATUS_OK : solve(problem, &own, &trial->found, error);
+  return trial->pool.failed ? fail_no_memory(error) : status;
 }
 
 /* Where rounding has stalled the method short of the goal, the proved values stand. */

@@ -12,4 +12,5 @@ Status run_named_method(const Quotient *quotient, const int32_t *ending, Goal go
                         const SolveOptions *options, Solution *solution, Error *error);
 
 /* Calls the options' on_round, if any, with a round that is by node. */
-bool report_lifted(const Quotient *quotient, const SolveOptions *options, const Round *round);
+Status report_lifted(const Quotient *quotient, const SolveOptions *options, const Round *round,
+                     Error *error);

@@ -165,6 +165,8 @@ Status solve_together(Prover *prover, double share, Error *error) {
   int64_t rounds = prover->piece.rounds;
   if (!ladder.is_enough && !stopped)
     TRY(try_slow_proofs(&ladder, precise, error));
+  if (!ladder.is_enough && !stopped && prover->piece.elimination.ran_out)
+    return fail_no_memory(error);
   if (!ladder.is_enough)
     restore(prover, ladder.width < INFINITY);
   prover->piece.rounds = rounds;

@@ -317,8 +317,7 @@ static Status carry_out(Job *job) {
     return run_method(job);
   Round round = {1, job->by_node.values, job->by_node.choice,
                  .residual = 2 * job->by_node.error_bound};
-  return report_lifted(&job->quotient, job->options, &round) ? STATUS_OK
-                                                             : fail_interrupted(job->error);
+  return report_lifted(&job->quotient, job->options, &round, job->error);
 }
 
 Status solve_total(const Question *question, const SolveOptions *options, Solution *solution,

@@ -145,8 +145,8 @@ end
 ---@return file*?
 local function format_rows(own, with_headings)
   if not own then return nil end
-  local name = os.tmpname()
-  local _ <close> = setmetatable({}, { __close = function() os.remove(name) end })
+  local scratch <close> = core.scratch_file()
+  local name = scratch.path
   core.save_result(name, "csv", {}, function(put) put(own.values, own.policy, own.bias, own.horizon) end)
   local file = assert(io.open(name, "rb"))
   if not with_headings then assert(file:read "l") end

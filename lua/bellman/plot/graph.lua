@@ -4,7 +4,6 @@ local check = require "bellman.check"
 local core = require "bellman.core"
 local expect = require "bellman.expect"
 local models = require "bellman.model"
-local program = require "bellman.plot.program"
 local results = require "bellman.result"
 
 ---@class bellman.Excerpt
@@ -124,7 +123,7 @@ end
 ---@param start integer?
 ---@return string
 local function graphviz_text(excerpt, start)
-  local scratch <close> = program.scratch_file()
+  local scratch <close> = core.scratch_file()
   core.save_model(scratch.path, model_of(excerpt, start), "dot")
   local file <close> = assert(io.open(scratch.path, "rb"))
   local text, length = file:read "a", 0

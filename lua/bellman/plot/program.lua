@@ -7,12 +7,6 @@ local program = {}
 local PACKAGES = { gnuplot = "gnuplot-nox", dot = "graphviz" }
 local NOT_FOUND = 127
 
---- A name for a file that is deleted when the name is closed.
----@return { path: string }
-function program.scratch_file()
-  return setmetatable({ path = os.tmpname() }, { __close = function(file) os.remove(file.path) end })
-end
-
 --- What to tell a user who lacks a program, or nil if it is there.
 ---@param name "gnuplot"|"dot"
 ---@return string?
@@ -49,9 +43,9 @@ local AWAIT = [[ -e 'system "read _ || :"']]
 ---@return string ...
 function program.run(drawing, ...)
   if not drawing then return table.unpack {} end
-  local source <close> = program.scratch_file()
-  local image <close> = program.scratch_file()
-  local messages <close> = program.scratch_file()
+  local source <close> = core.scratch_file()
+  local image <close> = core.scratch_file()
+  local messages <close> = core.scratch_file()
   local name, input, flags = drawing.program, drawing.input, drawing.flags
   if type(input) == "function" and ... then input = input() end -- or it would wait for the others to end
   if type(input) == "string" then core.append_file(source.path, input) else flags = flags .. AWAIT end

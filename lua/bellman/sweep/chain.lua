@@ -157,7 +157,7 @@ local function solve_points(plan, done)
     if (number - 1) % #plan.axes[#plan.axes].values == 0 then last = nil end
     local row, message = family.attempt(row_at, number)
     done.rows[#done.rows + 1] = row or { status = "failed", error = message }
-    lasting = lasting and not (message and message:find("not enough memory", 1, true))
+    lasting = lasting and not check.lacks_memory(message)
   end
   return lasting
 end

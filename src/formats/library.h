@@ -1,0 +1,23 @@
+/* Calls into libarchive, and yajl's tree parser. Neither survives the failure of every small
+ * allocation, and both report those that they do survive as faults of the file. */
+#pragma once
+
+#include <errno.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* Fails unless there is room for their small blocks, and for `bytes` more. An earlier errno
+ * stays, as it may be the cause of a failed write that has yet to be reported. */
+static inline Status before_library(int64_t bytes, Error *error) {
+  int earlier = errno;
+  if (!memory_has_room(bytes + (1 << 20)))
+    return fail_no_memory(error);
+  errno = earlier == ENOMEM ? 0 : earlier;
+  return STATUS_OK;
+}
+
+/* After a call that went wrong: whether that was for lack of memory. */
+static inline bool library_ran_out(void) {
+  return errno == ENOMEM;
+}
