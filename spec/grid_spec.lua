@@ -4,7 +4,7 @@ describe("a grid", function()
   it("has both ends, and the points that one would type", function()
     assert.same({ 0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1 },
       { table.unpack(bellman.grid(0, 1, 11)) })
-    assert.equal("-5 0 5", table.concat(bellman.grid(-5, 5, 3), " "))
+    assert.equal("-5.0 0.0 5.0", table.concat(bellman.grid(-5, 5, 3), " "))
     assert.equal(0.7, bellman.grid(0.1, 0.7, 4)[4])
   end)
 

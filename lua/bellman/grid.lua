@@ -19,7 +19,7 @@ local function spaced_points(low, high, n)
     if i > 1 and (x <= points[i - 1] or x > high or x ~= x) then
       check.fail("grid: doubles cannot hold %d evenly spaced points from %.17g to %.17g", n, low, high)
     end
-    points[i] = x // 1 == x and math.tointeger(x) or x
+    points[i] = x + 0.0
   end
   return points
 end

@@ -74,6 +74,8 @@ __attribute__((noinline)) static int32_t intern_action(Walk *walk, const Labels 
   if (!set && lua_istable(L, -1)) {
     lua_rawgeti(L, -1, i + 1);
     fault = encode_key(L, -1, &buffer);
+    if (!fault)
+      encode_as_given(L, -1, &buffer);
     lua_pop(L, 1);
   } else if (!set) {
     key_clear(&buffer);
@@ -83,7 +85,7 @@ __attribute__((noinline)) static int32_t intern_action(Walk *walk, const Labels 
     check(walk, SLOT_ACTIONS,
           fail_at(&walk->error, build_site(walk->build), "this value cannot be an action: %s",
                   fault));
-  Key key = set ? labels_key(set, i, &buffer) : key_of(&buffer);
+  Key key = set ? labels_key_as_given(set, i, &buffer) : key_of(&buffer);
   int32_t action = labels_intern(walk->build->actions, key);
   need(walk, action >= 0);
   return action;
@@ -152,11 +154,14 @@ __attribute__((noinline)) static int32_t number_afterstate(Walk *walk) {
   if (fault)
     check(walk, SLOT_AFTERSTATE,
           fail_at(&walk->error, build_site(b), "this value cannot be an afterstate: %s", fault));
-  lua_pop(walk->L, 1);
   int32_t number = dictionary_find(&b->afterstates, key_of(&buffer));
+  if (number < 0) {
+    need(walk, dictionary_add(&b->afterstates, key_of(&buffer)) >= 0);
+    encode_as_given(walk->L, -1, &buffer);
+  }
+  lua_pop(walk->L, 1);
   if (number >= 0)
     return number;
-  need(walk, dictionary_add(&b->afterstates, key_of(&buffer)) >= 0);
   lua_pushvalue(walk->L, SLOT_CHANCE);
   push_key(walk->L, key_of(&buffer));
   return -1;
@@ -277,7 +282,7 @@ static void open_measures(Walk *walk) {
   Build *b = walk->build;
   if (lua_getfield(L, SLOT_PLAN, "measures") == LUA_TTABLE)
     b->measure_count = (int)(lua_rawlen(L, -1) / 2);
-  luaL_checkstack(L, 2 * b->measure_count + 2 * LUA_MINSTACK, "too many measures");
+  need_stack(L, 2 * b->measure_count + 2 * LUA_MINSTACK);
   for (int i = 1; i <= 2 * b->measure_count; i++)
     lua_rawgeti(L, SLOT_MEASURES, i);
   lua_remove(L, SLOT_MEASURES);

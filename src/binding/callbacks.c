@@ -35,7 +35,7 @@ static int close_build(lua_State *L) {
 Build *begin_build(lua_State *L) {
   luaL_checktype(L, SLOT_PLAN, LUA_TTABLE);
   lua_settop(L, SLOT_SUBJECT);
-  luaL_checkstack(L, SLOT_MEASURES + LUA_MINSTACK, NULL);
+  need_stack(L, SLOT_MEASURES + LUA_MINSTACK);
   Build opened = {.state = -1,
                   .action = -1,
                   .normalize = plan_flag(L, "normalize"),
@@ -96,7 +96,7 @@ static bool hold_label(lua_State *L, int slot, const Labels *labels, int32_t lab
     lua_pushinteger(L, low + label);
   } else {
     KeyBuffer buffer;
-    Key key = labels_key(labels, label, &buffer);
+    Key key = labels_key_as_given(labels, label, &buffer);
     is_table = key.bytes[0] >= TOKEN_LIST;
     if (is_table)
       lua_pushlstring(L, (const char *)key.bytes, key.size);

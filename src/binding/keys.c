@@ -51,8 +51,9 @@ static const char *put_record(lua_State *L, int table, KeyBuffer *buffer, int de
 
 /* On a fault it leaves values on the stack, which encode_key drops. */
 static const char *put_table(lua_State *L, int table, KeyBuffer *buffer, int depth) {
-  if (depth > KEY_DEPTH || !lua_checkstack(L, 4))
+  if (depth > KEY_DEPTH)
     return "it holds itself, or tables nested more than 16 deep";
+  need_stack(L, 4);
   int64_t length = lua_rawlen(L, table) > 0 ? list_length(L, table) : -1;
   const char *fault =
       length > 0 ? put_list(L, table, length, buffer, depth) : put_record(L, table, buffer, depth);
@@ -93,6 +94,23 @@ const char *encode_key(lua_State *L, int index, KeyBuffer *buffer) {
   return fault;
 }
 
+Key encode_as_given(lua_State *L, int index, KeyBuffer *buffer) {
+  int top = lua_gettop(L);
+  if (buffer->had_whole_floats) {
+    key_clear_as_given(buffer);
+    if (put_value(L, index, lua_type(L, index), buffer, 0)) { /* floats take more room */
+      lua_settop(L, top);
+      encode_key(L, index, buffer);
+    }
+  }
+  return key_of(buffer);
+}
+
+int32_t intern_encoded(lua_State *L, Labels *labels, int index, KeyBuffer *buffer) {
+  int32_t known = buffer->had_whole_floats ? labels_find(labels, key_of(buffer)) : -1;
+  return known >= 0 ? known : labels_intern(labels, encode_as_given(L, index, buffer));
+}
+
 Key check_key(lua_State *L, int index, KeyBuffer *buffer, const char *what) {
   const char *fault = encode_key(L, index, buffer);
   if (fault)
@@ -102,7 +120,8 @@ Key check_key(lua_State *L, int index, KeyBuffer *buffer, const char *what) {
 
 int32_t intern_label(lua_State *L, Labels *labels, int index, const char *what) {
   KeyBuffer buffer;
-  int32_t label = labels_intern(labels, check_key(L, index, &buffer, what));
+  check_key(L, index, &buffer, what);
+  int32_t label = intern_encoded(L, labels, index, &buffer);
   if (label < 0)
     raise_error(L, "not enough memory");
   return label;
@@ -114,7 +133,7 @@ static void push_table(lua_State *L, const uint8_t **at, bool record) {
   int count = 0;
   for (const uint8_t *ahead = *at; *ahead != TOKEN_END; key_read_value(&ahead))
     count++;
-  luaL_checkstack(L, 4, NULL);
+  need_stack(L, 4);
   lua_createtable(L, record ? 0 : count, record ? count / 2 : 0);
   for (int i = 1; **at != TOKEN_END; i++) {
     push_value(L, at);
@@ -152,7 +171,7 @@ void push_label(lua_State *L, const Labels *labels, int32_t label) {
   if (labels_is_range(labels, &low))
     lua_pushinteger(L, low + label);
   else
-    push_key(L, labels_key(labels, label, &buffer));
+    push_key(L, labels_key_as_given(labels, label, &buffer));
 }
 
 int32_t find_label(lua_State *L, const Labels *labels, int index) {

@@ -7,7 +7,13 @@
  * being a label, such as "it holds NaN". It runs no Lua code. */
 const char *encode_key(lua_State *L, int index, KeyBuffer *buffer);
 
-/* The same, raising an error that calls the value `what`. */
+/* The key as given of a value that encode_key has just written to the buffer. */
+Key encode_as_given(lua_State *L, int index, KeyBuffer *buffer);
+
+/* Likewise, the label of such a value, which is added if it is new; -1 when memory runs out. */
+int32_t intern_encoded(lua_State *L, Labels *labels, int index, KeyBuffer *buffer);
+
+/* The same as encode_key, raising an error that calls the value `what`. */
 Key check_key(lua_State *L, int index, KeyBuffer *buffer, const char *what);
 
 /* The label of `labels` that equals the value at `index`, which is added if it is new. */

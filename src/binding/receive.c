@@ -30,8 +30,8 @@ void stop_exploring(lua_State *L, const Build *build, const char *reason) {
               count, reason, last);
 }
 
-static int32_t explore(lua_State *L, Build *build, Key key) {
-  int32_t state = labels_intern(build->states, key);
+static int32_t explore(lua_State *L, Build *build, int index, KeyBuffer *buffer) {
+  int32_t state = intern_encoded(L, build->states, index, buffer);
   if (state < 0)
     stop_exploring(L, build, "there is not enough memory");
   if (labels_count(build->states) > build->max_states)
@@ -47,7 +47,7 @@ __attribute__((noinline)) int32_t check_successor(lua_State *L, Build *build, in
   if (fault)
     reject(L, build, "this value cannot be the %s: %s", role, fault);
   if (build->exploring)
-    return explore(L, build, key_of(&buffer));
+    return explore(L, build, index, &buffer);
   int32_t state = labels_find(build->states, key_of(&buffer));
   if (state < 0)
     reject(L, build, "unknown %s %s", role, key_text(key_of(&buffer)).text);

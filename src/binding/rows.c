@@ -42,7 +42,8 @@ static int32_t read_label(const Reader *reader, int index, Labels *labels, bool 
     reject(reader, error.message);
   }
   Key key = key_of(&buffer);
-  int32_t label = may_add ? labels_intern(labels, key) : labels_find(labels, key);
+  int32_t label =
+      may_add ? intern_encoded(reader->L, labels, index, &buffer) : labels_find(labels, key);
   if (label < 0) {
     fail(&error, "unknown %s %s", role, key_text(key).text);
     reject(reader, may_add ? "not enough memory" : error.message);

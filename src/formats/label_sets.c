@@ -26,7 +26,7 @@ void write_label_set(FILE *file, const Labels *labels) {
   }
   KeyBuffer buffer;
   for (int32_t label = 0; !fields && label < labels_count(labels); label++)
-    write_key_line(file, labels_key(labels, label, &buffer));
+    write_key_line(file, labels_key_as_given(labels, label, &buffer));
 }
 
 typedef struct {
@@ -43,7 +43,7 @@ static Status fail_text(Reader *r) {
 
 /* Reads a label and the byte after it. Gives its first token, or TOKEN_END if there is none. */
 static Token read_label(Reader *r, char after) {
-  key_clear(&r->key);
+  key_clear_as_given(&r->key);
   const char *stop = read_literal(r->at, r->end, &r->key);
   if (!stop || stop == r->end || *stop != after)
     return (Token){.kind = TOKEN_END};

@@ -1,7 +1,9 @@
 #include "labels/key.h"
 
 void key_put_number(KeyBuffer *buffer, double number) {
-  if (number >= -0x1p63 && number < 0x1p63 && (double)(int64_t)number == number) {
+  if (!buffer->as_given && number >= -0x1p63 && number < 0x1p63 &&
+      (double)(int64_t)number == number) {
+    buffer->had_whole_floats = true;
     key_put_integer(buffer, (int64_t)number);
     return;
   }

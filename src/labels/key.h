@@ -1,7 +1,10 @@
 /* A label's content as canonical bytes: two labels are equal exactly when their keys are.
  *
  * A key is a sequence of tokens. A list is TOKEN_LIST, its items and TOKEN_END; a record is
- * TOKEN_RECORD, a name and a value for each field in the order of the names, and TOKEN_END. */
+ * TOKEN_RECORD, a name and a value for each field in the order of the names, and TOKEN_END.
+ *
+ * A key "as given" keeps whole floats as floats, so that a user's arithmetic on them cannot wrap
+ * round. It serves to add a label and to hand one out, never to compare. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,7 +19,7 @@ typedef enum {
   TOKEN_FALSE,
   TOKEN_TRUE,
   TOKEN_INTEGER,
-  TOKEN_FLOAT, /* never NaN, and never a whole number that an integer can hold */
+  TOKEN_FLOAT, /* never NaN; a whole number that an integer can hold only in a key as given */
   TOKEN_STRING,
   TOKEN_LIST,
   TOKEN_RECORD,
@@ -41,12 +44,19 @@ typedef struct {
 typedef struct {
   size_t size;
   bool overflowed; /* the key was too long, and the bytes mean nothing */
+  bool as_given;
+  bool had_whole_floats;
   uint8_t bytes[KEY_CAPACITY];
 } KeyBuffer;
 
 static inline void key_clear(KeyBuffer *buffer) {
   buffer->size = 0;
-  buffer->overflowed = false;
+  buffer->overflowed = buffer->as_given = buffer->had_whole_floats = false;
+}
+
+static inline void key_clear_as_given(KeyBuffer *buffer) {
+  key_clear(buffer);
+  buffer->as_given = true;
 }
 
 static inline Key key_of(const KeyBuffer *buffer) {
@@ -93,7 +103,7 @@ static inline void key_put_string(KeyBuffer *buffer, const char *string, size_t 
   key_put_bytes(buffer, string, length);
 }
 
-/* Writes a number that is not NaN, as an integer if it is whole. */
+/* Writes a number that is not NaN, as an integer if it is whole and the key is not as given. */
 void key_put_number(KeyBuffer *buffer, double number);
 
 /* Moves the field just written, which starts at `field`, to its place among those that start at

@@ -16,6 +16,14 @@ typedef struct {
   int field;      /* its place among the fields as they were given */
 } Axis;
 
+/* The keys as given of the labels that have whole floats. */
+typedef struct {
+  uint8_t *bytes;
+  int64_t *end; /* by label; the key of any other is empty */
+  int64_t byte_capacity, capacity;
+  int32_t count; /* no later label has one */
+} Spellings;
+
 struct Labels {
   int references;
   LabelsKind kind;
@@ -26,6 +34,7 @@ struct Labels {
   Dictionary keys;
   bool has_table_key;
   Floats floats;
+  Spellings spellings;
 };
 
 static Labels *create(LabelsKind kind, int32_t count, int64_t low) {
@@ -64,12 +73,25 @@ static Status add_axis(Labels *grid, GridField field, int place, Error *error) {
   return axis->name ? STATUS_OK : fail_no_memory(error);
 }
 
+static int64_t spelling_start(const Spellings *s, int32_t label) {
+  return label > 0 ? s->end[label - 1] : 0;
+}
+
+static Key interned_key(const Labels *labels, int32_t label, bool as_given) {
+  const Spellings *s = &labels->spellings;
+  if (!as_given || label >= s->count || s->end[label] == spelling_start(s, label))
+    return dictionary_key(&labels->keys, label);
+  return (Key){s->bytes + spelling_start(s, label),
+               (size_t)(s->end[label] - spelling_start(s, label))};
+}
+
 /* The size of the longest key, which a buffer must have room for. */
 static size_t longest_key(const Labels *labels) {
   size_t longest = 11;
   for (int32_t i = 0; i < labels->keys.count; i++)
-    if (dictionary_key(&labels->keys, i).size > longest)
-      longest = dictionary_key(&labels->keys, i).size;
+    for (int as_given = 0; as_given <= 1; as_given++)
+      if (interned_key(labels, i, as_given).size > longest)
+        longest = interned_key(labels, i, as_given).size;
   for (int i = 0; i < labels->axis_count; i++)
     longest += labels->axes[i].name_size + longest_key(labels->axes[i].values);
   return longest;
@@ -117,6 +139,8 @@ void labels_release(Labels *labels) {
   memory_free(labels->axes);
   dictionary_release(&labels->keys);
   floats_release(&labels->floats);
+  memory_free(labels->spellings.bytes);
+  memory_free(labels->spellings.end);
   memory_free(labels);
 }
 
@@ -207,6 +231,22 @@ int32_t labels_translate(const Labels *labels, const Labels *other, int32_t labe
   return labels == other ? label : labels_find(labels, labels_key(other, label, &buffer));
 }
 
+static bool add_spelling(Spellings *s, int32_t label, Key snapped, Key given) {
+  KeyBuffer restored;
+  floats_restore(snapped, given, &restored);
+  if (restored.overflowed)
+    return true;
+  int64_t used = spelling_start(s, s->count), end = used + (int64_t)restored.size;
+  if (!memory_reserve(&s->bytes, &s->byte_capacity, end, 1) ||
+      !memory_reserve(&s->end, &s->capacity, label + 1LL, sizeof *s->end))
+    return false;
+  memcpy(s->bytes + used, restored.bytes, restored.size);
+  while (s->count < label)
+    s->end[s->count++] = used;
+  s->end[s->count++] = end;
+  return true;
+}
+
 __attribute__((noinline)) static int32_t intern_snapped(Labels *labels, Key key) {
   KeyBuffer snapped;
   if (!floats_learn(&labels->floats, key))
@@ -215,11 +255,14 @@ __attribute__((noinline)) static int32_t intern_snapped(Labels *labels, Key key)
   if (snapped.overflowed)
     return -1;
   int32_t label = dictionary_find(&labels->keys, key_of(&snapped));
-  if (label < 0)
-    label = dictionary_add(&labels->keys, key_of(&snapped));
+  if (label >= 0)
+    return label;
+  label = dictionary_add(&labels->keys, key_of(&snapped));
   labels->count = labels->keys.count;
   labels->has_table_key |= key.bytes[0] >= TOKEN_LIST;
-  return label;
+  bool needs_spelling = label >= 0 && snapped.had_whole_floats;
+  return needs_spelling && !add_spelling(&labels->spellings, label, key_of(&snapped), key) ? -1
+                                                                                           : label;
 }
 
 int32_t labels_intern(Labels *labels, Key key) {
@@ -231,7 +274,7 @@ static void put_label(const Labels *labels, int32_t label, KeyBuffer *buffer) {
   if (labels->kind == LABELS_RANGE) {
     key_put_integer(buffer, labels->low + label);
   } else if (labels->kind == LABELS_INTERNED) {
-    Key key = dictionary_key(&labels->keys, label);
+    Key key = interned_key(labels, label, buffer->as_given);
     key_put_bytes(buffer, key.bytes, key.size);
   } else {
     key_put(buffer, TOKEN_RECORD);
@@ -251,6 +294,14 @@ Key labels_key(const Labels *labels, int32_t label, KeyBuffer *buffer) {
   return key_of(buffer);
 }
 
+Key labels_key_as_given(const Labels *labels, int32_t label, KeyBuffer *buffer) {
+  if (labels->kind == LABELS_INTERNED)
+    return interned_key(labels, label, true);
+  key_clear_as_given(buffer);
+  put_label(labels, label, buffer);
+  return key_of(buffer);
+}
+
 Text labels_text(const Labels *labels, int32_t label) {
   KeyBuffer buffer;
   return key_text(labels_key(labels, label, &buffer));
@@ -258,5 +309,6 @@ Text labels_text(const Labels *labels, int32_t label) {
 
 int64_t labels_bytes(const Labels *labels) {
   return (int64_t)sizeof *labels + dictionary_bytes(&labels->keys) +
-         8 * (labels->floats.capacity + labels->floats.table.size);
+         labels->spellings.byte_capacity +
+         8 * (labels->floats.capacity + labels->floats.table.size + labels->spellings.capacity);
 }

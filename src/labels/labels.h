@@ -55,11 +55,14 @@ int32_t labels_find(const Labels *labels, Key key);
 int32_t labels_translate(const Labels *labels, const Labels *other, int32_t label);
 
 /* Finds a label, adding it if it is new. Only for a set from labels_new that nothing has come to
- * rely on. Gives -1 when memory runs out. */
+ * rely on. The key may be as given. Gives -1 when memory runs out. */
 int32_t labels_intern(Labels *labels, Key key);
 
 /* A label's key, which may lie in `buffer`, and otherwise lasts until a label is added. */
 Key labels_key(const Labels *labels, int32_t label, KeyBuffer *buffer);
+
+/* The same with the floats that the label had when it was added, even if they are whole. */
+Key labels_key_as_given(const Labels *labels, int32_t label, KeyBuffer *buffer);
 
 /* A label for a message: fail(error, "state %s", labels_text(states, s).text). */
 Text labels_text(const Labels *labels, int32_t label);

@@ -97,6 +97,18 @@ bool floats_learn(Floats *floats, Key key) {
   return true;
 }
 
+void floats_restore(Key snapped, Key given, KeyBuffer *restored) {
+  key_clear_as_given(restored);
+  for (const uint8_t *at = snapped.bytes; at < snapped.bytes + snapped.size;) {
+    const uint8_t *start = at;
+    Token token = key_read(&at);
+    if (key_read(&given.bytes).kind != token.kind)
+      key_put_number(restored, (double)token.integer);
+    else
+      key_put_bytes(restored, start, (size_t)(at - start));
+  }
+}
+
 void floats_release(Floats *floats) {
   memory_free(floats->numbers);
   hash_release(&floats->table);

@@ -22,4 +22,7 @@ void floats_snap_key(const Floats *floats, Key key, KeyBuffer *snapped);
 /* Makes the key's floats known, where they are new. False when memory runs out. */
 bool floats_learn(Floats *floats, Key key);
 
+/* Writes a snapped key, but with a float wherever the key that it came from has one. */
+void floats_restore(Key snapped, Key given, KeyBuffer *restored);
+
 void floats_release(Floats *floats);

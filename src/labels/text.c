@@ -1,5 +1,6 @@
 #include "labels/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/decimal.h"
@@ -45,7 +46,9 @@ static void put_scalar(Output *out, Token token) {
   if (token.kind == TOKEN_STRING) {
     put_quoted(out, token);
   } else if (token.kind == TOKEN_FLOAT) {
-    put(out, number_text(token.number).text);
+    Text number = number_text(token.number);
+    put(out, number.text);
+    put(out, strpbrk(number.text, ".en") || fabs(token.number) >= 0x1p63 ? "" : ".0");
   } else if (token.kind == TOKEN_INTEGER) {
     *write_integer(digits, token.integer) = '\0';
     put(out, digits);

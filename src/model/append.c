@@ -38,7 +38,8 @@ static int32_t join_action(Labels *actions, const Labels *others, int32_t other,
   KeyBuffer given_buffer, joined_buffer;
   Key given = labels_key(others, other, &given_buffer);
   int32_t action = labels_find(actions, given);
-  if (action < 0 && (action = labels_intern(actions, given)) < 0)
+  if (action < 0 &&
+      (action = labels_intern(actions, labels_key_as_given(others, other, &joined_buffer))) < 0)
     return -1;
   Key joined = labels_key(actions, action, &joined_buffer);
   if (joined.size != given.size || memcmp(joined.bytes, given.bytes, given.size) != 0)

@@ -152,7 +152,7 @@ static Labels *labels_of_share(const Labels *all, int32_t first, int32_t count) 
   Labels *own = labels_new();
   for (int32_t i = 0; own && i < count; i++) {
     KeyBuffer buffer;
-    if (labels_intern(own, labels_key(all, first + i, &buffer)) != i) {
+    if (labels_intern(own, labels_key_as_given(all, first + i, &buffer)) != i) {
       labels_release(own);
       return NULL;
     }

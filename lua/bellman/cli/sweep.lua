@@ -22,7 +22,7 @@ local function steps(text)
   local size = math.max(math.abs(from), math.abs(to))
   for i = 0, math.floor(count) do
     local x = from + i * step
-    values[i + 1] = math.tointeger(x) or math.abs(x) < 1e-14 * size and 0 or tonumber(("%.15g"):format(x))
+    values[i + 1] = x % 1 == 0 and x or math.abs(x) < 1e-14 * size and 0.0 or tonumber(("%.14e"):format(x))
   end
   return values
 end
