@@ -32,6 +32,7 @@ CORE := $(BUILD)/lib/bellman/core.so
 # What a stock Lua needs in its environment to find this checkout.
 LUA_ENV = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
   LUA_CPATH_5_4='$(abspath $(BUILD))/lib/?.so;;'
+SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 SPEC_RUNNER = $(LUA)
 SPEC_LUA = $(LUA)
 
@@ -59,7 +60,7 @@ test: test-packages
 	  $(SPEC_RUNNER) $(BUSTED) $(BUSTED_FLAGS) $(SPEC)
 
 sanitize: test-packages
-	+sh tools/sanitize.sh $(BUILD)/sanitize
+	+sh tools/sanitize.sh $(BUILD)/sanitize "$(SANITIZE_CFLAGS)"
 
 env:
 	echo "export $(LUA_ENV) PATH='$(abspath $(BUILD))/bin':\"\$$PATH\""
@@ -113,6 +114,7 @@ $(BUILD)/link-command: FORCE
 include tools/install.mk
 include tools/lint.mk
 include fuzz/fuzz.mk
+include faults/faults.mk
 include scripts/exact/exact.mk
 include tools/cluster.mk
 include tools/limits.mk

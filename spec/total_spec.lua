@@ -247,23 +247,7 @@ describe("a chain that takes an age to end", function()
   end)
 
   it("is bounded on a large slippery lake, where safe pockets hold a policy for ages", function()
-    local size, holes = 50, {}
-    math.randomseed(2)
-    for s = 1, size * size - 2 do holes[s] = math.random() < 0.15 end
-    local function inside(x) return math.max(0, math.min(size - 1, x)) end
-    local lake = bellman.mdp {
-      discount = 1,
-      states = bellman.range(0, size * size - 1),
-      actions = 4,
-      terminal = function(s) return holes[s] or s == size * size - 1 end,
-      transition = function(s, a, to)
-        for turn = -1, 1 do
-          local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
-          to(inside(s // size + step[1]) * size + inside(s % size + step[2]), turn == 0 and 0.8 or 0.1)
-        end
-      end,
-    }
-    local goal = { size * size - 1 }
+    local lake, goal = require("spec.support.shapes").lake(), { 2499 }
     local best = lake:reach { target = goal }
     assert.is_true(best.converged and best.values[0] > 0.1 and best.values[0] < 0.9)
     assert.is_true(bellman.distance(best, lake:induce(best):reach { target = goal }) <= 2e-6)

@@ -1,6 +1,6 @@
 # `make lint` runs every check; each can also be run alone. `make format` rewrites the layout.
 
-C_FILES := $(sort $(wildcard src/*/*.c src/*/*.h src/*/*.inc scripts/bench/*.c fuzz/*.[ch]))
+C_FILES := $(sort $(wildcard src/*/*.c src/*/*.h src/*/*.inc scripts/bench/*.c fuzz/*.[ch] faults/*.c))
 SHELL_FILES := .ci/run $(wildcard .ci/*.sh tools/*.sh scripts/bench/*.sh)
 TIDY_CHECKS := $(SOURCES:%=tidy/%)
 LINTS := lint-format lint-tidy lint-lua lint-types lint-python lint-shell

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: sanitize.sh BUILD
+# Usage: sanitize.sh BUILD CFLAGS
 # Runs the specs under AddressSanitizer, with its leak check, and UndefinedBehaviorSanitizer.
 set -eu
 
@@ -17,8 +17,7 @@ export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
 status=0
 make test BUILD="$1" CC=gcc SPEC_RUNNER="$1/bin/bellman" \
   SPEC_LUA="env LD_PRELOAD=$(gcc -print-file-name=libasan.so) lua5.4" \
-  CFLAGS="-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all" ||
-  status=$?
+  CFLAGS="$2" || status=$?
 
 if grep -rqE 'ERROR|runtime error' "$reports"; then
   cat "$reports"/*

@@ -129,6 +129,26 @@ function shapes.build(index)
   return shapes.builders[index][2]()
 end
 
+--- A slippery lake of 2,500 cells, with no discount. Its safe pockets hold a policy for ages.
+function shapes.lake()
+  local size, holes = 50, {}
+  math.randomseed(2)
+  for s = 1, size * size - 2 do holes[s] = math.random() < 0.15 end
+  local function inside(x) return math.max(0, math.min(size - 1, x)) end
+  return bellman.mdp {
+    discount = 1,
+    states = bellman.range(0, size * size - 1),
+    actions = 4,
+    terminal = function(s) return holes[s] or s == size * size - 1 end,
+    transition = function(s, a, to)
+      for turn = -1, 1 do
+        local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
+        to(inside(s // size + step[1]) * size + inside(s % size + step[2]), turn == 0 and 0.8 or 0.1)
+      end
+    end,
+  }
+end
+
 --- In plain Lua: how far the values can be from optimal, and the most that the policy gives up in one step.
 function shapes.audit(model, result)
   local values, residual, shortfall = bellman.totable(result.values), 0, 0

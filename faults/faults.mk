@@ -1,0 +1,19 @@
+# `make check-faults` fails each allocation of each scenario in turn; docs/reliability.md describes it.
+# FAULTS names files of faults/scenarios/, by default all. FAULT_FLAGS go to faults/check.lua.
+
+FAULTS ?= $(basename $(notdir $(wildcard faults/scenarios/*.lua)))
+FAULT_WRAPS = mmap munmap fsync mkstemp luaL_newstate luaL_openlibs
+
+.PHONY: check-faults
+
+check-faults: packages
+	$(MAKE) --keep-going BUILD=$(BUILD)/sanitize CC=gcc CFLAGS="$(SANITIZE_CFLAGS)" $(FAULTS:%=faults-run/%)
+
+faults-run/%: $(BUILD)/bin/bellman-faults FORCE
+	LUA_PATH_5_4='$(CURDIR)/?.lua;;' BELLMAN='$(abspath $<)' $(LUA) faults/check.lua $* $(FAULT_FLAGS)
+
+$(BUILD)/bin/bellman-faults: faults/inject.c $(CORE_OBJECTS) $(INTERPRETER_OBJECTS) $(BUILD)/link-command
+	echo "link $@"
+	mkdir -p $(@D)
+	$(COMPILE) -fno-builtin $(FAULT_WRAPS:%=-Wl,--wrap=%) -o $@ $< $(CORE_OBJECTS) $(INTERPRETER_OBJECTS) \
+	  $(LUA_LIBS) -ledit $(CORE_LIBS)

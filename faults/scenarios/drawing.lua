@@ -1,0 +1,19 @@
+-- Plots, which go through scratch files and another program.
+local bellman = require "bellman"
+local models = require "faults.models"
+local shell = require "spec.support.shell"
+
+local function drawing(kind, make, options)
+  return { kind, function()
+    local subject = make()
+    shell.write("p.svg", "older")
+    return function() bellman.plot[kind](subject, "p.svg", options) end
+  end }
+end
+
+return {
+  drawing("curves", function() return { 1, 0.5 } end),
+  models.flagged({ native = true }, drawing("policy", function() return models.walk():solve() end)),
+  models.flagged({ native = true }, drawing("values", function() return models.shop():solve() end)),
+  drawing("graph", models.rates),
+}
