@@ -46,13 +46,14 @@ function family.member(source, params)
   return core.is_model(model) and model or check.fail("`model` must give a model, not %s", check.quote(model))
 end
 
---- Like pcall for a function with one result, but Ctrl-C is not caught.
+--- Like pcall for a function with one result, but Ctrl-C is not caught, and a yield fails as it does on
+--- another core.
 ---@param work function
 ---@param ... any
 ---@return any result nil on failure
 ---@return string? message
 function family.attempt(work, ...)
-  local done, outcome = pcall(work, ...)
+  local done, outcome = pcall(core.call_whole, work, ...)
   if done then return outcome end
   if tostring(outcome):find("interrupted!$") then error(outcome, 0) end
   return nil, tostring(outcome)

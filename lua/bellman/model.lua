@@ -32,8 +32,9 @@ local function with_tables(plan, given, base)
   return plan
 end
 
----@type fun(plan: bellman.Plan, given: table): bellman.Model
-local build = core.build
+--- By coroutine, since one that fails or is dropped never takes its own away.
+---@type table<thread, fun(plan: bellman.Plan, given: table): bellman.Model>
+local builders = setmetatable({}, { __mode = "k" })
 
 --- Calls `run`. Meanwhile `builder` builds each plan, and is told how many there have been.
 ---@param builder fun(plan: bellman.Plan, given: table, call: integer): bellman.Model
@@ -41,9 +42,10 @@ local build = core.build
 ---@param ... any
 ---@return any
 function model.with_builder(builder, run, ...)
-  local outer, calls = build, 0
-  local _ <close> = setmetatable({}, { __close = function() build = outer end })
-  function build(plan, given)
+  local thread, calls = coroutine.running(), 0
+  local outer = builders[thread]
+  local _ <close> = setmetatable({}, { __close = function() builders[thread] = outer end })
+  builders[thread] = function(plan, given)
     calls = calls + 1
     return builder(plan, given, calls)
   end
@@ -71,7 +73,7 @@ local function define(given, is_process)
   local is_chain = not (plan.discount or plan.discount_rate)
   plan.discount = plan.discount or 1
   local _ <close> = core.progress "building"
-  local built = build(plan, given)
+  local built = (builders[coroutine.running()] or core.build)(plan, given)
   if type(given.reward) == "table" or type(given.terminal_value) == "table" then
     local tables = with_tables({}, given, built)
     built = core.with({ add_reward = tables.reward, terminal_value = tables.terminal_value }, built)

@@ -26,4 +26,10 @@ function core.raise(message) end
 ---@param prefix string how the chunk names of Bellman's own modules begin
 function core.set_home(prefix) end
 
+--- Calls a function, from which nothing can yield.
+---@param work function
+---@param ... any
+---@return any ...
+function core.call_whole(work, ...) end
+
 return core

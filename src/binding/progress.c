@@ -136,9 +136,11 @@ Host with_progress(lua_State *L, Host host) {
   return (Host){draw_and_poll, meter, host.threads, meter->depth == 1 ? &meter->advance : NULL};
 }
 
-/* (activity) */
+/* (activity). A coroutine shows nothing, as one that fails or is dropped never ends its work. */
 static int begin_work(lua_State *L) {
   const char *activity = luaL_checkstring(L, 1);
+  if (!lua_pushthread(L))
+    return 0;
   lua_rawgetp(L, LUA_REGISTRYINDEX, &METER);
   Meter *meter = lua_touserdata(L, -1);
   if (meter && meter->depth++ == 0) {
