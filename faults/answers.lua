@@ -25,6 +25,12 @@ local function of_result(result)
   return { bounded = values, bound = result.error_bound, status = result.status, rounds = rounds }
 end
 
+--- Not code, nor a handle such as that of a file's stages.
+local function is_readable(x)
+  if type(x) ~= "userdata" or core.is_model(x) then return type(x) ~= "function" end
+  return debug.getmetatable(x).__pairs ~= nil or getmetatable(x) == core.view_metatables.mix
+end
+
 function answers.of(x)
   if core.is_model(x) then return of_model(x) end
   if type(x) ~= "table" and type(x) ~= "userdata" then return x end
@@ -32,7 +38,7 @@ function answers.of(x)
   if getmetatable(x) == core.view_metatables.mix then return tostring(x) end
   local plain = {}
   for key, value in pairs(x) do
-    if not TIMED[key] and type(value) ~= "function" then plain[bellman.name(key)] = answers.of(value) end
+    if not TIMED[key] and is_readable(value) then plain[bellman.name(key)] = answers.of(value) end
   end
   return plain
 end

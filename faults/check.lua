@@ -36,7 +36,7 @@ local function ended_by_library(trial, stderr)
     or innermost:find "libarchive" or innermost:find "libyajl" and stderr:find "yajl_tree_parse")
 end
 
---- Runs the trials after `last`, until they end or the process dies. Gives the one in which it died.
+--- Runs the trials after `last`, until they end or the process dies. Gives where to go on from.
 local function run_after(last)
   local directory, remove = shell.directory()
   local code = ("require 'faults.trials' { group = %q, only = %q, allocator = %q, sample = %d, after = %q }")
@@ -44,7 +44,7 @@ local function run_after(last)
   local outcome = shell.run(("cd %s && %s OMP_NUM_THREADS=2 %s -e %s"):format(directory, SANITIZER,
     shell.bellman, shell.quote(code)))
   remove()
-  local trial, finished = nil, false
+  local trial, finished, again = nil, false, nil
   for kind, text in outcome.stdout:gmatch "(%a+) ?([^\n]*)\n" do
     if kind == "trial" then
       trial = {}
@@ -54,15 +54,16 @@ local function run_after(last)
     elseif kind == "fault" then report(trial, text)
     elseif kind == "note" then if options.verbose then print(text) end
     elseif kind == "finished" then finished = true
+    elseif kind == "again" then again = { place = text }
     else count(kind) end
   end
   assert(trial or finished, outcome.stderr)
-  if outcome.status == 0 and finished then return nil end
+  if outcome.status == 0 and (finished or again) then return again end
   if finished then trial = { name = "*", allocator = "any", number = "*", extent = "at exit" } end
   if ended_by_library(trial, outcome.stderr) then count "library" else
-    report(trial, ("the process ended with status %d\n"):format(outcome.status) .. outcome.stderr:sub(1, 3000))
+    report(trial, ("the process ended with %d\n"):format(outcome.status) .. outcome.stderr:sub(1, 3000))
   end
-  return not finished and trial or nil
+  return again or not finished and trial or nil
 end
 
 local began, died_in = os.time(), nil

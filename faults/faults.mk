@@ -2,7 +2,7 @@
 # FAULTS names files of faults/scenarios/, by default all. FAULT_FLAGS go to faults/check.lua.
 
 FAULTS ?= $(basename $(notdir $(wildcard faults/scenarios/*.lua)))
-FAULT_WRAPS = mmap munmap fsync mkstemp luaL_newstate luaL_openlibs
+FAULT_WRAPS = mmap munmap pthread_create fsync mkstemp luaL_newstate luaL_openlibs
 
 .PHONY: check-faults
 

@@ -2,6 +2,7 @@
  * between the sanitizer and all who allocate: the core, the libraries and every Lua state. */
 #include <errno.h>
 #include <lauxlib.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,10 +19,12 @@ void *__interceptor_realloc(void *block, size_t size);
 size_t __sanitizer_get_current_allocated_bytes(void);
 void *__real_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset);
 int __real_munmap(void *address, size_t size);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *context);
 lua_State *__real_luaL_newstate(void);
 void __real_luaL_openlibs(lua_State *L);
 
-enum { PATIENCE_SECONDS = 120 };
+enum { PATIENCE_SECONDS = 120, STACK_BYTES = 8 << 20 };
 
 typedef enum { NOBODY, NATIVE, LUA } Allocator;
 
@@ -34,6 +37,9 @@ static _Atomic int64_t asked, mapped_bytes;
 static _Atomic size_t peak;
 static int64_t first_refused;
 static Extent extent;
+
+/* False while the sanitizer sets a thread up, which it cannot do without memory. */
+static _Thread_local bool has_started;
 
 /* The peak stays just below the first request that is refused. */
 static bool is_new_peak(size_t size) {
@@ -48,7 +54,7 @@ static bool is_new_peak(size_t size) {
 /* The loader allocates before the sanitizer has its shadow memory. */
 __attribute__((no_sanitize("address", "undefined"))) static bool refuses(Allocator allocator,
                                                                          size_t size) {
-  if (failing != allocator || (extent == CAPPED && !is_new_peak(size)))
+  if (failing != allocator || !has_started || (extent == CAPPED && !is_new_peak(size)))
     return false;
   int64_t number = ++asked;
   if (number < first_refused || (number > first_refused && extent == ALONE))
@@ -86,6 +92,31 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fil
 int __wrap_munmap(void *address, size_t size) {
   mapped_bytes -= (int64_t)size;
   return __real_munmap(address, size);
+}
+
+typedef struct {
+  void *(*run)(void *);
+  void *context;
+} Start;
+
+static void *start_thread(void *start) {
+  Start own = *(Start *)start;
+  free(start);
+  has_started = true;
+  return own.run(own.context);
+}
+
+/* A thread's stack is an allocation too. */
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *context) {
+  if (refuses(NATIVE, STACK_BYTES))
+    return EAGAIN;
+  Start *start = __interceptor_malloc(sizeof *start);
+  *start = (Start){run, context};
+  int failure = __real_pthread_create(thread, attributes, start_thread, start);
+  if (failure)
+    free(start);
+  return failure;
 }
 
 /* No trial needs its files to outlast a power cut. */
@@ -136,6 +167,7 @@ static int attempt(lua_State *L) {
   lua_pushvalue(L, 1);
   lua_xmove(L, thread, 1);
   lua_gc(L, LUA_GCSTOP);
+  has_started = true;
   asked = 0;
   peak = 0;
   alarm(PATIENCE_SECONDS);

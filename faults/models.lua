@@ -64,6 +64,15 @@ function models.loops(changes)
   }, changes)
 end
 
+--- A result that is one toss between two policies.
+function models.toss()
+  return described({
+    discount = 1, start = "home", terminal = { "rich" },
+    transitions = { { "home", "stay", "home" }, { "home", "sail", "rich", 1, 100 } },
+    measures = { cost = function(_, a) return a == "sail" and 1 or 0 end },
+  }):solve { constraint = { measure = "cost", at_most = 0.25 } }
+end
+
 --- A walk on a square that slips. With `ends`, its last cell is terminal.
 function models.square(side, discount, ends, changes)
   local steps = { 1, -1, side, -side }

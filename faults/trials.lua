@@ -8,6 +8,8 @@
 --   native   only native allocations are failed, as its Lua code is that of a smaller scenario
 --   archive  it uses libarchive, which cannot even report a failure if every later allocation fails
 --   cold     the modules that the work loads are forgotten before each trial
+--   first    it sets up what a process keeps, so each trial has a process of its own. It writes no file,
+--            and comes before any scenario without this flag
 --   refused  its right answer is an error with this text
 local answers = require "faults.answers"
 local core = require "bellman.core"
@@ -19,6 +21,7 @@ local PASSES = {
   { "native", "alone" }, { "native", "onward" }, { "native", "capped" },
   { "lua", "alone" }, { "lua", "onward" },
 }
+local NATIVE_PASSES, FIRST_STRIDE = 3, 50
 
 local function tell(...)
   io.stdout:write((table.concat({ ... }, " "):gsub("\n", " ")), "\n")
@@ -108,9 +111,7 @@ function Trials:error_fault(message)
 end
 
 --- Gives false once the work has fewer allocations than that.
-function Trials:fail(allocator, extent, number)
-  self:reset()
-  local succeeded, outcome, asked = self:attempt(allocator, extent, number)
+function Trials:judge(number, succeeded, outcome, asked)
   local fault
   if succeeded then
     fault = answers.difference(self.answer, outcome) or self:file_fault(true)
@@ -122,17 +123,20 @@ function Trials:fail(allocator, extent, number)
   return asked >= number
 end
 
---- Learns the right answer. The first run also loads modules and starts threads.
 local function begin(scenario)
   local self = setmetatable({ scenario = scenario, loaded = {} }, Trials)
   self:prepare()
   for name in pairs(package.loaded) do self.loaded[name] = true end
+  return self
+end
+
+--- Learns the right answer. The first run also loads modules and starts threads.
+function Trials:learn()
   local succeeded, outcome = self:attempt("nobody", "alone", NEVER)
   assert(succeeded, tostring(outcome))
   self.answer, self.new_files = answers.of(outcome), read_files()
   collectgarbage()
   self.descriptors = open_descriptors()
-  return self
 end
 
 function Trials:stride(allocator, extent, sample)
@@ -147,6 +151,7 @@ local function run_scenario(options, index, scenario, after)
   if resumed and after[2] == 0 then return end
   if not resumed then tell("trial", index .. ":0:0", "no", "unhindered", 0, scenario[1]) end
   local trials, total = begin(scenario), 0
+  trials:learn()
   for pass = resumed and after[2] or 1, #PASSES do
     local allocator, extent = table.unpack(PASSES[pass])
     local skipped = scenario.native and allocator == "lua"
@@ -157,11 +162,28 @@ local function run_scenario(options, index, scenario, after)
       for number = first, math.maxinteger, stride do
         tell("trial", ("%d:%d:%d"):format(index, pass, number), allocator, extent, number, scenario[1])
         total = total + 1
-        if not trials:fail(allocator, extent, number) then break end
+        trials:reset()
+        if not trials:judge(number, trials:attempt(allocator, extent, number)) then break end
       end
     end
   end
   tell("note", ("%7d trials %6.1f s  %s"):format(total, os.clock() - began, scenario[1]))
+end
+
+--- Runs the next trial of a scenario with the flag `first`, if it has one left, and ends the process.
+local function run_first(options, index, scenario, after)
+  local resumed, stride = index == after[1], options.sample > 0 and FIRST_STRIDE or 1
+  local pass, number = resumed and after[2] or 1, resumed and after[3] + stride or 1
+  if not resumed then tell("trial", index .. ":0:0", "no", "unhindered", 0, scenario[1]) end
+  if pass == 0 or pass > NATIVE_PASSES or options.allocator == "lua" then return end
+  local trials, allocator, extent = begin(scenario), table.unpack(PASSES[pass])
+  local place = ("%d:%d:%d"):format(index, pass, number)
+  tell("trial", place, allocator, extent, number, scenario[1])
+  local succeeded, outcome, asked = trials:attempt(allocator, extent, number)
+  trials:learn()
+  local has_more = trials:judge(number, succeeded, outcome, asked)
+  tell("again", has_more and place or ("%d:%d:0"):format(index, pass + 1))
+  os.exit(true, true)
 end
 
 return function(options)
@@ -169,7 +191,8 @@ return function(options)
   for number in (options.after or "0"):gmatch "%d+" do after[#after + 1] = tonumber(number) end
   for index, scenario in ipairs(require("faults.scenarios." .. options.group)) do
     if index >= after[1] and scenario[1]:find(options.only) then
-      run_scenario(options, index, scenario, after)
+      local run = scenario.first and run_first or run_scenario
+      run(options, index, scenario, after)
       collectgarbage()
       if faults.mapped_bytes() > 0 then
         tell "fault mapped memory is leaked"

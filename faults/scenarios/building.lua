@@ -76,6 +76,7 @@ return {
   calling("outcomes", models.shop, "outcomes", 0, 2),
   calling("outcomes by rates", models.rates, "outcomes", "down", "rush"),
   calling("states", models.walk, "states"),
+  calling("starts", models.walk, "starts"),
   { "distributions", function()
     local distributions = bellman.distributions
     return function() return { distributions.binomial(3, 0.5), distributions.poisson(0.1) } end

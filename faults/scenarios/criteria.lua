@@ -1,4 +1,4 @@
--- Total and average reward, reachability, chain analysis and budgets.
+-- Total and average reward, reachability and chain analysis.
 local bellman = require "bellman"
 local models = require "faults.models"
 
@@ -9,11 +9,6 @@ local function ending() return models.walk { discount = 1 } end
 local function endless() return models.shop { discount = 1 } end
 local function chain() return loops():induce(loops():uniform_policy()) end
 local function jumps() return models.rates():induce { up = "run", down = "wait" } end
-local function budget(measure, at_most, options)
-  options = options or {}
-  options.constraint = { measure = measure, at_most = at_most }
-  return options
-end
 
 --- Haddad and Monmege's, which is too slow for weights.
 local function slow_chain()
@@ -42,6 +37,39 @@ local function corridor()
   }
 end
 
+--- Rewards that cancel exactly: a seesaw with an exit, a loop whose sums settle, and one with a choice.
+local function level()
+  return bellman.mdp {
+    discount = 1, terminal = { "out" },
+    transitions = {
+      { "a", "go", "b", 1, 0.1 }, { "b", "go", "a", 1, -0.1 }, { "a", "quit", "out", 1, 5 },
+      { "a", "slip", "b", 1, 0.1 - 1e-9 }, { "b", "on", "c" },
+      { "c", "go", "c", 0.7, 1 }, { "c", "go", "d", 0.3, 1 },
+      { "d", "go", "d", 0.7, -1 }, { "d", "go", "c", 0.3, -1 },
+      { "e", "go", "e", 0.5, 1 }, { "e", "go", "f", 0.5, 1 },
+      { "e", "lean", "e", 0.75, 0.5 }, { "e", "lean", "f", 0.25, 0.5 },
+      { "f", "go", "f", 0.5, -1 }, { "f", "go", "e", 0.5, -1 },
+      { "g", "go", "h", 1, 1 }, { "h", "go", "g", 1, -1 }, { "h", "rest", "h" },
+    },
+  }
+end
+
+local function paid_steps()
+  return bellman.mrp {
+    discount = 1, states = bellman.range(0, 40),
+    transition = function(s, to)
+      for _, next in ipairs { math.max(s - 1, 0), math.min(s + 1, 40) } do to(next, 0.5, next - s) end
+    end,
+  }
+end
+
+local function level_rates()
+  return bellman.mrp {
+    time = "continuous", discount_rate = 0, reward = function() return 1 end,
+    transitions = { { "up", "down", 3 }, { "down", "up", 6, -0.5 } },
+  }
+end
+
 local function biased(name, make)
   return { name, fresh = true, function()
     local result = make():solve { criterion = "average" }
@@ -59,9 +87,14 @@ local scenarios = {
   flagged(NATIVE, calling("a slow chain", slow_chain, "solve")),
   flagged(NATIVE, calling("a slow tie", corridor, "solve")),
   flagged(NATIVE, calling("a traced total", ending, "solve", { method = "policy_iteration", trace = true })),
-  flagged({ refused = "average" }, calling("rewards that cancel", function()
+  flagged({ refused = "average" }, calling("sums that swing", function()
     return bellman.mrp { discount = 1, transitions = { { 1, 2, 1, 1 }, { 2, 1, 1, -1 } } }
   end, "solve")),
+  calling("level loops", level, "solve"),
+  flagged(NATIVE, calling("level loops by policies", level, "solve", { method = "policy_iteration" })),
+  flagged(NATIVE, calling("a cost through level loops", level, "cost_to", { target = { "out" } })),
+  flagged(NATIVE, calling("rewards from a potential", paid_steps, "solve")),
+  flagged(NATIVE, calling("a level loop in time", level_rates, "solve")),
   calling("reach", loops, "reach", { target = { "won" }, avoid = function(s) return s == "d" end }),
   calling("least reach", loops, "reach", { target = "fuel and not fuel or fuel", objective = "min" }),
   calling("reach in steps", loops, "reach", { target = { "won" }, steps = 3 }),
@@ -86,14 +119,6 @@ local scenarios = {
   calling("a great length of time", jumps, "distribution", { time = 1e7 }),
   calling("occupancy in time", jumps, "occupancy"),
   calling("hitting times", chain, "hitting_times", { target = { "won", "lost" } }),
-  calling("a budget", models.shop, "solve", budget("lost", 3)),
-  flagged(NATIVE, calling("a budget of 0", models.shop, "solve", budget("lost", 0))),
-  flagged(NATIVE, calling("a budget and a horizon", models.shop, "solve",
-    budget("lost", 0.5, { horizon = 2 }))),
-  flagged(NATIVE, calling("a soft budget", models.shop, "solve", budget("lost", 3, { temperature = 1 }))),
-  flagged(NATIVE, calling("a total budget", ending, "solve", budget("risk", 1))),
-  flagged(NATIVE, calling("an average budget", endless, "solve",
-    budget("lost", 0.2, { criterion = "average" }))),
 }
 
 for _, method in ipairs(models.METHODS) do

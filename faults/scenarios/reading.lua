@@ -1,6 +1,7 @@
 -- Each reader, mostly on the seeds of its fuzz target.
 local bellman = require "bellman"
 local folder = require "spec.support.folder"
+local models = require "faults.models"
 local numpy = require "spec.support.numpy"
 local shell = require "spec.support.shell"
 
@@ -84,12 +85,25 @@ add("PETSc", { "P.bin", petsc(2, 2, { 0.5, 0.5, 0, 1 }), "g.bin", petsc(2, 1, { 
 for _, name in ipairs { "store-1.npz", "result-1.npz" } do
   add(name, { name, shell.read(ROOT .. "/spec/fixtures/" .. name) })
 end
-for _, name in ipairs { "r.csv", "r.json" } do
-  scenarios[#scenarios + 1] = { "a result in " .. name, archive = true, function()
-    require("faults.models").rates():evaluate {
-      up = "run", down = bellman.mix { { "wait", 0.5 }, { "rush", 0.5 } },
-    }:save(name)
-    return function() return bellman.load(name) end
-  end }
+
+local RESULTS = {
+  { "a mix", function()
+    return models.rates():evaluate { up = "run", down = bellman.mix { { "wait", 0.5 }, { "rush", 0.5 } } }
+  end },
+  { "a bias", function() return models.walk { discount = 1 }:solve { criterion = "average" } end },
+  { "stages", function() return models.shop():solve { horizon = 2, temperature = 1 } end },
+  { "a toss", models.toss },
+}
+
+for _, result in ipairs(RESULTS) do
+  for _, name in ipairs { "r.csv", "r.json", "r.npz" } do
+    scenarios[#scenarios + 1] = { result[1] .. " in " .. name, archive = true, function()
+      result[2]():save(name)
+      return function()
+        local saved = bellman.load(name)
+        return { saved, saved.horizon and saved:stage(1) }
+      end
+    end }
+  end
 end
 return scenarios

@@ -49,6 +49,8 @@ local scenarios = {
     { up = "run", down = bellman.mix { { "wait", 0.5 }, { "rush", 0.5 } } }),
   calling("backup", shop, "backup", nothing),
   calling("backup of a policy", shop, "backup", 1, toss),
+  calling("native values", shop, "values", nothing),
+  calling("a native policy", shop, "policy", toss),
   calling("q", shop, "q", 1),
   calling("greedy", shop, "greedy", 1, toss),
   calling("induce", shop, "induce", toss),

@@ -9,6 +9,7 @@ local scenarios = {}
 
 local function solved() return walk():solve { trace = true } end
 local function soft() return models.rates():evaluate(models.rates():uniform_policy()) end
+local function planned() return shop():solve { horizon = 2 } end
 local function swept() return bellman.sweep { model = shop(), over = { discount = { 0.5, 0.9 } } } end
 
 local function saving(name, make, path, options)
@@ -33,11 +34,14 @@ saving("rates", models.rates, "m.npz")
 for _, ending in ipairs { "npz", "csv", "json" } do
   saving("a result", solved, "r." .. ending)
   saving("a mix", soft, "r." .. ending)
+  saving("stages", planned, "r." .. ending)
+  saving("a toss", models.toss, "r." .. ending)
 end
 saving("a sweep", swept, "s.csv")
 
 showing("printing a model", walk, tostring)
 showing("printing a result", soft, tostring)
+showing("printing a toss", models.toss, tostring)
 showing("printing Q", function() return models.rates():q(0) end, tostring)
 showing("printing a sweep", swept, tostring)
 showing("printing an estimate", function() return walk():simulate(solved(), { episodes = 5 }) end, tostring)

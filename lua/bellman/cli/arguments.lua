@@ -1,6 +1,7 @@
 -- What several commands take: a model with its parameters, and the options of a solve. The converters
 -- follow argparse's protocol: they give a value, or nil and a message.
 local bellman = require "bellman"
+local check = require "bellman.check"
 local core = require "bellman.core"
 local options = require "bellman.options"
 
@@ -17,8 +18,10 @@ function arguments.value(text)
     return tonumber(text) or text
   end
   local names = setmetatable({}, { __index = error }) -- so that an unquoted word is not taken for nil
-  local understood, value = pcall(load("return " .. text, "=value", "t", names) or error)
-  if not understood then
+  local value = check.unless_refused(function()
+    return assert(load("return " .. text, "=value", "t", names))()
+  end)
+  if value == nil then
     return nil, ("cannot read %s: write a table as in Lua, with its strings in quotes"):format(text)
   end
   return value
