@@ -136,12 +136,13 @@ function horizon.stage_policies(plan)
   local run = plan._run --[[@as bellman.Run]]
   local known = run.policies or run.stage_policies
   if known then return known end
+  local kept = run.stages
   if not keep_stages(run) then
     check.fail("not enough memory for the policies of all %d steps", run.horizon)
   end
   local policies = {}
   for steps_left = 1, run.horizon do policies[steps_left] = core.solution_policy(run.stages, steps_left) end
-  run.stage_policies = policies
+  run.stage_policies, run.stages = policies, kept -- the values would take several times as much
   return policies
 end
 
