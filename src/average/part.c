@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "solve/restrict.h"
+
 Cutter cutter_open(const Restricted *source, const bool *inside, Pool *pool) {
   const Transitions *t = source->problem->transitions;
   Cutter cutter = {source, inside, pool_array(pool, t->states, sizeof(int32_t)),
@@ -38,16 +40,6 @@ void part_row_room(int64_t rows, int64_t entries, Part *part) {
   part->transitions.rows = (Rows){.first = pool_zeros(&part->pool, rows + 1, sizeof(int64_t)),
                                   .successor = pool_array(&part->pool, entries, sizeof(int32_t)),
                                   .probability = pool_array(&part->pool, entries, sizeof(double))};
-}
-
-int32_t append_row(Rows *rows, const Rows *from, int64_t row, const int32_t *local) {
-  int64_t end = rows->first[rows->count];
-  for (int64_t k = from->first[row]; k < from->first[row + 1]; k++, end++) {
-    rows->successor[end] = local ? local[from->successor[k]] : from->successor[k];
-    rows->probability[end] = from->probability[k];
-  }
-  rows->first[rows->count + 1] = end;
-  return (int32_t)rows->count++;
 }
 
 static void add_pair(Part *part, int32_t position, int64_t row, double weight) {

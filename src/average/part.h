@@ -33,11 +33,9 @@ bool cut_part(const Cutter *cutter, const int32_t *members, int32_t count, Part 
  * made terminal. Its rewards are 0, for the caller to set. False if memory ran out. */
 bool cut_at_ends(const Restricted *source, const bool *kept, const bool *ends, Part *part);
 
-/* For those who fill a part themselves, and then test its pool. `append_row` gives the number of
- * the copy, whose successors are renumbered unless `local` is NULL. */
+/* For those who fill a part themselves, and then test its pool. */
 void part_room(const Restricted *source, int32_t states, int64_t pairs, Part *part);
 void part_row_room(int64_t rows, int64_t entries, Part *part);
-int32_t append_row(Rows *rows, const Rows *from, int64_t row, const int32_t *local);
 
 /* Sets the reward of every pair of a state. */
 static inline void part_pay(Part *part, int32_t state, double reward) {

@@ -67,7 +67,7 @@ Status open_threads(const Restricted *source, const Host *host, bool repeated, B
                     Error *error);
 
 /* What such a back end is solving now, with any policy and rebasing applied. */
-const Problem *threads_problem(const Backend *backend);
+const Problem *threads_problem(Backend *backend);
 
 static inline void backend_close(Backend *backend) {
   if (backend)

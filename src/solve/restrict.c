@@ -109,6 +109,30 @@ bool derive_chain(const Problem *problem, Policy policy, Derived *chain) {
                        : mix_rows(problem, policy.weight, chain);
 }
 
+int32_t append_row(Rows *rows, const Rows *from, int64_t row, const int32_t *local) {
+  int64_t end = rows->first[rows->count];
+  for (int64_t k = from->first[row]; k < from->first[row + 1]; k++, end++) {
+    rows->successor[end] = local ? local[from->successor[k]] : from->successor[k];
+    rows->probability[end] = from->probability[k];
+  }
+  rows->first[rows->count + 1] = end;
+  return (int32_t)rows->count++;
+}
+
+void gather_rows(Derived *chain) {
+  Transitions *t = &chain->transitions;
+  Rows rows = {0, pool_zeros(&chain->pool, t->states + 1LL, sizeof(int64_t)),
+               pool_array(&chain->pool, t->pair_entries, sizeof(int32_t)),
+               pool_array(&chain->pool, t->pair_entries, sizeof(double))};
+  if (chain->pool.failed)
+    return;
+  for (int32_t s = 0; s < t->states; s++)
+    append_row(&rows, &t->rows, t->row_of[s], NULL);
+  t->rows = rows;
+  t->row_of = NULL;
+  t->remainder = t->reward_remainder = NULL;
+}
+
 void freeze_states(const Transitions *from, const bool *frozen, Transitions *t) {
   int64_t empty = t->rows.count++;
   memcpy(t->rows.first, from->rows.first, (size_t)(empty + 1) * sizeof(int64_t));

@@ -16,6 +16,14 @@ typedef struct {
 /* One action a state, which is to follow the policy. False if memory ran out. */
 bool derive_chain(const Problem *problem, Policy policy, Derived *chain);
 
+/* Copies a row to the end of others, which have room, and gives the number of the copy. Its
+ * successors are renumbered unless `local` is NULL. */
+int32_t append_row(Rows *rows, const Rows *from, int64_t row, const int32_t *local);
+
+/* Gives the chain of a policy that does not mix a copy of its rows in their order, if memory
+ * allows. */
+void gather_rows(Derived *chain);
+
 /* The same pairs, but those of frozen states lead nowhere. It sets no rewards. */
 bool derive_frozen(const Problem *problem, const bool *frozen, Derived *derived);
 

@@ -3,6 +3,9 @@
 #include "solve/outward.h"
 #include "solve/restrict.h"
 
+/* Copying a policy's rows together costs about so many backups from where they lie. */
+enum { GATHERING_COST = 3 };
+
 typedef struct {
   Backend backend;
   const Restricted *source;
@@ -14,10 +17,16 @@ typedef struct {
   double *advantage;
   BackupSpace space;
   Linear *linear;
+  int64_t backups;
+  bool is_lent; /* others know the rows of `current` */
 } Threads;
 
 static Residual backup(Backend *backend, const Backup *request) {
   Threads *self = (Threads *)backend;
+  /* A linear solver keeps a copy of its own, and shared rows are best left shared. */
+  if (self->backups++ == GATHERING_COST && self->source->policy.choice && !self->linear &&
+      !self->is_lent && !self->space.products)
+    gather_rows(&self->chain);
   Backup helped = *request;
   if (self->linear && self->space.screen.mode == SCREEN_SKIPPING && !request->keep_ties)
     helped.known = linear_quick_backup(self->linear, request->values, request->next);
@@ -141,6 +150,8 @@ Status open_threads(const Restricted *source, const Host *host, bool repeated, B
   return opened ? STATUS_OK : fail_no_memory(error);
 }
 
-const Problem *threads_problem(const Backend *backend) {
-  return &((const Threads *)backend)->current;
+const Problem *threads_problem(Backend *backend) {
+  Threads *self = (Threads *)backend;
+  self->is_lent = true;
+  return &self->current;
 }
