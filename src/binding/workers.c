@@ -109,10 +109,14 @@ static void note_failure(Worker *worker) {
     continue;
 }
 
+static bool take_job(Worker *worker) {
+  worker->job = ++worker->team->taken;
+  return worker->job <= worker->team->jobs;
+}
+
 static void work(void *team, int64_t i) {
   Worker *worker = &((Team *)team)->workers[i];
-  while (!worker->failed && (worker->job = ++worker->team->taken) <= worker->team->jobs &&
-         !should_stop(worker)) {
+  while (!worker->failed && take_job(worker) && !should_stop(worker)) {
     lua_pushcfunction(worker->L, run_job);
     for (int held = 1; held <= HELD_COUNT; held++)
       lua_pushvalue(worker->L, held);

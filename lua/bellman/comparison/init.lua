@@ -105,6 +105,10 @@ local function mistakes(best, result)
   return places
 end
 
+--- Those of each row's result, so that printing does not look at every state again.
+---@type table<bellman.Result, integer[]>
+local mistakes_of = setmetatable({}, { __mode = "k" })
+
 --- The states in which a policy takes an action that is proved not to be the best.
 ---@param name string
 ---@param most integer? only the first so many
@@ -113,7 +117,7 @@ function Comparison:differences(name, most)
   local row = self.policies[name] or check.unknown(name, check.names(self.policies), "policy")
   local best, result, list = self[1].result --[[@as bellman.Result]], row.result, {}
   if not result then return check.fail("%s reads the history, so a state has no one action", name) end
-  for _, place in ipairs(mistakes(best, result)) do
+  for _, place in ipairs(mistakes_of[result]) do
     local state, action = core.view_entry(result.policy, place)
     local loss = shortfall(best.model, best.values[state], result.values[state])
     list[#list + 1] = { state = state, action = action, best = best.policy[state], loss = loss }
@@ -129,7 +133,8 @@ end
 local function add_exact(row, best, policy, read)
   local model = best.model
   local result = rawequal(policy, best) and best or model:evaluate(policy, picked(read, EXACT))
-  row.result, row.value, row.differs = result, result.value, #mistakes(best, result)
+  mistakes_of[result] = mistakes(best, result)
+  row.result, row.value, row.differs = result, result.value, #mistakes_of[result]
   row.loss = result.value and math.max(0.0, shortfall(model, best.value, result.value))
   row.worst_loss = core.distance(best.values, result.values)
   for _, measure in ipairs(read.measures) do
