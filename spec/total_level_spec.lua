@@ -203,7 +203,9 @@ describe("rewards shaped by a potential", function()
     assert_refused(grid_of(0.125, function(s, a) return s == 77 and a == 1 and 2 ^ -50 or 0 end, true))
   end)
 
-  it("do not hide a small gain", function()
+  it("do not hide a small gain or loss", function()
+    local plain = grid_of(0.1, function() return -1e-7 end):solve()
+    assert.is_true(plain.converged and math.abs(plain.values[0] - (1 - potential(0) - 1.5e-5)) < 2e-6)
     assert.equal(math.huge, grid_of(0.1, function() return 1e-6 end):solve().values[0])
   end)
 

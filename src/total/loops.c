@@ -235,18 +235,24 @@ static void give_up_on_flat_loops(Court *court, const bool *flat) {
 
 static Status set_levels_aside(Court *court, Error *error) {
   Plan *plan = court->plan;
-  bool *likely = pool_array(&court->pool, court->t->pairs, sizeof(bool));
-  bool *flat = pool_zeros(&court->pool, court->t->pairs, sizeof(bool));
+  Suspects suspects = {pool_array(&court->pool, court->t->pairs, sizeof(bool)),
+                       pool_zeros(&court->pool, court->t->pairs, sizeof(bool)),
+                       pool_zeros(&court->pool, court->t->states, sizeof(double)),
+                       pool_zeros(&court->pool, court->t->states, sizeof(bool)),
+                       court->question->roundings};
   double *height = pool_array(&court->pool, court->t->states, sizeof(double));
   if (court->pool.failed)
     return fail_no_memory(error);
   for (int64_t pair = 0; pair < court->t->pairs; pair++)
-    likely[pair] = court->components.inside[pair] &&
-                   court->verdicts->undecided[plan->arrivals.lists.state_of[pair]];
-  TRY(find_levels(court->question, plan, court->host, likely, flat, error));
+    suspects.likely[pair] = court->components.inside[pair] &&
+                            court->verdicts->undecided[plan->arrivals.lists.state_of[pair]];
+  TRY(find_levels(court->question, plan, court->host, suspects, error));
   if (plan->levels)
     adopt_levels(court, height);
-  give_up_on_flat_loops(court, flat);
+  give_up_on_flat_loops(court, suspects.flat);
+  for (int32_t s = 0; s < court->t->states; s++)
+    if (suspects.losing[s])
+      loop_of(court, s)->verdict = LOSING;
   return STATUS_OK;
 }
 

@@ -2,17 +2,25 @@
  * pair has r + P h - h <= 0. That sums to 0 around a level loop, so there it is 0 for each pair. */
 #include "total/relief.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "kernel/kernel.h"
 #include "total/piece.h"
 
-/* As parts of a loop's greatest reward or height: the residuals of its ways and of the best ones,
- * and the losses that count, the lesser only where there is no greater. */
-static const double OF_WAYS = 0x1p-50, OF_BEST = 0x1p-42, CLEAR_LOSS = 0x1p-26, LOSS = 0x1p-40;
+/* As parts of a loop's greatest reward or height: the losses that count, the lesser only where
+ * there is no greater. */
+static const double CLEAR_LOSS = 0x1p-26, LOSS = 0x1p-40;
 
-/* A gain shows as rounds without progress. */
-enum { PATIENCE = 25 };
+/* One way to find heights. A gain shows as rounds without progress. */
+typedef struct {
+  bool ways_only;
+  double bonus, residual; /* as parts of the same; the first is added to every reward */
+  int64_t patience;
+} Stage;
+
+static const Stage WAYS = {true, 0, 0x1p-50, 25}, BEST = {false, 0, 0x1p-42, 25},
+                   BONUS = {false, 0x1p-33, 0x1p-35, 2};
 
 /* A guess keeps so many bits of the scale. */
 enum { GUESSED_BITS = 32 };
@@ -62,19 +70,20 @@ static void load_loop(Relief *relief, int32_t loop) {
   piece_load(piece, relief->t, relief->place);
 }
 
-/* Among the pairs inside, or among the ways alone. */
-static Status find_heights(Relief *relief, bool ways_only, bool *settled, Error *error) {
+static Status find_heights(Relief *relief, Stage stage, bool *settled, Error *error) {
   Piece *piece = &relief->piece;
   for (int32_t i = 0; i < piece->size; i++) {
     for (int32_t position = 0; position < pair_count(&piece->t, i); position++) {
       int64_t own = piece->t.first_pair[i] + position;
       int64_t pair = relief->t->first_pair[piece->members[i]] + position;
-      bool allowed = ways_only ? position == piece->choice[i]
-                               : relief->list->components.inside[pair] && piece->away[own] > 0;
-      piece->reward[own] = allowed ? relief->plan->reward[pair] / piece->away[own] : -INFINITY;
+      bool allowed = stage.ways_only
+                         ? position == piece->choice[i]
+                         : relief->list->components.inside[pair] && piece->away[own] > 0;
+      double reward = relief->plan->reward[pair] + stage.bonus * relief->scale;
+      piece->reward[own] = allowed ? reward / piece->away[own] : -INFINITY;
     }
   }
-  Need need = {{.absolute = relief->scale}, 0, ways_only ? OF_WAYS : OF_BEST, .patience = PATIENCE};
+  Need need = {{.absolute = relief->scale}, 0, stage.residual, .patience = stage.patience};
   TRY(piece_settle(piece, &need, settled, error));
   for (int32_t i = 0; i < piece->size; i++)
     relief->scale = larger(relief->scale, fabs(piece->values[i]));
@@ -111,6 +120,37 @@ static Span keep_above(const Relief *relief, int32_t loop, double least, bool *p
   return slopes;
 }
 
+/* Whether each pair of the first so many members falls, by more than all rounding. */
+static bool all_fall(const Relief *relief, int32_t loop, int32_t count, int roundings) {
+  const Plan *plan = relief->plan;
+  double margin =
+      16 * (relief->t->widest + roundings + 8.0) * (UNIT_ROUNDOFF + DBL_TRUE_MIN / relief->scale);
+  for (int32_t i = 0; i < count; i++) {
+    int32_t s = loop_members(relief->list, loop)[i];
+    for (int64_t pair = relief->t->first_pair[s]; pair < relief->t->first_pair[s + 1]; pair++) {
+      double noise = plan->noise ? 2 * plan->noise[pair] / relief->scale : 0;
+      if (relief->list->components.inside[pair] && !(slope_of(relief, s, pair) < -margin - noise))
+        return false;
+    }
+  }
+  return relief->scale < DBL_MAX / 8;
+}
+
+/* Where the leader's pairs fall, the heights for slightly greater rewards may make all fall. Then
+ * every cycle loses, whatever those heights are. */
+static Status try_bonus(Relief *relief, int32_t loop, Suspects *suspects, Error *error) {
+  int32_t size = loop_size(relief->list, loop);
+  if (size == 1 || !all_fall(relief, loop, 1, suspects->roundings))
+    return STATUS_OK;
+  TRY(find_heights(relief, BONUS, &(bool){false}, error));
+  if (!all_fall(relief, loop, size, suspects->roundings))
+    return STATUS_OK;
+  keep_above(relief, loop, INFINITY, suspects->likely);
+  for (int32_t i = 0; i < size; i++)
+    suspects->losing[loop_members(relief->list, loop)[i]] = true;
+  return STATUS_OK;
+}
+
 static void guess_heights(const Relief *relief, double *guess) {
   int shift = GUESSED_BITS - ilogb(relief->scale);
   for (int32_t i = 0; i < relief->piece.size; i++) {
@@ -124,7 +164,7 @@ static Status narrow_loop(Relief *relief, int32_t loop, Suspects *suspects, Erro
   bool settled = true;
   load_loop(relief, loop);
   for (int pass = 0; pass < 2 && relief->piece.size > 0; pass++)
-    TRY(find_heights(relief, pass == 0, &settled, error));
+    TRY(find_heights(relief, pass == 0 ? WAYS : BEST, &settled, error));
   Span slopes = keep_above(relief, loop, INFINITY, likely);
   if (slopes.high <= CLEAR_LOSS && slopes.low <= -LOSS) {
     keep_above(relief, loop, slopes.low <= -CLEAR_LOSS ? -CLEAR_LOSS : -LOSS, likely);
@@ -132,6 +172,8 @@ static Status narrow_loop(Relief *relief, int32_t loop, Suspects *suspects, Erro
     keep_above(relief, loop, -INFINITY, suspects->flat);
     guess_heights(relief, suspects->guess);
   }
+  if (suspects->losing && settled && slopes.high <= CLEAR_LOSS)
+    TRY(try_bonus(relief, loop, suspects, error));
   for (int32_t i = 0; i < relief->piece.size; i++)
     relief->place[relief->piece.members[i]] = -1;
   return STATUS_OK;

@@ -1,5 +1,4 @@
-/* Which pairs of an end component could be in a level loop, judged in plain doubles. Nothing here
- * is trusted. */
+/* Which pairs of an end component could be in a level loop, judged in plain doubles. */
 #pragma once
 
 #include "total/plan.h"
@@ -8,6 +7,9 @@ typedef struct {
   bool *likely;  /* pairs; those that may be in a level loop */
   bool *flat;    /* pairs; those of loops whose rewards cancel to about 12 digits */
   double *guess; /* states; the heights in flat loops, if those are short numbers */
+  bool
+      *losing; /* states, or NULL not to ask; the one proved verdict: all cycles of its loop lose */
+  int roundings; /* as the question's */
 } Suspects;
 
 /* The list is that of the likely pairs, but may have loops that are no longer likely. Drops the

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "total/balance.h"
-#include "total/relief.h"
 #include "total/staying.h"
 #include "total/trips.h"
 
@@ -69,6 +68,7 @@ static Status search(Sieve *sieve, Error *error) {
     Status status = sift(sieve, &pool, error);
     pool_release(&pool);
     TRY(status);
+    sieve->suspects.losing = NULL; /* what is left is no whole component */
   }
   if (!has_any(sieve, sieve->level))
     return STATUS_OK;
@@ -83,16 +83,13 @@ static Status search(Sieve *sieve, Error *error) {
 }
 
 /* Loops whose heights are beyond double precision are as if not found. */
-Status find_levels(const Question *question, Plan *plan, const Host *host, bool *likely, bool *flat,
+Status find_levels(const Question *question, Plan *plan, const Host *host, Suspects suspects,
                    Error *error) {
   const Transitions *t = plan->transitions;
   Pool pool = {0};
-  Sieve sieve = {question,
-                 plan,
-                 host,
-                 open_levels(t->states, &plan->pool),
-                 {likely, flat, pool_zeros(&pool, t->states, sizeof(double))},
-                 pool_zeros(&pool, t->pairs, sizeof(bool))};
+  Sieve sieve = {question, plan,
+                 host,     open_levels(t->states, &plan->pool),
+                 suspects, pool_zeros(&pool, t->pairs, sizeof(bool))};
   Status status = sieve.levels && !pool.failed ? search(&sieve, error) : fail_no_memory(error);
   pool_release(&pool);
   return status == STATUS_INVALID ? STATUS_OK : status;

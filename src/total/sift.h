@@ -1,10 +1,10 @@
 /* The search for level loops. */
 #pragma once
 
-#include "total/plan.h"
+#include "total/relief.h"
 
-/* Looks among the pairs in `likely`, which it spoils, and sets the plan's levels if it finds any.
- * Marks in `flat` the pairs of loops that cancel to about 12 digits but are not proved level.
- * Nothing is proved of a question that has no model. */
-Status find_levels(const Question *question, Plan *plan, const Host *host, bool *likely, bool *flat,
+/* Looks in the end components of the likely pairs, which it spoils, and sets the plan's levels if
+ * it finds any. Marks the components that it proves losing, and the flat loops that it does not
+ * prove level, as it does none if the question has no model. */
+Status find_levels(const Question *question, Plan *plan, const Host *host, Suspects suspects,
                    Error *error);
