@@ -17,6 +17,12 @@ def is_finite(x):
     return not isinstance(x, float)
 
 
+def has_level_loop(model):
+    """Whether the rewards of some policy's loop cancel exactly, which the outcomes decide."""
+    loops = ((chain, states) for chain in product(*model) for states in chains.recurrent_classes(chain))
+    return any(chains.drift(*loop) == 0 for loop in loops)
+
+
 class Oracle:
     """A case's model as a list of actions for each state, and the question about it."""
 
@@ -31,6 +37,10 @@ class Oracle:
         if case["continuous"]:
             self.set_clock()
         self.final = [self.number(state["final"]) for state in case["states"]]
+        self.reads_outcomes = case.get("level") == "outcomes"
+        if case["lumps"] and case["criterion"] in ("total", "cost_to"):
+            self.reads_outcomes = True
+            self.reads_outcomes = has_level_loop(self.read_model(case))
         self.model = self.read_model(case)
         if "target" in case:
             self.aim()
@@ -68,7 +78,8 @@ class Oracle:
 
     def read_action(self, s, action):
         row = {to[0] - 1: self.number(to[1]) for to in action["row"]}
-        reward = self.number(action["stored"]) if "stored" in action else self.mean_reward(action)[0]
+        is_stored = "stored" in action and not self.reads_outcomes
+        reward = self.number(action["stored"]) if is_stored else self.mean_reward(action)[0]
         cost, total = self.number(action["cost"]), sum(row.values())
         if self.case["continuous"]:
             row[s] = row.get(s, 0) + self.clock - total
@@ -189,7 +200,7 @@ class Oracle:
 
     def slack(self):
         """The oracle's own error, and the rounding of stored means where it reads the outcomes."""
-        if self.case.get("level") == "outcomes":
+        if self.reads_outcomes:
             return max(abs(a.reward) for actions in self.model for a in actions) * CANCELLING
         if not self.temperature:
             return 0

@@ -258,15 +258,15 @@ static Status carry_out(Averaging *a) {
   return is_proved && !has_policy(a->source) ? improve_passage(a) : STATUS_OK;
 }
 
-/* A gain is a mean of rewards, so only a limit of it can overflow, and that still holds. */
-static void restore_unit(Solution *solution, int32_t states, double unit) {
-  from_unit(solution->values, states, unit);
+/* A limit that overflows still holds. False if a value does, as one may that has not converged. */
+static bool restore_unit(Solution *solution, int32_t states, double unit) {
   from_unit(solution->lower, solution->lower ? states : 0, unit);
   from_unit(solution->upper, solution->upper ? states : 0, unit);
   solution->below *= unit;
   solution->above *= unit;
   solution->error_bound *= unit;
   solution->policy_loss *= unit;
+  return from_unit(solution->values, states, unit);
 }
 
 static Status carry_out_in_unit(Averaging *a, double unit) {
@@ -277,7 +277,8 @@ static Status carry_out_in_unit(Averaging *a, double unit) {
   if (a->pool.failed)
     return fail_no_memory(a->error);
   TRY(carry_out(a));
-  restore_unit(a->solution, states, unit);
+  if (!restore_unit(a->solution, states, unit))
+    return fail_overflow(a->error);
   return a->excess > 1 ? fail_unprovable(a->given, a->solution, a->excess, a->error) : STATUS_OK;
 }
 
