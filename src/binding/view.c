@@ -41,6 +41,8 @@ static View *push_sized_view(lua_State *L, int model_index, ViewKind kind, int64
   *view = kind == VIEW_CHOICES ? (View){kind, .choice = entries} : (View){kind, .number = entries};
   view->model = slot;
   view->tag = &TAG;
+  if (kind == VIEW_VALUES && labels_is_range(names->states, &view->low))
+    view->numbered = (uint64_t)count;
   view->is_flat = kind != VIEW_WEIGHTS && !has_tables;
   lua_pushvalue(L, model_index);
   lua_setiuservalue(L, -2, 1);
@@ -190,6 +192,13 @@ static bool ends_ipairs(lua_State *L, int32_t count) {
 
 static int view_index(lua_State *L) {
   const View *view = check_view(L, 1);
+  if (view->numbered > 0 && lua_isinteger(L, 2)) {
+    uint64_t state = (uint64_t)lua_tointeger(L, 2) - (uint64_t)view->low;
+    if (state < view->numbered) {
+      lua_pushnumber(L, view->number[state]);
+      return 1;
+    }
+  }
   const Model *model = model_for_one_push(L, 1, view);
   int32_t key = find_key(L, view, model, 2);
   if (key >= 0) {

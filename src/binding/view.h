@@ -19,8 +19,10 @@ typedef struct {
   int32_t *choice;     /* VIEW_CHOICES has this in place of `number` */
   Model *const *model; /* the slot of the model object, which is the view's user value */
   const void *tag;     /* as a model has */
-  bool is_flat;        /* its keys and entries are each made by one call of Lua's */
-  bool is_gain;        /* values that are an average reward, and so no argument of an operator */
+  int64_t low;
+  uint64_t numbered; /* how many values there are, if their states are a range from `low`; else 0 */
+  bool is_flat;      /* its keys and entries are each made by one call of Lua's */
+  bool is_gain;      /* values that are an average reward, and so no argument of an operator */
 } View;
 
 #define MIX_TYPE "bellman.mix"
