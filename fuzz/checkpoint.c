@@ -21,7 +21,9 @@ static const char SOLVER[] =
     "      local allowed = result.error_bound + kind.truth.error_bound\n"
     "      return assert(result.horizon or distance(result, kind.truth) <= allowed, kind.name)\n"
     "    end\n"
-    "    if not result:find 'different' then return assert(result:find 'checkpoint', result) end\n"
+    "    if not result:find 'different' then\n"
+    "      return assert(result:find 'checkpoint' or result:find 'values overflow', result)\n"
+    "    end\n"
     "  end\n"
     "end";
 

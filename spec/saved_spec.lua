@@ -221,6 +221,7 @@ describe("a saved result", function()
       ['state,action,value\n1,"{a: 0.5, b: 0.2}",2\n'] = "the mix of state 1 sums to 0.7",
       ['state,action,value\n1,"{a: 0.5, a: 0.5}",2\n'] = "has an action twice",
       [steps .. "1,a,0,1\n2,a,0,1\n1,a,0,2\n"] = "its 3 rows are too few",
+      [steps .. "a,a,0,1\nA,a,0,2\na,a,0,2\n"] = 'from 1 to 2, and state "A" has 1',
       [steps .. "1,a,0,1\n1,a,0,9000000000000\n"] = "its 2 rows are too few",
       [steps .. "1,a,0,1\n1,b,0,1\n"] = "it repeats state 1 with 1 steps left",
       [steps .. "1,a,0,1.5\n"] = 'column 4: "1.5" is not a number of steps',

@@ -122,7 +122,7 @@ static Status read_header(FILE *file, const char *path, Owner owner, Header *hea
     return ferror(file) ? fail_reading(path, error) : STATUS_OK;
   if (memcmp(header->title, TITLE, sizeof header->title) != 0)
     return fail(error, "%.400s is not the checkpoint of a solve", path);
-  if (got < sizeof *header || header->iterations < 1 ||
+  if (got < sizeof *header || header->iterations < 1 || header->iterations > INT64_MAX / 2 ||
       (header->vectors != 1 && header->vectors != MOST_VECTORS))
     return refuse(path, "is damaged", error);
   if (header->owner.states != owner.states || header->owner.model != owner.model)

@@ -109,6 +109,25 @@ Status saved_rows_add(SavedRows *rows, const SavedRow *row, Error *error) {
   return added ? STATUS_OK : fail_no_memory(error);
 }
 
+/* The state with the fewest rows is often a slip. */
+static Status fail_too_few(const SavedRows *rows, int64_t least, int64_t most, Error *error) {
+  int64_t *count = memory_zeros(rows->count, sizeof *count);
+  if (!count)
+    return fail_no_memory(error);
+  for (int64_t row = 0; row < rows->state.count; row++)
+    count[rows->state.index[row]]++;
+  int32_t rarest = 0;
+  for (int32_t state = 1; state < rows->count; state++)
+    rarest = count[state] < count[rarest] ? state : rarest;
+  Status status = fail(error,
+                       "its %" PRId64 " rows are too few: each of its %d states needs one for each "
+                       "steps_left from %" PRId64 " to %" PRId64 ", and state %s has %" PRId64,
+                       rows->state.count, rows->count, least, most,
+                       labels_text(rows->saved->states, rarest).text, count[rarest]);
+  memory_free(count);
+  return status;
+}
+
 static Status list_stages(const SavedRows *rows, Error *error) {
   const Series *steps = &rows->stage;
   int64_t least = INT64_MAX, most = 0;
@@ -118,10 +137,7 @@ static Status list_stages(const SavedRows *rows, Error *error) {
   }
   int64_t stages = most - least + 1;
   if (steps->count / rows->count < stages)
-    return fail(error,
-                "its %" PRId64 " rows are too few: each of its %d states needs one for each "
-                "steps_left from %" PRId64 " to %" PRId64,
-                steps->count, rows->count, least, most);
+    return fail_too_few(rows, least, most, error);
   int64_t *listed = series_extend(&rows->saved->column[SAVED_STEPS_LEFT], stages, sizeof *listed);
   for (int64_t stage = 0; listed && stage < stages; stage++)
     listed[stage] = least + stage;

@@ -43,6 +43,9 @@ static int64_t axis_length(const Reader *r, char axis) {
 static Status find_reward(Reader *r, Place place, double *reward, Error *error) {
   const NpyArray *rewards = &r->rewards.array;
   int64_t at = 0;
+  *reward = 0;
+  if (!r->given->rewards.axes)
+    return STATUS_OK;
   for (int i = 0; i < rewards->dimensions; i++) {
     int k = rewards->fortran_order ? rewards->dimensions - 1 - i : i;
     char axis = r->given->rewards.axes[k];
@@ -51,8 +54,7 @@ static Status find_reward(Reader *r, Place place, double *reward, Error *error) 
                                    : axis == 'n' ? place.next
                                                  : place.pair);
   }
-  *reward = 0;
-  return r->given->rewards.name.path ? window_item(&r->rewards, at, reward, error) : STATUS_OK;
+  return window_item(&r->rewards, at, reward, error);
 }
 
 static Status add_entry(Reader *r, Place place, double probability, double reward, Error *error) {

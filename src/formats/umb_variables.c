@@ -57,14 +57,14 @@ static Status add_entry(Layout *layout, yajl_val entry, Error *error) {
 }
 
 static Status read_layout(const UmbArchive *archive, Layout *layout, Error *error) {
+  layout->count = 0;
+  layout->bits = 0;
   yajl_val classes = yajl_tree_get(
       archive->index, (const char *[]){"valuations", "states", "classes", NULL}, yajl_t_array);
   if (!classes || classes->u.array.len != 1)
     return fail(error, "`variables` needs one class of valuations for its states, and it has %zu",
                 classes ? classes->u.array.len : 0);
   yajl_val entries = umb_field(classes->u.array.values[0], "variables", yajl_t_array);
-  layout->count = 0;
-  layout->bits = 0;
   for (size_t i = 0; entries && i < entries->u.array.len; i++)
     TRY(add_entry(layout, entries->u.array.values[i], error));
   if (layout->bits % 8 != 0 || layout->bits == 0 || layout->bits > 8 * KEY_CAPACITY)
