@@ -44,7 +44,7 @@ local function shown_columns(sheet, hidden)
   local columns, numeric = {}, {}
   for _, column in ipairs(sheet.columns) do
     local i = 1
-    while sheet[i] and sheet[i][column] == nil do i = i + 1 end
+    while not hidden[column] and sheet[i] and sheet[i][column] == nil do i = i + 1 end
     if sheet[i] and not hidden[column] then
       columns[#columns + 1], numeric[column] = column, type(sheet[i][column]) == "number"
     end
@@ -71,12 +71,10 @@ function sheets.text(sheet, hidden, special)
   end
   ---@type (string[]|string)[]
   local lines = { columns }
-  for i, row in ipairs(sheet) do
-    if #sheet <= MOST_ROWS or i <= ROWS_AN_END or i > #sheet - ROWS_AN_END then
-      lines[#lines + 1] = cells(row)
-    elseif i == ROWS_AN_END + 1 then
-      lines[#lines + 1] = ("... %d more ..."):format(#sheet - 2 * ROWS_AN_END)
-    end
+  for i = 1, #sheet <= MOST_ROWS and #sheet or ROWS_AN_END do lines[i + 1] = cells(sheet[i]) end
+  if #sheet > MOST_ROWS then
+    lines[#lines + 1] = ("... %d more ..."):format(#sheet - 2 * ROWS_AN_END)
+    for i = #sheet - ROWS_AN_END + 1, #sheet do lines[#lines + 1] = cells(sheet[i]) end
   end
   return display.lay_out(lines, numeric)
 end

@@ -1,10 +1,12 @@
 """The wide benchmark's models in each format of file. A writer takes an input, and gives its file's path."""
 
 import gzip
+import lzma
 from dataclasses import replace
 from functools import cache, wraps
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from feature import given_for
@@ -30,6 +32,13 @@ def crowd(rng, size):
     states = round(5 * size**0.5)
     shape = states, 3, states
     return random_rows(rng, np.broadcast_to(np.arange(states), shape), rng.random(shape) < 0.2)
+
+
+def swept(points):
+    """A table like that of a sweep over so many discounts."""
+    discount = np.arange(1, points + 1) / (points + 1)
+    answers = {"value": 1 / (1 - discount), "action": "wait", "error_bound": 1e-9 / discount}
+    return pd.DataFrame({"discount": discount, **answers, "status": "converged"})
 
 
 def once(work):
@@ -112,6 +121,41 @@ def gzipped(given):
     return given.file(".csv.gz")
 
 
+@once
+def xz(given):
+    given.file(".csv.xz").write_bytes(lzma.compress(plain(given).read_bytes(), preset=0))
+    return given.file(".csv.xz")
+
+
+@once
+def utf16(given):
+    """As a spreadsheet saves Unicode text."""
+    text = named(given).read_text().replace(",", "\t").replace("\n", "\r\n")
+    given.file("-utf16.tsv").write_bytes(text.encode("utf-16"))
+    return given.file("-utf16.tsv")
+
+
+@once
+def percents(given):
+    columns = cells(given) | {"probability": words(100 * given.problem.matrix.data) + "%"}
+    return text_file(given, "-percents.csv", table(columns))
+
+
+@once
+def measured(given):
+    columns = cells(given)
+    return text_file(given, "-measured.csv", table(columns | {"measure:wear": columns["action"]}))
+
+
+@once
+def two_tables(given):
+    problem, columns = given.problem, cells(given)
+    pays = {"state": problem.state, "action": problem.action, "reward": problem.reward}
+    text_file(given, "-pays.csv", table({key: words(column) for key, column in pays.items()}))
+    del columns["reward"]
+    return text_file(given, "-moves.csv", table(columns))
+
+
 def weighted(problem, weights):
     """The problem that has the same transitions, in proportion to these weights."""
     matrix = sparse.csr_matrix((weights, problem.matrix.indices, problem.matrix.indptr), problem.matrix.shape)
@@ -153,6 +197,18 @@ def cassandra(given):
     moves = lines(["T: " + c["action"], c["state"], c["next"] + " " + c["probability"]], " : ")
     pays = lines(["R: " + words(problem.action), words(problem.state), "* " + words(problem.reward)], " : ")
     return text_file(given, ".mdp", head + moves + pays)
+
+
+@once
+def cassandra_matrices(given):
+    """A POMDP with a matrix for each action."""
+    problem = given.problem
+    text = f"discount: {DISCOUNT} values: reward states: {problem.states} actions: 3 observations: 2\n"
+    for action in range(3):
+        rows = problem.matrix[action::3].toarray().tolist()
+        text += f"T: {action}\n" + "".join(" ".join(map(repr, row)) + "\n" for row in rows)
+    pays = ["R: " + words(problem.action), words(problem.state), "* : * " + words(problem.reward)]
+    return text_file(given, ".pomdp", text + "O: * uniform\n" + lines(pays, " : "))
 
 
 @once
@@ -242,6 +298,13 @@ def dense(given, layout):
     axes = {"SAS": (0, 1, 2), "ASS": (1, 0, 2), "SSA": (0, 2, 1)}[layout]
     cube = given.problem.matrix.toarray().reshape(states, 3, states).transpose(axes)
     np.savez(path, P=np.ascontiguousarray(cube), R=given.problem.reward.reshape(-1, 3))
+    return path
+
+
+@once
+def paid_by_transition(given):
+    held, path = arrays(dense(given, "ASS")), given.file("-paid.npz")
+    np.savez(path, P=held["P"], R=np.broadcast_to(held["R"].T[:, :, None], held["P"].shape))
     return path
 
 

@@ -5,6 +5,7 @@ Importing the peer itself, which takes seconds, is not counted against it.
 
 import subprocess
 import sys
+import time
 from functools import partial
 
 import numpy as np
@@ -12,13 +13,14 @@ import pandas as pd
 from scipy import sparse
 
 import layouts
-from feature import row
+from feature import row, within
 from layouts import DISCOUNT, depots
 from peers import QuantEcon, Setting
 from problem import Problem, write
+from wide.experiments import warm_solver
 
 SIZES = 30, 7000
-ON_TABLE = {"on": depots, "prepare": lambda given: {"file": layouts.plain(given)}, "agree": None}
+ON_TABLE = {"on": depots, "prepare": lambda given: {"file": layouts.plain(given)}}
 
 
 def python(code):
@@ -39,26 +41,28 @@ def from_table(given, then):
     return work
 
 
-@row("`bellman solve` of a CSV, saved", "pandas, QuantEcon", SIZES, **ON_TABLE)
+@row("`bellman solve` of a CSV, saved", "pandas, QuantEcon", SIZES, agree=within(1e-5), **ON_TABLE)
 def solve(given):
     def answer(sweeps, problem):
         values = QuantEcon.solve(QuantEcon.prepare(problem), Setting("QuantEcon", "mpi", sweeps=sweeps))
         pd.Series(values).to_csv(given.file("-values.csv"))
+        return values
 
     return [from_table(given, partial(answer, sweeps)) for sweeps in (10, 40)]
 
 
-@row("`bellman check` of a CSV", "pandas, SciPy", SIZES, **ON_TABLE)
+@row("`bellman check` of a CSV", "pandas, SciPy", SIZES, agree=None, **ON_TABLE)
 def check(given):
     return from_table(given, lambda problem: np.allclose(problem.matrix.sum(axis=1), 1))
 
 
 @row("`bellman convert` of a CSV", "pandas, SciPy", SIZES, **ON_TABLE)
 def convert(given):
-    return from_table(given, lambda problem: write(problem, given.file("-converted.npz")))
+    work = from_table(given, lambda problem: write(problem, given.file("-converted.npz")))
+    return work, lambda _: given.problem.iterate(2)
 
 
-@row("`bellman simulate` of a CSV", "pandas, QuantEcon", SIZES, **ON_TABLE)
+@row("`bellman simulate` of a CSV", "pandas, QuantEcon", SIZES, agree=None, **ON_TABLE)
 def simulate(given):
     from quantecon import MarkovChain
 
@@ -70,6 +74,25 @@ def simulate(given):
     return from_table(given, sample)
 
 
-@row("`bellman models`", "the start of a bare Python", (1, 1), agree=None, job=lambda _: 1)
-def models(_):
-    return lambda: python("pass")
+@row("`bellman sweep` of a CSV", "pandas, QuantEcon", SIZES, agree=within(1e-5), **ON_TABLE)
+def sweep(given):
+    def answer(sweeps, problem):
+        solver = warm_solver(QuantEcon.prepare(problem), Setting("QuantEcon", "mpi", sweeps=sweeps))
+        return [solver(discount)[0] for discount in (0.5, 0.6, 0.7, 0.8, 0.9)]
+
+    return [from_table(given, partial(answer, sweeps)) for sweeps in (10, 40)]
+
+
+def brief(name, feature, baseline, work):
+    """A row that has no input."""
+
+    def peer(_):
+        return work
+
+    peer.__name__ = name
+    row(feature, baseline, (1, 1), agree=None, job=lambda _: 1)(peer)
+
+
+for name, words in ("models", "models"), ("script", "-e CODE"), ("completion", "completion bash"):
+    brief(name, f"`bellman {words}`", "the start of a bare Python", partial(python, "pass"))
+brief("mars_rover", "`bellman solve mars_rover`", "the target of 20 ms", partial(time.sleep, 0.02))

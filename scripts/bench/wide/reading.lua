@@ -2,7 +2,8 @@ local bellman = require "bellman"
 
 -- Every row loads the file that it is given.
 local function read(given)
-  local params = { discount = given.discount, rewards = given.rewards, layout = given.layout }
+  local params = {}
+  for _, name in ipairs { "discount", "rewards", "layout", "encoding" } do params[name] = given[name] end
   return {
     work = function() return bellman.load(given.file, params) end,
     answer = function(model) return model:backup(model:backup(0)) end,

@@ -62,6 +62,22 @@ def decimal_commas(path, _):
     return pd.read_csv(path, sep=";", decimal=",")
 
 
+def unicode_text(path, _):
+    return pd.read_csv(path, sep="\t", encoding="utf-16")
+
+
+def percents(path, _):
+    return pd.read_csv(path)["probability"].str.rstrip("%").astype(float) / 100
+
+
+def both_tables(path, given):
+    return pd.read_csv(path), pd.read_csv(given.file("-pays.csv"))
+
+
+def rows_of_numbers(path, given):
+    return np.loadtxt(path, comments=list("TOR"), skiprows=1).reshape(3, given.problem.states, -1)
+
+
 def words_of_lines(path, _):
     return pd.read_csv(path, sep=" ", skiprows=4, header=None, usecols=[1, 3, 5, 6], na_values="*")
 
@@ -102,6 +118,11 @@ def cube(*axes):
     return read
 
 
+def cubes(path, _):
+    held = layouts.arrays(path)
+    return [sparse.csr_matrix(matrix) for matrix in held["P"]], np.einsum("asn,asn->sa", held["P"], held["R"])
+
+
 def petsc_pair(_, given):
     for name in "Pg":
         content = given.file(f"-{name}.bin").read_bytes()
@@ -120,6 +141,11 @@ reader("csv_commas", "CSV, decimal commas", PANDAS, layouts.commas, decimal_comm
 reader("csv_counts", "CSV, counts", PANDAS, layouts.counts, table, holds=as_counted)
 reader("csv_log", "CSV, a log", "pandas, and SciPy to count", layouts.log, tally, holds=as_logged)
 reader("csv_gzip", "CSV, gzip", PANDAS, layouts.gzipped, table)
+reader("csv_xz", "CSV, xz", PANDAS, layouts.xz, table)
+reader("csv_utf16", "CSV, UTF-16 and tabs", PANDAS, layouts.utf16, unicode_text, encoding="utf-16")
+reader("csv_percents", "CSV, percentages", PANDAS, layouts.percents, percents)
+reader("csv_measured", "CSV, a measure", PANDAS, layouts.measured, table)
+reader("csv_rewards", "CSV, rewards apart", PANDAS, layouts.two_tables, both_tables, rewards="-pays.csv")
 reader(
     "gymnasium",
     "Gymnasium",
@@ -128,6 +154,14 @@ reader(
     lambda path, _: json.loads(path.read_text()),
 )
 reader("cassandra", "Cassandra's", PANDAS, layouts.cassandra, words_of_lines)
+reader(
+    "pomdp",
+    "Cassandra's, matrices",
+    "NumPy's `loadtxt`",
+    layouts.cassandra_matrices,
+    rows_of_numbers,
+    on=crowd,
+)
 reader("storm", "Storm's explicit", STORM, layouts.storm, storm_explicit)
 reader("prism", "PRISM's explicit", "Storm, on its own files", layouts.prism, storm_explicit)
 reader("drn", "DRN", STORM, layouts.drn, storm_drn)
@@ -153,6 +187,14 @@ for layout, axes in ("SAS", (0, 1, 2)), ("ASS", (1, 0, 2)), ("SSA", (0, 2, 1)):
         cube(*axes),
         on=crowd,
     )
+reader(
+    "paid",
+    ".npz, rewards by transition",
+    f"{SCIPY}, and mean rewards",
+    layouts.paid_by_transition,
+    cubes,
+    on=crowd,
+)
 reader(
     "npy",
     ".npy",

@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local swept = require "swept"
 
 local rows = {}
 
@@ -12,6 +13,10 @@ local PARTS = {
   values = function(result) return result.values end,
   policy = function(result) return result.policy end,
   q = function(result) return result.model:q(result.values) end,
+  comparison = function(result) return result.model:compare { random = result.model:uniform_policy() } end,
+  estimate = function(result)
+    return result.model:simulate(result, { episodes = 100, horizon = 10, start = 0 })
+  end,
 }
 
 for name, part in pairs(PARTS) do
@@ -19,6 +24,16 @@ for name, part in pairs(PARTS) do
     local subject = part(solved(given))
     return { work = function() return tostring(subject) end }
   end
+end
+
+function rows.table(given)
+  local sweep = swept(given.size)
+  return { work = function() return tostring(sweep) end }
+end
+
+function rows.explain(given)
+  local result = solved(given)
+  return { work = function() return result:explain(given.size // 2) end }
 end
 
 -- Pictures remember the layout of a model and the ties of a result, so each run gets copies of its own.

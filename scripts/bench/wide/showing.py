@@ -47,7 +47,7 @@ def shown(feature, baseline, sizes, **fields):
     return row(feature, baseline, sizes, agree=None, **fields)
 
 
-def printed(name, feature, make):
+def printed(name, feature, make, sizes=SIZES):
     """A row whose text is as long for any size, so that its time should be too."""
 
     def peer(given):
@@ -55,7 +55,7 @@ def printed(name, feature, make):
         return lambda: str(table)
 
     peer.__name__ = name
-    shown(f"print {feature}", PANDAS, SIZES, on=fishery, job=lambda _: 1)(peer)
+    shown(f"print {feature}", PANDAS, sizes, on=fishery, job=lambda _: 1)(peer)
 
 
 printed("model", "a model", lambda given: pd.DataFrame(layouts.transitions(given.problem)))
@@ -63,6 +63,28 @@ printed("result", "a result", lambda given: pd.DataFrame({"a": solved(given)[2],
 printed("values", "values", lambda given: pd.Series(solved(given)[0]))
 printed("policy", "a policy", lambda given: pd.Series(solved(given)[2]))
 printed("q", "Q", lambda given: pd.DataFrame(solved(given)[1]))
+printed("comparison", "a comparison", lambda _: layouts.swept(2), (100, 5000))
+printed("estimate", "an estimate", lambda given: pd.Series(solved(given)[0][:5]))
+
+
+@shown("print a sweep", PANDAS, (30, 3000))
+def table(given):
+    """The text says which points failed or stopped early, so its job grows with them."""
+    frame = layouts.swept(given.size)
+    return lambda: str(frame)
+
+
+@shown("`explain`", "SciPy finds the rows; pandas prints", SIZES, on=fishery, job=lambda _: 1)
+def explain(given):
+    problem, values = given.problem, solved(given)[0]
+    pairs = slice(*problem.first_pair[given.size // 2 :][:2])
+
+    def work():
+        rows, reward = problem.matrix[pairs], problem.reward[pairs]
+        q = reward + problem.discount * (rows @ values)
+        return str(pd.DataFrame({"reward": reward, "value": q, "next": rows.argmax(axis=1).A1}))
+
+    return work
 
 
 def ties(given):

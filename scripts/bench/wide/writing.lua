@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local swept = require "swept"
 
 local rows = {}
 
@@ -38,6 +39,20 @@ for _, ending in ipairs { "npz", "csv", "json" } do
     local _, path, saved_values = with_result(given, ending)
     return { work = function() return bellman.load(path) end, answer = saved_values }
   end
+end
+
+function rows.save_stages(given)
+  local model, path = given.model(), given.stem .. "-stages.npz"
+  local result = model:solve { horizon = 20 }
+  return {
+    work = function() return result:save(path) or true end,
+    answer = function() return model:values(bellman.load(path)) end,
+  }
+end
+
+function rows.save_sweep(given)
+  local sweep = swept(given.size)
+  return { work = function() sweep:save(given.stem .. "-sweep.csv") end }
 end
 
 function rows.checkpoint(given)

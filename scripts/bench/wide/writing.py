@@ -113,6 +113,27 @@ result_rows(".csv", "pandas", as_table, pd.read_csv)
 result_rows(".json", "Python's `json`", as_json, lambda path: json.loads(path.read_text()))
 
 
+@row("write a horizon's 20 stages, .npz", "NumPy, with its backward induction", MODELS, on=depots)
+def save_stages(given):
+    problem = given.problem
+
+    def save(path):
+        values, policies = [np.zeros(problem.states)], []
+        for _ in range(20):
+            q = problem.q(values[-1])
+            values.append(problem.best(q))
+            policies.append(q.reshape(-1, 3).argmax(axis=1).astype(np.int32))
+        np.savez(path, values=values, policy=policies)
+
+    return flushed(given, ".npz", save), lambda _: problem.iterate(20)
+
+
+@row("write a sweep's table", "pandas", (30, 3000), agree=None)
+def save_sweep(given):
+    frame = layouts.swept(given.size)
+    return flushed(given, ".csv", lambda path: frame.to_csv(path, index=False))
+
+
 @row(
     "a sweep from a checkpoint to the next", "NumPy, with a CRC of the model", RESULTS, on=depots, agree=None
 )
