@@ -1,10 +1,14 @@
-# The checks in docs/reliability.md that make every long call of spec/limits/calls.lua. CALLS holds
-# patterns for the names of those to make, and STATES the size of their inputs.
+# The checks in docs/reliability.md that make the long calls of spec/limits/calls.lua.
 
 PROBE := $(BUILD)/lib/probe.so
-ON_CALLS = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(LUA_ENV) \
-  BELLMAN='$(abspath $(INTERPRETER))' $1 $(INTERPRETER) spec/limits/$2.lua $(or $(STATES),$3) \
-  "$$scratch" $(CALLS)
+STATES = 1000000
+
+# $(call on_calls,ENVIRONMENT,SCRIPT,STATES,PATTERNS)
+on_calls = scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(LUA_ENV) \
+  BELLMAN='$(abspath $(INTERPRETER))' $1 $(INTERPRETER) spec/limits/$2.lua $3 "$$scratch" $4
+
+# Some kernels place memory more randomly than the sanitizer allows for, hence setarch.
+RACING = OMP_NUM_THREADS=4 TSAN_OPTIONS=halt_on_error=1 setarch -R
 
 .PHONY: check-interrupts check-races races
 
@@ -14,11 +18,13 @@ $(PROBE): spec/limits/probe.c
 
 check-interrupts: test-packages
 	$(MAKE) all $(PROBE)
-	$(call ON_CALLS,OMP_NUM_THREADS=1 LD_PRELOAD='$(abspath $(PROBE))',polls,1000000)
+	$(call on_calls,OMP_NUM_THREADS=1 LD_PRELOAD='$(abspath $(PROBE))',polls,$(STATES),$(CALLS))
 
 check-races: test-packages
-	$(MAKE) BUILD=$(BUILD)/races CC=gcc CFLAGS="-O1 -g -fsanitize=thread" races
+	$(MAKE) BUILD=$(BUILD)/races CC=gcc CFLAGS="-O1 -g1 -fsanitize=thread" races
 
-# Some kernels place memory more randomly than the sanitizer allows for, hence setarch.
-races: $(INTERPRETER)
-	$(call ON_CALLS,OMP_NUM_THREADS=4 TSAN_OPTIONS=halt_on_error=1 setarch -R,races,1000)
+# The calls of the second line need a larger input to use threads. It also interrupts them.
+races: $(INTERPRETER) $(PROBE)
+	$(call on_calls,$(RACING),tour,1000) >$(BUILD)/tour.log && ! grep failed $(BUILD)/tour.log
+	$(call on_calls,$(RACING),interrupt,12000,parallel ^sweep direct 'named.csv$$' m.npz 'solve grid')
+	echo "No race in $$(wc -l <$(BUILD)/tour.log) calls"

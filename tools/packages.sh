@@ -8,7 +8,6 @@ PACKAGES='
 make  make               make
 gcc   gcc                gcc
 clang clang              clang
-clang libomp-dev         omp.h
 build libc6-dev          stdio.h
 build pkg-config         pkg-config
 build lua5.4             lua5.4

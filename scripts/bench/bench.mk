@@ -35,4 +35,4 @@ $(BENCH_DIR)/venv/installed: scripts/bench/requirements.txt
 
 $(BENCH_DIR)/stream: scripts/bench/stream.c
 	mkdir -p $(@D)
-	$(CC) -std=gnu11 -O3 -march=native -fopenmp -Wall -Wextra -o $@ $<
+	gcc -std=gnu11 -O3 -march=native -fopenmp -Wall -Wextra -o $@ $<

@@ -1,5 +1,5 @@
-/* A Lua module that presses Ctrl-C at a set time, and finds how long one could go unheeded. Times
- * are the processor's, so a busy machine does not change them. */
+/* A Lua module that caps memory, presses Ctrl-C at a set time, and finds how long that could go
+ * unheeded. Times are the processor's, so a busy machine does not change them. */
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <lauxlib.h>
@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -98,8 +99,16 @@ static int watch(lua_State *L) {
   return 3;
 }
 
+/* (bytes): sets the limit on the process's addresses. Without, lifts it. */
+static int limit_addresses(lua_State *L) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_AS, &limit);
+  limit.rlim_cur = (rlim_t)luaL_optinteger(L, 1, (lua_Integer)limit.rlim_max);
+  return setrlimit(RLIMIT_AS, &limit) == 0 ? 0 : luaL_error(L, "cannot set the limit");
+}
+
 int luaopen_probe(lua_State *L) {
-  static const luaL_Reg functions[] = {{"watch", watch}, {0}};
+  static const luaL_Reg functions[] = {{"watch", watch}, {"limit_addresses", limit_addresses}, {0}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -247,8 +247,8 @@ static Status balance(Balance *b, Pool *pool, Error *error) {
   if (!fits)
     return fail(error,
                 "this chain mixes too slowly for sweeps, and elimination would need about "
-                "%.1f GB, more than is free",
-                bytes / 1e9);
+                "%.0f MB of memory, more than is free",
+                bytes / 1e6 + 0.5);
   return eliminate_for_stationary(&b->graph, &plan, b->host, b->x, error);
 }
 

@@ -13,6 +13,12 @@
 /* A thread's stack and heap reserve 72 MB of addresses. All of them may have a quarter. */
 static const double ADDRESSES_A_THREAD = 4 * 72e6;
 
+/* Of a control group's memory. The rest is for small blocks, and for the system's tables. */
+static const double USABLE = 0.95;
+
+/* Several times what the deepest calls use. */
+enum { STACK_BYTES = 1 << 20 };
+
 /* Infinity stands for no limit. */
 static struct { double cores, bytes; } group_limit = {INFINITY, INFINITY};
 static int threads;
@@ -105,13 +111,31 @@ static double own_bytes(const char *key) {
 
 static double room_in_group(void) {
   pthread_once(&surveyed, survey);
-  return isinf(group_limit.bytes) ? INFINITY : group_limit.bytes - own_bytes("VmRSS:");
+  return isinf(group_limit.bytes) ? INFINITY : USABLE * group_limit.bytes - own_bytes("VmRSS:");
 }
 
 int64_t memory_available(void) {
   double bytes = fmin(1024 * kernel_figure("/proc", "meminfo", "MemAvailable:"), 0x1p62);
   bytes = fmin(bytes, fmin(room_in_group(), address_limit() - own_bytes("VmSize:")));
   return (int64_t)fmax(bytes, 0);
+}
+
+__attribute__((noinline)) static void reach_down_the_stack(void) {
+  volatile char room[STACK_BYTES];
+  room[0] = 0;
+  (void)room[0];
+}
+
+void reserve_stack(void) {
+  struct rlimit stack;
+  if (isfinite(address_limit()) && gettid() == getpid() && getrlimit(RLIMIT_STACK, &stack) == 0 &&
+      stack.rlim_cur / 2 >= STACK_BYTES && memory_available() >= STACK_BYTES)
+    reach_down_the_stack();
+}
+
+double share_of_memory_limit(int64_t bytes) {
+  pthread_once(&surveyed, survey);
+  return (double)bytes / group_limit.bytes;
 }
 
 bool passes_memory_limit(int64_t bytes) {

@@ -4,7 +4,7 @@
 
 #include "base/allowance.h"
 
-enum { WORK_A_THREAD = 16384, POLL_NANOSECONDS = 20000000 };
+enum { WORK_A_THREAD = 16384 / EAGERNESS, POLL_NANOSECONDS = 20000000 };
 
 int host_threads(const Host *host, int64_t work) {
   int64_t worthwhile = work / WORK_A_THREAD;

@@ -10,6 +10,7 @@
 
 /* Fresh huge pages cost an eighth as much to touch, but malloc often has small ones to reuse. */
 enum { HUGE_PAGE = 2 << 20, SMALL_POOL = 1 << 20, CACHE_LINE = 64, MALLOC_OVERHEAD = 64 };
+enum { SMALL_PAGE = 4096, LEAST_WEIGHTY = 64 << 10 };
 
 struct PoolBlock {
   struct PoolBlock *previous;
@@ -29,9 +30,22 @@ static size_t rounded_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
+static bool is_weighty(size_t bytes) {
+  return bytes >= LEAST_WEIGHTY && share_of_memory_limit((int64_t)bytes) > 1.0 / 256;
+}
+
 /* Whether the system would let so many more bytes be filled. Few are not worth asking about. */
 static bool may_fill(size_t bytes) {
-  return bytes < HUGE_PAGE || !passes_memory_limit((int64_t)bytes);
+  return (bytes < HUGE_PAGE && !is_weighty(bytes)) || !passes_memory_limit((int64_t)bytes);
+}
+
+/* A control group counts only the pages that are touched. So a weighty block is touched at once, or
+ * the same room would be promised to the next. */
+static void *claimed(void *block, size_t bytes) {
+  volatile char *pages = block;
+  for (size_t at = block && is_weighty(bytes) ? 0 : bytes; at < bytes; at += SMALL_PAGE)
+    pages[at] = 0;
+  return block;
 }
 
 /* The advice covers the block's whole mapping, or realloc could no longer move it in one piece. */
@@ -45,12 +59,12 @@ static void *with_huge_pages(void *block, size_t bytes) {
 
 void *memory_array(int64_t count, size_t size) {
   size_t bytes = byte_count(count, size);
-  return bytes && may_fill(bytes) ? with_huge_pages(malloc(bytes), bytes) : NULL;
+  return bytes && may_fill(bytes) ? claimed(with_huge_pages(malloc(bytes), bytes), bytes) : NULL;
 }
 
 void *memory_zeros(int64_t count, size_t size) {
   size_t bytes = byte_count(count, size);
-  return bytes && may_fill(bytes) ? with_huge_pages(calloc(bytes, 1), bytes) : NULL;
+  return bytes && may_fill(bytes) ? claimed(with_huge_pages(calloc(bytes, 1), bytes), bytes) : NULL;
 }
 
 void *memory_copy(const void *source, int64_t count, size_t size) {
@@ -128,7 +142,7 @@ static struct PoolBlock *map_block(size_t bytes) {
     munmap(start, skipped);
   munmap(start + skipped + bytes, HUGE_PAGE - skipped);
   madvise(start + skipped, bytes, MADV_HUGEPAGE);
-  return (struct PoolBlock *)(start + skipped);
+  return claimed(start + skipped, bytes);
 }
 
 static bool adopt(Pool *pool, struct PoolBlock *block, size_t mapped_bytes) {

@@ -1,7 +1,7 @@
 /* Shares loops out among the process's one team of threads. Each thread starts on its own part of a
  * loop, which keeps its cache warm, and then takes over what the others have not begun. So a loop
- * never waits for a thread that the system has not scheduled, or refused to make. OpenMP's runtime
- * would wait for the one, and end the process over the other. */
+ * never waits for a thread that the system has not scheduled, or refused to make. That is why
+ * OpenMP's runtime is not used: it waits for the one, and ends the process over the other. */
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -52,11 +52,16 @@ int parallel_lane(void) {
   return own_lane;
 }
 
+/* It orders nothing between tasks, which would hide their races from ThreadSanitizer. */
+static int64_t claim(Part *part) {
+  return atomic_fetch_add_explicit(&part->next, 1, memory_order_relaxed);
+}
+
 static void work_on(Loop *loop, int lane) {
   own_lane = lane;
   for (int k = 0; k < loop->lanes; k++) {
     Part *part = &loop->parts[(lane + k) % loop->lanes];
-    for (int64_t i = 0; (i = atomic_fetch_add(&part->next, 1)) < part->end;)
+    for (int64_t i = 0; (i = claim(part)) < part->end;)
       loop->task(loop->context, i);
   }
 }

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/allowance.h"
 #include "binding/binding.h"
 #include "binding/bundled.h"
 #include "binding/replacement.h"
@@ -81,6 +82,7 @@ __attribute__((visibility("default"))) int luaopen_bellman_core(lua_State *L) {
                                        {"executable", core_executable},
                                        {"real_path", core_real_path},
                                        {0}};
+  reserve_stack();
   luaL_newlib(L, functions);
   open_errors(L);
   open_locale(L);

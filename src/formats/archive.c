@@ -17,7 +17,12 @@
 #include "formats/library.h"
 
 /* A block is checksummed while it is in the cache. Ctrl-C is noticed between rounds. */
-enum { BLOCK = 256 << 10, ROUND = 256 << 20, BYTES_A_THREAD = 2 << 20, MOST_PIECES = 16 };
+enum {
+  BLOCK = 256 << 10,
+  ROUND = 256 << 20,
+  BYTES_A_THREAD = (2 << 20) / EAGERNESS,
+  MOST_PIECES = 16
+};
 
 struct Members {
   int file;

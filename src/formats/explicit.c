@@ -29,7 +29,8 @@ void explicit_release(Explicit *x) {
 
 Status check_room(int64_t bytes, Error *error) {
   if (bytes > 32 << 20 && bytes > memory_available())
-    return fail(error, "it needs %.1f GB more memory, which is not free", (double)bytes / 1e9);
+    return fail(error, "it needs %.0f MB more memory, which is not free",
+                (double)bytes / 1e6 + 0.5);
   return STATUS_OK;
 }
 

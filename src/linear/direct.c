@@ -126,9 +126,9 @@ Status direct_solve(const Chain *chain, double *x, Error *error) {
     memcpy(x, job->x, bytes);
   else if (job->needed_bytes > 0)
     status = fail(error,
-                  "the direct method would need about %.1f GB for this model, more than is free; "
+                  "the direct method would need about %.0f MB of memory, more than is free; "
                   "leave the method out",
-                  job->needed_bytes / 1e9);
+                  job->needed_bytes / 1e6 + 0.5);
   else if (job->ran_out)
     status = fail(error, "there is not enough memory for the direct method; leave the method out");
   else

@@ -18,7 +18,7 @@ static inline bool watch_says_stop(void *context) {
 
 /* Calling a team together can cost milliseconds on a busy machine, so a solve whose backups do less
  * `work` than this keeps to one thread. */
-enum { WORK_FOR_A_TEAM = 200000 };
+enum { WORK_FOR_A_TEAM = 200000 / EAGERNESS };
 
 static inline void watch_start(Watch *watch, const SolveOptions *options, int64_t work) {
   *watch = (Watch){.host = options->host, .caller = &options->host};

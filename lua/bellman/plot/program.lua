@@ -12,6 +12,7 @@ local NOT_FOUND = 127
 ---@return string?
 function program.missing(name)
   if os.execute(("command -v %s >/dev/null"):format(name)) then return nil end
+  if not os.execute "true" then check.fail("cannot start %s, for lack of memory or processes", name) end
   return ("this picture needs the program %s, which comes in the package %s (sudo apt-get install %s)")
     :format(name, PACKAGES[name], PACKAGES[name])
 end
