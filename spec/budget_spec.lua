@@ -237,6 +237,11 @@ describe("a budget with no discount", function()
     small.refused(function() roads:solve(within(0.5)) end, "cannot be met with a finite value", "about 1,")
   end)
 
+  it("gives enough digits of the least to show that it is over the budget", function()
+    local dear = junction { { "end", 0, 7310.70395412 } }
+    small.refused(function() dear:solve(within(7310.7039541)) end, "is 7310.70395412, which is more")
+  end)
+
   it("passes over a policy that spends for ever", function()
     local result = junction { { "s", 0, 1 }, { "end", -1, 0 } }:solve(within(3))
     assert.near(-1, result.value, result.error_bound)

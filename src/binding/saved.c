@@ -34,9 +34,9 @@ enum { FACTS = FORMAT + 1, WRITE, PUT };
 
 static const double *values_at(lua_State *L, int index, const Model *model) {
   const View *view = test_view(L, index);
-  bool fits = view && view->kind == VIEW_VALUES &&
-              view_model(L, index)->transitions->states == model->transitions->states;
-  luaL_argexpected(L, fits, index, "values of the same states");
+  if (!view || view->kind != VIEW_VALUES ||
+      view_model(L, index)->transitions->states != model->transitions->states)
+    raise_error(L, "a stage needs values of the same states");
   return view->number;
 }
 

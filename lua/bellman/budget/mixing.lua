@@ -60,8 +60,8 @@ end
 --- A mix in one state gets a part f of the way from one spending to the other, where the odds of f are a
 --- constant times the odds of the mix. One evaluation finds the constant, and more correct its rounding.
 ---@param account bellman.Account
----@param first bellman.Spender
----@param last bellman.Spender
+---@param first { spent: bellman.Total }
+---@param last { spent: { value: number } }
 ---@param policies_with fun(odds: number): bellman.Policy[]
 ---@return bellman.Spender?
 function mixing.fit(account, first, last, policies_with)
