@@ -186,6 +186,30 @@ describe("average reward on random models", function()
     assert_bias(barred, { a = -0.075, b = 0.075 }, "barred")
   end)
 
+  it("does not let rounding wander among the ties of free loops", function()
+    for seed, shape in pairs { [863] = { 150, 0.9, 0.9 }, [922] = { 60, 0.7, 0.9 } } do
+      math.randomseed(seed)
+      local size, free, onward = table.unpack(shape)
+      local rows = {}
+      for s = 1, size do
+        for a = 1, math.random(3) do
+          local reward, weights, total = math.random() < free and 0 or math.random() * 4 - 3, {}, 0
+          for i = 1, math.random(3) do
+            weights[i] = 10 ^ (-2.5 * math.random())
+            total = total + weights[i]
+          end
+          for _, weight in ipairs(weights) do
+            local next = math.random() < 0.25 and s
+              or math.random(math.random() < onward and math.max(1, s - 1) or 1, size)
+            rows[#rows + 1] = { s, a, next, weight / total, reward }
+          end
+        end
+      end
+      local result = undiscounted(rows, { states = size }):solve { criterion = "average", tolerance = 1e-11 }
+      assert.is_true(result.converged and result.iterations < 100, result.iterations)
+    end
+  end)
+
   it("has a gain even where the bias overflows", function()
     local result = undiscounted {
       { 1, "go", 1, 0.99, 1e308 }, { 1, "go", 2, 0.01, 1e308 }, { 2, "go", 2, 0.99 }, { 2, "go", 1, 0.01 },

@@ -58,12 +58,20 @@ static double radius_of(Interval limits) {
   return larger(middle_or_zero(limits) - limits.low, limits.high - middle_or_zero(limits));
 }
 
+/* A correction holds the guess's error over the damping, and is rounded at that size. Where
+ * policies linger at one gain, that noise would pick among their ties for ever. Theirs is the lower
+ * limit. */
+static double guess_gain(const Search *search) {
+  bool lingers = search->damping.is_used && search->poor_rounds >= PATIENCE;
+  return lingers ? search->known.low : search->known.low / 2 + search->known.high / 2;
+}
+
 static void judge(Run *run) {
   Search *search = (Search *)run;
   Interval limits = search->limits = proved_limits(run);
   search->known =
       (Interval){larger(search->known.low, limits.low), smaller(search->known.high, limits.high)};
-  search->damping.gain = search->known.low / 2 + search->known.high / 2;
+  search->damping.gain = guess_gain(search);
   if (run->iterations == 0)
     search->reward_size = span_size(run->residual.change);
   double radius = radius_of(limits);
