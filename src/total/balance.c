@@ -215,7 +215,9 @@ static Status try_primes(Scales *scales, Source source, double *left, bool *leve
 static Status weigh(Scales *scales, Source source, const bool *asked, bool *level, Error *error) {
   int32_t count = scales->list->components.count;
   double *left = pool_zeros(&scales->pool, count, sizeof(double));
-  for (int32_t loop = 0; left && loop < count; loop++)
+  if (!left)
+    return fail_no_memory(error);
+  for (int32_t loop = 0; loop < count; loop++)
     left[loop] = asked[loop] && !level[loop] ? measure_loop(scales, loop, source) : 0;
   scales->equations.terms = pool_array(&scales->pool, scales->equations.widest, sizeof(Term));
   return scales->pool.failed ? fail_no_memory(error)
