@@ -43,6 +43,7 @@ settling("a road round", { { 1, 2 }, { 1, 3 }, { 2, 2 }, { 2, "out", 2, 1 }, { 3
 settling("rare trips", { { 1, 1, 1 }, { 1, 2, -5, 1 }, { 2, 1, -5, 1 }, { 2, 2, 3, 1 } }, "average")
 settling("a toss", { { 1, 1 }, { 1, "out", 4, 2 } }).native = false
 settling("a toss between lives", { { 1, 1, 1 }, { 1, 2 }, { 2, 2, 3, 1 } }, "average")
+settling("a loop that earns", { { 1, "out" }, { 1, 2, -7 }, { 2, 2, 2, 1 }, { 2, "out" } })
 using_toss("evaluating a toss", function(model, toss) return model:evaluate(toss, { measure = "cost" }) end)
 using_toss("simulating a toss", function(model, toss)
   return model:simulate(toss, { horizon = 2, episodes = 9 })

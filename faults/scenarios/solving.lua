@@ -42,6 +42,7 @@ local scenarios = {
   calling("a temperature by sweeps", shop, "solve",
     { temperature = 1, evaluation_sweeps = 9, in_place = false }),
   calling("a temperature and a horizon", shop, "solve", { temperature = 0.5, horizon = 2, trace = true }),
+  calling("a temperature and rates", models.rates, "solve", { temperature = 1 }),
   calling("a policy's entropy", shop, "evaluate", toss, { temperature = 0.5 }),
   calling("a policy near 1", near_one, "evaluate", toss),
   calling("a measure over a horizon", shop, "evaluate", toss, { measure = "lost", horizon = 2 }),

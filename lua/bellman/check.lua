@@ -30,9 +30,10 @@ end
 ---@param try function
 ---@param ... any
 ---@return any
+---@return any
 function check.unless_refused(try, ...)
-  local ok, outcome = pcall(try, ...)
-  if ok then return outcome end
+  local ok, outcome, more = pcall(try, ...)
+  if ok then return outcome, more end
   if tostring(outcome):find "interrupted!$" or check.lacks_memory(outcome) then error(outcome, 0) end
   return nil
 end

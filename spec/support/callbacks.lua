@@ -71,6 +71,12 @@ for form, given in pairs { ["a function"] = hooked, ["a table with __index"] = p
   add_use("values to start from", function(values) return shop:solve { values = values } end)
   add_use("final values", function(values) return shop:solve { horizon = 2, final_values = values } end)
   add_use("values at a distance", function(values) return bellman.distance(result.values, values) end)
+  add_use("final values of a simulation", function(values)
+    return shop:simulate(result, { episodes = 2, horizon = 2, final_values = values })
+  end)
+  add_use("native values", function(values) return shop:values(values) end)
+  add_use("a native policy", function(policy) return shop:policy(policy) end)
+  add_use("a policy to back up", function(policy) return shop:backup(0, policy) end)
   add_use("a policy to keep", function(policy) return shop:greedy(0, policy) end)
   add_use("a policy to induce", function(policy) return shop:induce(policy) end)
   add_use("a policy to evaluate", function(policy) return shop:evaluate(policy) end)
@@ -97,7 +103,15 @@ add("hitting times", function(hook)
   return plain:hitting_times(result, { target = hooked(hook, is_full) })
 end)
 add("a chain's start", function(hook) return shop:occupancy(result, { start = hooked(hook, start) }) end)
-add("at", function(hook) return shop:solve { horizon = 2, at = hooked(hook, function() return shop end) } end)
+
+local function staged(hook) return { horizon = 2, at = hooked(hook, function() return shop end) } end
+add("at", function(hook) return shop:solve(staged(hook)) end)
+add("at, of an evaluation", function(hook) return shop:evaluate(result.policy, staged(hook)) end)
+add("at, of an episode", function(hook)
+  local options = staged(hook)
+  options.seed = 1
+  return (shop:episode(result.policy, options))
+end)
 
 for name, options in pairs {
   ["by default"] = {}, ["of sweeps"] = { sweeps = 3 }, ["of a horizon"] = { horizon = 3 },
@@ -110,6 +124,12 @@ for name, options in pairs {
   end)
 end
 add("on_iteration of an evaluation", function(hook) return shop:evaluate(result, { on_iteration = hook }) end)
+for _, question in ipairs { "reach", "cost_to" } do
+  add("on_iteration of " .. question, function(hook)
+    local loops = models.loops()
+    return loops[question](loops, { target = { "won" }, on_iteration = hook })
+  end)
+end
 for _, method in ipairs { "auto", "value_iteration" } do
   add("on_iteration of a total: " .. method, function(hook)
     return built({ discount = 1 }):solve { method = method, on_iteration = hook }

@@ -1,6 +1,7 @@
 --- Total reward that is infinite without the budget, because some loop earns as it spends. No price below
 --- the best loop's rate of exchange gives a finite value. If some of the budget is left at that price, it
 --- is spent by lingering in the loop.
+local check = require "bellman.check"
 local core = require "bellman.core"
 local mixing = require "bellman.budget.mixing"
 
@@ -21,7 +22,7 @@ local ENDLESS = 2 ^ 200
 ---@return bellman.Total? gain nil if its digits cannot be proved
 local function gain(account, policy, spending)
   local model = (spending and account.meters or account.run.models)[1]
-  local result = mixing.unless_refused(model.evaluate, model, policy,
+  local result = check.unless_refused(model.evaluate, model, policy,
     { criterion = "average", relative_tolerance = account.FINEST, threads = account.read.threads })
   return result and account:read_total(result, spending)
 end
@@ -102,9 +103,9 @@ end
 ---@param under bellman.Candidate the best at that price
 ---@return bellman.Candidate?
 function lingering.spend_rest(search, under)
-  local rule, trip = mixing.unless_refused(rules, search.account, under.policies[1]), 0
+  local rule, trip = check.unless_refused(rules, search.account, under.policies[1]), 0
   for _ = 1, rule and MOST_TRIPS or 0 do
-    local found, loss = mixing.unless_refused(linger, search, rule, trip)
+    local found, loss = check.unless_refused(linger, search, rule, trip)
     if found then return found end
     local part = loss and math.max(search.account.slack / (2 * loss), FIRST_TRIP ^ 2) or FIRST_TRIP
     trip = trip > 0 and trip * part or FIRST_TRIP

@@ -11,20 +11,6 @@ local mixing = {}
 
 local MOST_FITS = 4
 
---- What a function gives, or nil if a solver refuses. A policy on the way may be one with no value.
----@param try function
----@param ... any
----@return any
----@return any
-function mixing.unless_refused(try, ...)
-  local ok, outcome, more = pcall(try, ...)
-  if ok then return outcome, more end
-  if tostring(outcome):find "interrupted!$" or tostring(outcome):find "not enough memory" then
-    error(outcome, 0)
-  end
-  return nil
-end
-
 --- Narrows a chain of policies, from `first` at 0 to `last` at `length`, to neighbours that lie on either
 --- side of the budget.
 ---@param account bellman.Account

@@ -1,6 +1,7 @@
 --- With no discount, two policies that are best at one price may stay for ever in different places. One
 --- toss between them then spends the budget exactly. This looks for a rule by state that is as good, and
 --- gives the toss where it finds none. Each rule is judged by its own evaluation.
+local check = require "bellman.check"
 local core = require "bellman.core"
 local mixing = require "bellman.budget.mixing"
 local toss = require "bellman.toss"
@@ -143,7 +144,7 @@ end
 ---@param ... any
 ---@return bellman.Candidate?
 function Settling:attempt(way, ...)
-  return core.clock() < self.search.deadline and mixing.unless_refused(way, self, ...) or nil
+  return core.clock() < self.search.deadline and check.unless_refused(way, self, ...) or nil
 end
 
 --- Rules that are exactly as good come before those that rare trips make almost so.
@@ -204,7 +205,7 @@ return function(search, from, to)
       relative_tolerance = account.FINEST,
     },
   }, Settling)
-  local found = mixing.unless_refused(self.by_path, self, from, to)
+  local found = check.unless_refused(self.by_path, self, from, to)
     or self:attempt(self.by_conduct, from, to)
   if found then return found end
   if account:affords(from.spent) then return tossed(account, from, to) end

@@ -18,6 +18,7 @@ local function run_command(command, words)
     return module.prepare(given, words)
   end)
   if not prepared then
+    if require("bellman.check").lacks_memory(work) then error(work, 0) end
     return report.bad_usage(tostring(work), name)
   end
   return report.attempt(work, function(problem)
