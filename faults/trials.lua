@@ -150,7 +150,7 @@ local function run_scenario(options, index, scenario, after)
   local resumed, began = index == after[1], os.clock()
   if resumed and after[2] == 0 then return end
   if not resumed then tell("trial", index .. ":0:0", "no", "unhindered", 0, scenario[1]) end
-  local trials, total = begin(scenario), 0
+  local trials, total, all = begin(scenario), 0, 0
   trials:learn()
   for pass = resumed and after[2] or 1, #PASSES do
     local allocator, extent = table.unpack(PASSES[pass])
@@ -161,13 +161,13 @@ local function run_scenario(options, index, scenario, after)
       local first = resumed and pass == after[2] and after[3] + stride or (index + pass * 7919) % stride + 1
       for number = first, math.maxinteger, stride do
         tell("trial", ("%d:%d:%d"):format(index, pass, number), allocator, extent, number, scenario[1])
-        total = total + 1
+        total, all = total + 1, all + stride
         trials:reset()
         if not trials:judge(number, trials:attempt(allocator, extent, number)) then break end
       end
     end
   end
-  tell("note", ("%7d trials %6.1f s  %s"):format(total, os.clock() - began, scenario[1]))
+  tell("note", ("%6d of about %6d trials %7.2f s  %s"):format(total, all, os.clock() - began, scenario[1]))
 end
 
 --- Runs the next trial of a scenario with the flag `first`, if it has one left, and ends the process.

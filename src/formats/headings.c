@@ -206,8 +206,13 @@ Status headings_find(Records *r, const ColumnChoice *choices, unsigned others, H
   for (const char *delimiter = "\t;,| "; *delimiter; delimiter++) {
     records_rewind(r, *delimiter);
     for (int row = 0; row < MOST_TITLE_ROWS; row++) {
-      Error ignored;
-      if (records_next(r, nearest < 0 ? error : &ignored) != STATUS_OK || r->count == 0)
+      Error cause;
+      Status status = records_next(r, &cause);
+      if (status != STATUS_OK && (status != STATUS_INVALID || nearest < 0))
+        *error = cause;
+      if (status != STATUS_OK && status != STATUS_INVALID)
+        return status;
+      if (status != STATUS_OK || r->count == 0)
         break;
       Match match = match_row(r, choices);
       if (suffices(&match, others) && r->cells[match.headings.column[COLUMN_STATE]].length > 0)

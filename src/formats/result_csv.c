@@ -154,23 +154,24 @@ static int column_headed(const Reader *r, const char *heading) {
   return column;
 }
 
-/* Whatever keeps a file from being a table of results, the reader of models reports. */
-static bool finds_result(Reader *r, const ResultFile *file) {
+/* STATUS_INVALID if the file is no table of results. The reader of models then reports any fault.
+ */
+static Status find_result(Reader *r, const ResultFile *file) {
   const ColumnChoice choices[COLUMN_ROLES] = {0};
   const int *column = r->headings.column;
-  if (records_open(file->path, file->encoding, &file->host, &r->records, r->error) != STATUS_OK ||
-      headings_find(&r->records, choices, 1 << COLUMN_VALUE | 1 << COLUMN_NEXT, &r->headings,
-                    r->error) != STATUS_OK)
-    return false;
+  TRY(records_open(file->path, file->encoding, &file->host, &r->records, r->error));
+  TRY(headings_find(&r->records, choices, 1 << COLUMN_VALUE | 1 << COLUMN_NEXT, &r->headings,
+                    r->error));
   r->steps_column = column_headed(r, "steps_left");
   r->side_column = column_headed(r, "toss");
   r->chance_column = column_headed(r, "toss_probability");
-  return column[COLUMN_NEXT] < 0 && column[COLUMN_PROBABILITY] < 0;
+  return column[COLUMN_NEXT] < 0 && column[COLUMN_PROBABILITY] < 0 ? STATUS_OK : STATUS_INVALID;
 }
 
 static Status read_table(Reader *r, const ResultFile *file, bool *again) {
-  if (!finds_result(r, file))
-    return STATUS_OK;
+  Status found = find_result(r, file);
+  if (found != STATUS_OK)
+    return found == STATUS_INVALID ? STATUS_OK : found;
   for (;;) {
     TRY(records_next(&r->records, r->error));
     if (r->records.count == 0)

@@ -228,8 +228,9 @@ static Status read_fact(const Reader *r, KeyBuffer *value) {
   char text[KEY_CAPACITY];
   double number = NAN;
   key_clear(value);
-  if (npy_begin(r->members, r->member, &array, r->error) != STATUS_OK || array.count > KEY_CAPACITY)
-    return STATUS_OK;
+  Status status = npy_begin(r->members, r->member, &array, r->error);
+  if (status != STATUS_OK || array.count > KEY_CAPACITY)
+    return status == STATUS_INVALID ? STATUS_OK : status;
   if (array.layout.kind == 'u' && array.layout.size == 1) {
     TRY(npy_take(r->members, &array, NPY_BYTE, text, array.count, r->error));
     if (read_literal(text, text + array.count, value) != text + array.count)

@@ -78,7 +78,7 @@ Status stream_open(const char *path, const Host *host, Stream **stream, Error *e
   if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode))
     return fail(error, "it is a pipe, which can be read only once; save it to a file first");
   if (!(s->file = gzopen(path, "rbe")))
-    return fail(error, "%s", strerror(errno));
+    return library_ran_out() ? fail_no_memory(error) : fail(error, "%s", strerror(errno));
   s->file_size = host->advance ? about.st_size : 0;
   if (archive_read_open(s->archive, s, NULL, next_block, NULL) != ARCHIVE_OK)
     return fail_stream(s, error);
