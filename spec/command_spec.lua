@@ -289,11 +289,10 @@ describe("the command", function()
     end
   end)
 
-  it("has status 1 when its output meets a closed pipe, and still saves", function()
+  it("has status 1 and no message when its output meets a closed pipe, and still saves", function()
     local outcome = shell.run(("cd %s && mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && "):format(directory)
       .. shell.bellman .. " solve forest --output kept.csv >&4")
-    assert.matches("cannot write to standard output", outcome.stderr)
-    assert.equal(1, outcome.status)
+    assert.same({ 1, "" }, { outcome.status, outcome.stderr })
     assert.matches("^state,action,value\n1,wait,26.24", shell.read(directory .. "/kept.csv"))
   end)
 end)

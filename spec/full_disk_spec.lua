@@ -1,4 +1,3 @@
-local bellman = require "bellman"
 local shell = require "spec.support.shell"
 local tour = require "spec.support.tour"
 
@@ -40,14 +39,6 @@ describe("standard output", function()
       end
     end)
   end
-
-  it("does not lose the saved result when its reader has gone", function()
-    local outcome = in_directory("mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && %s %s >&4",
-      "solve forest --output forest.csv")
-    assert.equal(1, outcome.status)
-    assert.matches("Broken pipe", outcome.stderr)
-    assert.equal(3, #bellman.load(directory .. "/forest.csv").values)
-  end)
 
   it("ends an endless script quietly when its reader goes", function()
     assert.same({ stdout = "1\n", stderr = "", status = 0 },

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <lauxlib.h>
 #include <lualib.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,13 +51,20 @@ static int run_command(lua_State *L) {
   return 1;
 }
 
+/* As `head` does once it has its lines, which calls for no message. */
+static bool reader_has_gone(void) {
+  struct pollfd output = {.fd = STDOUT_FILENO};
+  return poll(&output, 1, 0) > 0 && (output.revents & POLLERR);
+}
+
 /* Lua's print ignores a failed write. This runs at exit, so that it also follows os.exit. */
 static void fail_if_output_was_lost(void) {
   int cause = fflush(stdout) == 0 ? 0 : errno;
   if (!ferror(stdout))
     return;
-  fprintf(stderr, "bellman: cannot write to standard output%s%s\n", cause ? ": " : "",
-          cause ? strerror(cause) : "");
+  if (!reader_has_gone())
+    fprintf(stderr, "bellman: cannot write to standard output%s%s\n", cause ? ": " : "",
+            cause ? strerror(cause) : "");
   fflush(NULL);
   _exit(EXIT_FAILURE);
 }
