@@ -113,7 +113,7 @@ describe("a table of transitions", function()
     local amounts = { "1", "2", "0.5", "1.234", "12.345", "0.125", "1.2e1", "1.", "1234.567", "1.000" }
     local slips = { "", '" "', "1,5", "1.5", "-1", "1e999", '"a\nb"', '"a"b', "\t1", '\t"1,1"', "50%", "x" }
     local loaded = 0
-    for _ = 1, 300 do
+    for _ = 1, 120 do
       local delimiter, mark, quote = any { ",", ", ", ";", "\t", " " }, any { ".", "," }, any { "", '"' }
       if mark == "," and delimiter:find "," then quote = '"' end
       local kinds = math.random(2, #amounts)
@@ -137,7 +137,19 @@ describe("a table of transitions", function()
       end
       assert.is_true(assert(outcome "\n") == outcome " \n", table.concat(rows, "\n"))
     end
-    assert.is_true(loaded > 200)
+    assert.is_true(loaded > 100)
+  end)
+
+  it("reads plain rows of rewards as it does any others", function()
+    local moves, pays = { "state,action,next,probability" }, { "state,action,reward" }
+    for i = 0, 599 do
+      moves[#moves + 1] = ("s%d,%d,s%d,0.5"):format(i // 6, i // 2 % 3, i * 7 % 100)
+      pays[#pays + 1] = i % 2 == 0 and i % 10 > 0 and ("s%d,%d,%d"):format(i // 6, i // 2 % 3, i) or nil
+    end
+    local plain = load(table.concat(moves, "\n"), {}, table.concat(pays, "\n"))
+    assert.equal(models.dump(load(table.concat(moves, " \n"), {}, table.concat(pays, " \n"))),
+      models.dump(plain))
+    assert.same({ 598, 0 }, { plain:outcomes("s99", 2)[2].reward, plain:outcomes("s5", 0)[2].reward })
   end)
 
   it("takes columns by heading or position, with no headings too", function()

@@ -186,7 +186,7 @@ static void read_piece(void *batch, int64_t i) {
   const Entries *entries = &b->table->entries;
   Piece *piece = &b->pieces[i];
   Above above[MOST_PLAIN_COLUMNS] = {0};
-  Row row = {.entry.probability = 1};
+  Row row = {.entry = b->plain->blank};
   for (const char *next; piece->read < piece->lines; piece->read++, piece->at = next) {
     if (!(next = take_row(b, piece, above, &row)))
       return;

@@ -16,6 +16,7 @@ typedef struct {
   const Notation *notation;
   const int32_t *outcome; /* the id of the one that is wanted */
   int threads;
+  Entry blank; /* has what the columns do not give */
   Spellings spellings;
 } PlainRows;
 

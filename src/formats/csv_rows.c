@@ -233,11 +233,13 @@ static inline bool declares_terminal(const Reader *r) {
          r->payment >= 0 && !is_empty(r, r->payment);
 }
 
+static Entry blank_entry(const Reader *r) {
+  return (Entry){.action = r->of_rewards ? ID_ANY : 0, .next = ID_ANY, .probability = 1};
+}
+
 static Status read_row(Reader *r, Error *error) {
-  Entry entry = {.action = r->of_rewards ? ID_ANY : 0,
-                 .next = ID_ANY,
-                 .line = (uint32_t)r->records.line,
-                 .probability = 1};
+  Entry entry = blank_entry(r);
+  entry.line = (uint32_t)r->records.line;
   TRY(read_id(r, COLUMN_STATE, &entry.state, error));
   if (declares_terminal(r)) {
     r->sheet->table.has_terminal_rows = true;
@@ -289,15 +291,16 @@ static void assign_role(PlainRows *plain, int column, int role) {
 }
 
 static void plan_plain_rows(Reader *r) {
-  if (r->of_rewards || r->sheet->has_rules || r->headings.count > MOST_PLAIN_COLUMNS)
+  if (r->sheet->has_rules || r->headings.count > MOST_PLAIN_COLUMNS)
     return;
   r->plain = (PlainRows){r->headings.count, .notation = &r->notation, &r->outcome,
-                         host_threads(&r->options->host, r->work)};
+                         host_threads(&r->options->host, r->work), blank_entry(r)};
   memset(r->plain.role, PLAIN_SKIPPED, sizeof r->plain.role);
-  const Role roles[] = {COLUMN_STATE, COLUMN_ACTION, COLUMN_NEXT, COLUMN_DONE, COLUMN_OUTCOME};
+  const Role roles[] = {COLUMN_STATE, COLUMN_ACTION, COLUMN_NEXT, COLUMN_OUTCOME};
   for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
     assign_role(&r->plain, r->headings.column[roles[i]], roles[i]);
   assign_role(&r->plain, r->weight, r->sheet->counted ? COLUMN_COUNT : COLUMN_PROBABILITY);
+  assign_role(&r->plain, r->of_rewards ? -1 : r->headings.column[COLUMN_DONE], COLUMN_DONE);
   assign_role(&r->plain, r->payment, COLUMN_REWARD);
   for (int32_t i = 0; i < r->sheet->table.entries.measure_count; i++)
     assign_role(&r->plain, r->measured[i], PLAIN_FIRST_MEASURE + i);

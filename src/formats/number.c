@@ -115,9 +115,12 @@ const char *read_marked_decimal(const char *text, const char *end, char mark, do
   if (count == 0)
     return NULL;
   at = take_exponent(at, end, &power);
-  if (count - leading_zeros(first, end, mark) > MOST_DIGITS || !compose(digits, power, number))
+  double size = 0;
+  if ((count > MOST_DIGITS && count - leading_zeros(first, end, mark) > MOST_DIGITS) ||
+      !compose(digits, power, &size))
     return read_slowly(text, at, mark, number);
-  static const double SIGNS[] = {1, -1}; /* a branch would often be missed */
-  *number *= SIGNS[*text == '-'];
+  memcpy(&digits, &size, sizeof size);
+  digits |= (uint64_t)(*text == '-') << 63; /* a branch would often be missed */
+  memcpy(number, &digits, sizeof digits);
   return at;
 }

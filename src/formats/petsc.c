@@ -33,6 +33,8 @@ typedef struct {
   Matrix transitions, costs;
   double *cost; /* by action */
   Draft draft;
+  bool stands_alone; /* its builder will not be joined to others */
+  PairArrays whole;
 } Reader;
 
 static void place_cursor(Cursor *cursor, int file, int width, int64_t offset) {
@@ -208,8 +210,46 @@ static Status open_pair(Reader *r, const PetscOptions *options, FileShare *share
   return share_begin(share, options->normalize, error);
 }
 
+static Status read_rows(Matrix *m, Rows *rows, const Host *host, Error *error) {
+  for (int64_t row = 0, length = 0; row < m->rows; row++) {
+    TRY(begin_row(m, &length, error));
+    rows->first[row + 1] = rows->first[row] + length;
+  }
+  TRY(check_end(m, true, error));
+  for (int64_t i = 0; i < m->entries; i++) {
+    if (i % BLOCK == 0 && host_interrupted(host))
+      return fail_interrupted(error);
+    TRY(next_entry(m, i, &rows->successor[i], &rows->probability[i], error));
+  }
+  return check_end(m, true, error);
+}
+
+/* All of a sparse matrix is quicker to check where it lies than row by row. */
+static Status read_whole(Reader *r, const PetscOptions *options, Builder *builder, Error *error) {
+  int64_t states = r->costs.rows, actions = r->costs.columns, entries = r->transitions.entries;
+  PairArrays *w = &r->whole;
+  *w = (PairArrays){.first_pair = memory_zeros(states + 1, sizeof(int64_t)),
+                    .reward = memory_array(states * actions, sizeof(double)),
+                    .rows = {states * actions, memory_zeros(states * actions + 1, sizeof(int64_t)),
+                             memory_array(entries, sizeof(int32_t)),
+                             memory_array(entries, sizeof(double))},
+                    .entries = entries};
+  if (!w->first_pair || !w->reward || !w->rows.first || !w->rows.successor || !w->rows.probability)
+    return fail_no_memory(error);
+  for (int64_t state = 0; state < states; state++) {
+    TRY(in_costs(read_costs(r, error), options, error));
+    memcpy(w->reward + state * actions, r->cost, (size_t)actions * sizeof(double));
+    w->first_pair[state + 1] = (state + 1) * actions;
+  }
+  TRY(in_costs(check_end(&r->costs, true, error), options, error));
+  TRY(read_rows(&r->transitions, &w->rows, &options->host, error));
+  return builder_adopt(builder, w, &options->host, error);
+}
+
 static Status read_share(Reader *r, const PetscOptions *options, FileShare *share, Error *error) {
   TRY(open_pair(r, options, share, error));
+  if (r->stands_alone && !r->transitions.dense && r->transitions.rows < INT32_MAX)
+    return read_whole(r, options, share->builder, error);
   TRY(skip_rows(&r->transitions, share->first * r->costs.columns, error));
   TRY(in_costs(skip_rows(&r->costs, share->first, error), options, error));
   for (int32_t state = share->first; state < share->end; state++) {
@@ -226,26 +266,35 @@ static Status read_share(Reader *r, const PetscOptions *options, FileShare *shar
   return check_end(&r->transitions, is_last, error);
 }
 
-Status petsc_read_share(const PetscOptions *options, FileShare *share, Error *error) {
+static Status read_files(const PetscOptions *options, bool stands_alone, FileShare *share,
+                         Error *error) {
   Reader *r = memory_zeros(1, sizeof *r);
   if (!r)
     return fail_no_memory(error);
   r->costs.file = -1;
+  r->stands_alone = stands_alone;
   Status status = read_share(r, options, share, error);
   if (r->transitions.file >= 0)
     close(r->transitions.file);
   if (r->costs.file >= 0)
     close(r->costs.file);
   memory_free(r->cost);
+  memory_free(r->whole.first_pair);
+  memory_free(r->whole.reward);
+  rows_release(&r->whole.rows);
   draft_release(&r->draft);
   memory_free(r);
   return status;
 }
 
+Status petsc_read_share(const PetscOptions *options, FileShare *share, Error *error) {
+  return read_files(options, false, share, error);
+}
+
 Status petsc_read(const PetscOptions *options, Model **model, Error *error) {
   FileShare whole = {.count = 1};
   *model = NULL;
-  Status status = petsc_read_share(options, &whole, error);
+  Status status = read_files(options, true, &whole, error);
   if (status == STATUS_OK)
     status = share_finish(&whole, whole.builder, model, error);
   share_release(&whole);

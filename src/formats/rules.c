@@ -122,10 +122,12 @@ Status rules_pay(Table *table, Table *rules, bool replace, Error *error) {
   }
   Index index = {0};
   Status status = index_rules(&rules->entries, replace, &index, error);
-  for (int64_t i = 0; i < table->entries.count && status == STATUS_OK; i++) {
+  bool by_pair = index.shapes % 16 == 0; /* no rule names a next state */
+  for (int64_t i = 0, rule = -1; i < table->entries.count && status == STATUS_OK; i++) {
     Entry *entry = &table->entries.items[i];
-    int64_t rule = entry->probability > 0 ? deciding_rule(&index, entry) : -1;
-    entry->reward += rule < 0 ? 0 : items[rule].reward;
+    if (!by_pair || i == 0 || entry[-1].state != entry->state || entry[-1].action != entry->action)
+      rule = deciding_rule(&index, entry);
+    entry->reward += rule >= 0 && entry->probability > 0 ? items[rule].reward : 0;
   }
   index_release(&index);
   return status;
