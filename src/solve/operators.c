@@ -79,7 +79,7 @@ static void weigh_pairs(const Application *of, int64_t first, int64_t last, doub
 static Span apply_mix(void *context, int64_t first, int64_t last) {
   const Application *of = context;
   const int64_t *first_pair = of->problem->transitions->first_pair;
-  double weighted[BATCH];
+  double weighted[BATCH] = {0};
   int64_t start = first_pair[first], end = start;
   for (int64_t s = first; s < last; s++) {
     double sum = 0;
