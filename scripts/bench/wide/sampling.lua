@@ -48,12 +48,12 @@ local function beside_loop(keeps_records, work_for)
     local model = given.model():with { start = 0 }
     local policy = samples.policy(model)
     local outcomes, plain = samples.outcomes(model, policy), bellman.totable(policy)
-    local function rule(s) return plain[s] end
+    local function rule(s, _) return plain[s] end -- its second parameter has the history kept
     local random, discount = math.random, model.discount
     local function episode()
       local s, total, weight, records = 0, 0, 1, {}
       for t = 1, STEPS do
-        local a, list, i = rule(s), outcomes[s], 1
+        local a, list, i = rule(s, records), outcomes[s], 1
         local left = random() - list[1].probability
         while left > 0 and list[i + 1] do i, left = i + 1, left - list[i + 1].probability end
         local o = list[i]
@@ -95,7 +95,7 @@ function rows.modelless(given)
     reset = function() return 0.5 end,
     step = function(charge, load, random) return math.min(1, charge - load + 0.3 * random()), load end,
   }
-  local function rule(charge) return charge / 3 end
+  local function rule(charge, _) return charge / 3 end
   local function episode()
     local charge, total, weight, history = battery.reset(), 0, 1, {}
     for t = 1, STEPS do

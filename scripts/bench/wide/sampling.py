@@ -76,6 +76,6 @@ def jumps(given):
 
 LOOP = {"baseline": "a plain Lua loop", "sizes": (100, 1000), "agree": alike}
 lua_row("episodes", "`episode`", on=relay, **LOOP)
-lua_row("history", "`simulate` with a function", on=relay, **LOOP)
+lua_row("history", "`simulate`, reading the history", on=relay, **LOOP)
 lua_row("stepping", "`simulator`", on=relay, **LOOP)
 lua_row("modelless", "`bellman.simulate`", **LOOP)
