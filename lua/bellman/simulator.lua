@@ -6,6 +6,8 @@ local horizon = require "bellman.horizon"
 local options = require "bellman.options"
 local results = require "bellman.result"
 
+local type, getmetatable, draw = type, getmetatable, core.uniform
+
 ---@alias bellman.Random fun(m: integer?, n: integer?): number
 
 ---@class bellman.Simulator
@@ -55,7 +57,7 @@ local function stream(seed, episode)
   local drawn = 0
   return function(m, n)
     drawn = drawn + 1
-    local uniform = core.uniform(seed, episode, drawn)
+    local uniform = draw(seed, episode, drawn)
     if m == nil then return uniform end
     if n == nil then m, n = 1, m end
     m = check.integer(m, "the lower limit of random")
@@ -151,6 +153,8 @@ end
 ---@return fun(episode: integer): number, boolean, number
 local function episode_runner(simulator, choose, settings)
   local step, discount, mix = simulator.step, simulator.discount, core.view_metatables.mix
+  -- Rewards between these need no closer look.
+  local least, most = math.max(settings.least, -1e308), math.min(settings.most, 1e308)
   return function(episode)
     local random, history = stream(settings.seed, episode), settings.history and {} or nil
     local state, total, weight = snapshot(settings.start), 0.0, 1.0
@@ -161,11 +165,14 @@ local function episode_runner(simulator, choose, settings)
         check.fail("no action for state %s in the policy", check.quote(state))
       end
       if getmetatable(action) == mix then action = draw_action(action, random()) end
-      local before = history and snapshot(state)
+      local before = history and type(state) == "table" and snapshot(state) or state
       local following, reward, done = step(state, action, random)
-      reward = checked_reward(reward, state, settings)
+      if not (type(reward) == "number" and reward >= least and reward <= most) then
+        reward = checked_reward(reward, state, settings)
+      end
       if history then
-        history[t] = { state = before, action = action, reward = reward, next = snapshot(following) }
+        local after = type(following) == "table" and snapshot(following) or following
+        history[t] = { state = before, action = action, reward = reward, next = after }
       end
       state, total, weight = following, total + weight * reward, weight * discount
       if done then return total, false, weight end
