@@ -44,6 +44,10 @@ class Judge:
     def front(self):
         return self.oracle.front([x for x in self.outcomes if all(map(is_finite, x))])
 
+    @cached_property
+    def rates(self):
+        return self.oracle.loop_rates()
+
     def stages(self, answer):
         """Copies may act differently, and then earn at most the best of their actions."""
         narrow = self.oracle.following if self.case["side"] == 1 else self.oracle.among
@@ -154,6 +158,8 @@ class Judge:
         best = within_budget(self.front, limit)
         if best is None:
             best = -self.oracle.sign * inf
+        looping = (v + rate * (limit - c) for rate in self.rates for v, c in self.front if c <= limit)
+        best = self.oracle.best([best, *looping])
         if not is_within(best, [answer["value"]], answer["error_bound"]):
             yield "budget's value further off than error_bound"
         if self.case["side"] > 1 or not is_finite(best):

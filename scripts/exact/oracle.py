@@ -272,6 +272,29 @@ class Oracle:
             ]
         return fronts[0]
 
+    def loop_rates(self):
+        """For a total: what a unit of cost earns in each loop that the start can visit and leave."""
+        if self.discount < 1 or self.case["average"] or "horizon" in self.case:
+            return []
+        ends = set()
+        for chain in product(*self.model):
+            costs = self.earns([Action(action.cost, action.row) for action in chain])
+            ends |= {
+                s for s, x in enumerate(zip(self.earns(chain), costs, strict=True)) if all(map(is_finite, x))
+            }
+        safe = [[a for a in actions if ends.issuperset(a.row)] for actions in self.model]
+        visited = chains.closure([[t for a in actions for t in a.row] for actions in safe])[0] & ends
+        means = (
+            [
+                chains.class_mean(chain, states, x)
+                for x in ([a.reward for a in chain], [a.cost for a in chain])
+            ]
+            for chain in product(*self.model)
+            for states in chains.recurrent_classes(chain)
+            if states <= visited
+        )
+        return [reward / cost for reward, cost in means if cost > 0 and self.sign * reward > 0]
+
     def after(self, action, fronts):
         points = [(action.reward, action.cost)]
         for t, p in action.row.items():
