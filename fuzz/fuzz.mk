@@ -13,6 +13,10 @@ fuzz fuzz-replay:
 	sh tools/packages.sh build fuzz
 	$(MAKE) $(FUZZ_BUILD) $(FUZZ:%=$(if $(filter fuzz,$@),fuzz-run,$@)/%)
 
+# Lua keeps memory from one input to the next, and a search for leaks after each would take most of the time.
+# There is still one at the end.
+$(patsubst fuzz/%.c,fuzz-run/%,$(shell grep -l '"script.h"' fuzz/*.c)): FUZZ_FLAGS += -detect_leaks=0
+
 # What a run discovers, and any input that fails, is kept in the build directory.
 fuzz-run/%: $(BUILD)/targets/% FORCE
 	mkdir -p $(BUILD)/found/$*
