@@ -51,6 +51,13 @@ describe("a formula of labels", function()
     end
   end)
 
+  it("may be as long and as deep as its limits say", function()
+    assert.same(states_of "not wet", states_of(("!"):rep(9001) .. "wet"))
+    assert.same(states_of "wet", states_of(("wet|wet&!("):rep(32) .. "wet" .. (")"):rep(32)))
+    assert.same(states_of "wet", states_of(("(wet)&"):rep(1600) .. "wet"))
+    models.refuses(function() states_of(("("):rep(33) .. "wet" .. (")"):rep(33)) end, "32 levels")
+  end)
+
   it("is refused with its fault", function()
     models.refuses(function() states_of "wet or hom" end, 'did you mean "home"')
     models.refuses(function() states_of "notwet" end, 'unknown label "notwet"')
