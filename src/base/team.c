@@ -36,7 +36,7 @@ typedef struct {
 } Assistant;
 
 static struct {
-  atomic_bool led; /* its leader alone touches the next two */
+  alignas(64) atomic_bool led; /* its leader alone touches the next two */
   int hired;
   double refused_until;
   alignas(64) _Atomic(Loop *) loop; /* NULL between loops */
