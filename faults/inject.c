@@ -132,16 +132,21 @@ int __wrap_mkstemp(char *name) {
   return mkostemp(name, 0);
 }
 
+/* Lua drops a finaliser that it lacks the memory to call, so the call of one is never refused. */
+static bool is_finalising(lua_State *L) {
+  return lua_gc(L, LUA_GCISRUNNING) < 0;
+}
+
 /* When refused, Lua collects its garbage and asks again, and must get the same answer. */
-static void *allocate_for_lua(void *context, void *block, size_t old_size, size_t size) {
+static void *allocate_for_lua(void *L, void *block, size_t old_size, size_t size) {
   static _Thread_local size_t refused_size;
-  (void)context, (void)old_size;
+  (void)old_size;
   if (size == 0) {
     free(block);
     return NULL;
   }
   bool again = failing == LUA && refused_size == size;
-  bool refused = again || refuses(LUA, size);
+  bool refused = again || (failing == LUA && !is_finalising(L) && refuses(LUA, size));
   refused_size = refused && !again ? size : 0;
   return refused ? NULL : __interceptor_realloc(block, size);
 }
@@ -149,14 +154,13 @@ static void *allocate_for_lua(void *context, void *block, size_t old_size, size_
 lua_State *__wrap_luaL_newstate(void) {
   lua_State *L = __real_luaL_newstate();
   if (L)
-    lua_setallocf(L, allocate_for_lua, NULL);
+    lua_setallocf(L, allocate_for_lua, L);
   return L;
 }
 
 /* (work, allocator, extent, number): calls work() and fails that allocation, counting from 1. Gives
  * how many were asked for, whether it returned, and its result or error. The work has a new stack,
- * whose growth can fail too. No finaliser runs meanwhile: Lua drops one that it lacks the memory to
- * call. */
+ * whose growth can fail too. The collector waits, so that each trial asks for the same. */
 static int attempt(lua_State *L) {
   static const char *const names[] = {"nobody", "native", "lua", NULL};
   static const char *const extents[] = {"alone", "onward", "capped", NULL};
