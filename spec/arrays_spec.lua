@@ -212,3 +212,19 @@ describe("Gymnasium's table", function()
     models.refuses(function() read(("["):rep(100000)) end, "line 1, column 5")
   end)
 end)
+
+describe("a start among the arrays", function()
+  local function loading(start, params)
+    return folder.loading(put({ ["m.npz"] = numpy.archive {
+      P = numpy.array("<f8", { 0, 1, 1, 0 }, "(2, 2)"), d_0 = numpy.array("<f8", start),
+    } }, "m.npz"), params)
+  end
+
+  it("is taken, and never left out for being wrong", function()
+    assert.same({ { 0, 0.25 }, { 1, 0.75 } }, loading { 0.25, 0.75 }():starts())
+    for _, start in ipairs { { 1 }, { 1, 1 }, { 2, -1 }, { 0 / 0, 1 } } do
+      models.refuses(loading(start), "m.npz", "`d_0` must hold a probability for each of the 2 states")
+    end
+    assert.same({ { 1, 1 } }, loading({ 1 }, { start = 1 })():starts())
+  end)
+end)

@@ -125,6 +125,22 @@ local function find_rewards(arrays, params, transitions)
   return rewards or costs, costs ~= nil
 end
 
+---@param array bellman.Array
+---@param states integer
+---@return function
+local function read_start(array, states)
+  local fits = array[1] == states and (#array == 1 or #array == 2 and array[2] == 1)
+  local probabilities, sum = fits and core.read_array(array.path, array.name) or {}, 0
+  for _, probability in ipairs(probabilities) do sum = probability >= 0 and sum + probability or math.huge end
+  if math.abs(sum - 1) > 1e-5 then
+    data.fail(array.path, "`%s` must hold a probability for each of the %d states, with a sum of 1; "
+      .. "or give `start`", array.name, states)
+  end
+  return function(to)
+    for i, probability in ipairs(probabilities) do to(i - 1, probability) end
+  end
+end
+
 ---@param arrays bellman.Arrays
 ---@param params table
 ---@param states integer
@@ -138,11 +154,7 @@ local function held_settings(arrays, params, states)
       data.fail(discount.path, "`%s` must be one number from 0 to 1", discount.name)
     end
   end
-  if start and #start == 1 and start[1] == states then
-    function held.start(to)
-      for i, probability in ipairs(core.read_array(start.path, start.name)) do to(i - 1, probability) end
-    end
-  end
+  held.start = start and params.start == nil and read_start(start, states) or nil
   return held
 end
 
