@@ -87,8 +87,11 @@ static bool mix_rows(const Problem *problem, const double *weight, Derived *chai
   if (chain->pool.failed)
     return false;
   memset(slot, -1, (size_t)column_count(t) * sizeof *slot);
-  for (int32_t s = 0; s < t->states; s++)
+  for (int32_t s = 0; s < t->states; s++) {
+    if (chain->host && host_interrupted_at(chain->host, s))
+      return false;
     mix_state(problem, weight, s, slot, chain);
+  }
   t->pair_entries = t->rows.first[t->states];
   return true;
 }

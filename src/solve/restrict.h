@@ -1,6 +1,7 @@
 /* Problems made from another for the length of one solve. They borrow its rows where they can. */
 #pragma once
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "model/transitions.h"
 
@@ -11,9 +12,11 @@ typedef struct {
   int32_t mixed;       /* the most actions that one state mixes */
   double reward_noise; /* the most that mixing rounded a reward by */
   Pool pool;
+  const Host *host; /* may be NULL */
 } Derived;
 
-/* One action a state, which is to follow the policy. False if memory ran out. */
+/* One action a state, which is to follow the policy. False if memory ran out, or the chain's host
+ * said stop. */
 bool derive_chain(const Problem *problem, Policy policy, Derived *chain);
 
 /* Copies a row to the end of others, which have room, and gives the number of the copy. Its

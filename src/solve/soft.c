@@ -116,8 +116,6 @@ static Status solve_chain(Soft *self, Derived *chain, double *values, const Line
   Problem mixed = {&chain->transitions, chain->reward, self->backend.discount};
   for (int32_t s = 0; s < self->backend.states; s++)
     chain->reward[s] += is_terminal(mixed.transitions, s) ? 0 : self->entropy[s];
-  if (host_interrupted(self->host))
-    return STATUS_OK;
   Linear *linear = linear_open(&mixed, self->host);
   Status status = linear ? linear_solve(linear, self->first_actions, values, task, error)
                          : fail_no_memory(error);
@@ -129,9 +127,11 @@ static Status solve_policy(Backend *backend, const int32_t *choice, double *valu
                            const LinearTask *task, Error *error) {
   (void)choice;
   Soft *self = (Soft *)backend;
-  Derived chain = {0};
+  Derived chain = {.host = self->host};
   bool made = derive_chain(threads_problem(self->hard), (Policy){.weight = self->weight}, &chain);
-  Status status = made ? solve_chain(self, &chain, values, task, error) : fail_no_memory(error);
+  Status status = STATUS_OK;
+  if (!host_interrupted(self->host))
+    status = made ? solve_chain(self, &chain, values, task, error) : fail_no_memory(error);
   derived_release(&chain);
   return status;
 }
