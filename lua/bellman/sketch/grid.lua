@@ -229,7 +229,7 @@ end
 local function action_cells(layout, map, symbols, spell)
   local cells, widest, usual = {}, 1, {}
   for _, tile in ipairs(map) do
-    local cell = not tile.rival and usual[tile.action]
+    local cell = not tile.rival and usual[tile.action] or nil
     if not cell then
       local color = tile.action and palette.kind(tile.action + 1, layout.actions.count)
       cell = { text = action_text(layout, tile, symbols, spell), color = color }

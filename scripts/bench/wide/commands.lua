@@ -4,7 +4,7 @@ local command_line = require("bellman.page").command
 -- The interpreter that runs this, or in a stock Lua the one that was built beside the native module.
 local library = package.searchpath("bellman.core", package.cpath)
 local INTERPRETER = package.preload["bellman.core"] and require("bellman.core").executable()
-  or library:match "^(.*)/lib/" .. "/bin/bellman"
+  or assert(library):match "^(.*)/lib/" .. "/bin/bellman"
 
 local function running(...)
   local line = "exec " .. command_line { INTERPRETER, ... } .. " >/dev/null"
