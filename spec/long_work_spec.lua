@@ -95,6 +95,20 @@ describe("long work:", function()
       { method = "value_iteration", temperature = 1 },
     }
 
+    it("keeps in the bound what was lost to final values that cancelled before it", function()
+      local model = bellman.mdp { discount = 1, states = 3, actions = 1, transition = function(_, _, to)
+        for next, chance in ipairs { 0.1, 0.3, 0.6 } do to(next, chance) end
+      end }
+      local function solve(relative_tolerance, checkpoint)
+        return model:solve { horizon = 3, final_values = { 6e6 + 1, 1e6 / 3, -7e6 / 6 },
+          relative_tolerance = relative_tolerance, checkpoint = checkpoint }
+      end
+      local whole, resumed, truth = solve(1e-3, path), solve(1e-3, path), solve(1e-15).values[1]
+      local low, high = resumed:bounds(1)
+      assert.is_true(low <= truth and truth <= high)
+      assert.equal(whole.error_bound, resumed.error_bound)
+    end)
+
     it("carries a named method on with the next round, however often it stops", function()
       for _, options in ipairs(METHODS) do
         local whole, rounds, resumed = queue:solve(options), 0, nil

@@ -25,6 +25,7 @@ typedef struct {
   bool precise;
   bool met;                 /* at every stage so far */
   double relative_rounding; /* of one step; 0 where the bound is not a part of each value */
+  Span final_span;          /* of this process's values with no step left */
   Bound bound;
   PreciseValues values, next; /* a plain pass uses `high` alone */
   int32_t *choice, *previous;
@@ -66,11 +67,11 @@ static Span span_of(const Induction *in, const double *x, const double *y) {
                                          vector_span(&in->watch.host, x, y, in->states));
 }
 
+/* It goes by the final values, since those of a resumed pass may be what cancelling has left. */
 static bool has_one_sign(const Induction *in) {
   const Problem *problem = in->source.problem;
   Span rewards = vector_span(&in->watch.host, problem->reward, NULL, problem->transitions->pairs);
-  Span all = span_join(in->backend->operations->reduce(in->backend, rewards),
-                       span_of(in, in->values.high, NULL));
+  Span all = in->backend->operations->reduce(in->backend, span_join(rewards, in->final_span));
   return all.low >= 0 || all.high <= 0;
 }
 
@@ -206,6 +207,7 @@ static Status begin_pass(Induction *in) {
   else
     memset(in->values.high, 0, bytes);
   pin_terminal_values(&in->horizon->problems[0], in->values.high);
+  in->final_span = vector_span(&in->watch.host, in->values.high, NULL, in->states);
   in->bound = (Bound){0};
   in->met = true;
   return STATUS_OK;
