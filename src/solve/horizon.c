@@ -248,21 +248,17 @@ static Status induce(Induction *in) {
   return excess <= 1 ? STATUS_OK : fail_unprovable(in->options, in->solution, excess, in->error);
 }
 
-static Status run_induction(Induction *in) {
-  in->values.high = pool_array(&in->pool, in->states, sizeof(double));
-  in->next.high = pool_array(&in->pool, in->states, sizeof(double));
-  in->choice = pool_array(&in->pool, in->states, sizeof(int32_t));
-  in->previous = pool_array(&in->pool, in->states, sizeof(int32_t));
-  Status status = induce(in);
-  backend_close(in->backend);
-  pool_release(&in->pool);
-  return status;
-}
-
 Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Solution *solution,
                      Solution *stages, Error *error) {
   const Transitions *t = horizon->problems[0].transitions;
   Induction in = {horizon, options, solution, stages, error, .states = t->states};
   watch_start(&in.watch, options, backup_work(t));
-  return run_induction(&in);
+  in.values.high = pool_array(&in.pool, in.states, sizeof(double));
+  in.next.high = pool_array(&in.pool, in.states, sizeof(double));
+  in.choice = pool_array(&in.pool, in.states, sizeof(int32_t));
+  in.previous = pool_array(&in.pool, in.states, sizeof(int32_t));
+  Status status = induce(&in);
+  backend_close(in.backend);
+  pool_release(&in.pool);
+  return status;
 }

@@ -86,34 +86,31 @@ static Status conclude(Run *run, Solution *solution, Error *error) {
   return run->values && run->greedy ? refine(run, solution, error) : fail_no_memory(error);
 }
 
-typedef struct {
-  Restricted source;
-  const SolveOptions *options;
-  Solution *solution;
-  Error *error;
-  Watch watch;
-} Job;
-
-static Status carry_out(Job *job, Run *run) {
+static Status carry_out(Run *run, const Restricted *source, const Host *host, Solution *solution,
+                        Error *error) {
   if (run->algorithm == &enumeration)
-    TRY(check_enumerable(run->transitions, job->error));
-  TRY(open_backend(&job->source, job->options, &job->watch.host, true, &run->backend, job->error));
-  TRY(start(run, &job->source, job->error));
-  TRY(run_resume(run, job->error));
-  TRY(run_to_end(run, job->error));
-  TRY(conclude(run, job->solution, job->error));
-  pin_terminal_values(job->source.problem, job->solution->values);
-  job->solution->iterations = run->iterations;
+    TRY(check_enumerable(run->transitions, error));
+  TRY(open_backend(source, run->options, host, true, &run->backend, error));
+  TRY(start(run, source, error));
+  TRY(run_resume(run, error));
+  TRY(run_to_end(run, error));
+  TRY(conclude(run, solution, error));
+  pin_terminal_values(source->problem, solution->values);
+  solution->iterations = run->iterations;
   return STATUS_OK;
 }
 
-static Status run_job(Job *job) {
-  Run run = {.options = job->options,
-             .transitions = job->source.problem->transitions,
-             .algorithm = algorithm_for(job->options),
-             .goal = goal_from(job->options),
-             .interrupted = &job->watch.interrupted};
-  Status status = carry_out(job, &run);
+Status evaluate(const Problem *problem, Policy policy, const SolveOptions *options,
+                Solution *solution, Error *error) {
+  Restricted source = {problem, policy};
+  Watch watch;
+  watch_start(&watch, options, backup_work(problem->transitions));
+  Run run = {.options = options,
+             .transitions = problem->transitions,
+             .algorithm = algorithm_for(options),
+             .goal = goal_from(options),
+             .interrupted = &watch.interrupted};
+  Status status = carry_out(&run, &source, &watch.host, solution, error);
   backend_close(run.backend);
   memory_free(run.values);
   memory_free(run.next);
@@ -121,13 +118,6 @@ static Status run_job(Job *job) {
   memory_free(run.greedy);
   pool_release(&run.pool);
   return status;
-}
-
-Status evaluate(const Problem *problem, Policy policy, const SolveOptions *options,
-                Solution *solution, Error *error) {
-  Job job = {{problem, policy}, options, solution, .error = error};
-  watch_start(&job.watch, options, backup_work(problem->transitions));
-  return run_job(&job);
 }
 
 Status solve(const Problem *problem, const SolveOptions *options, Solution *solution,
