@@ -51,7 +51,8 @@ static Status solve_whole(Averaging *a, bool impatient, bool *done) {
   GainTask task = {a->goal, impatient, .choice = solution->choice};
   TRY(find_gain(a->source, &a->options, &task, &gain, a->error));
   bool tried = !impatient && gain.ending == ENDING_CONVERGED;
-  bool accepted = gain.met || (tried && gain_radius(&gain) <= goal_allows(unscaled(a->goal), 0));
+  bool accepted =
+      gain.met || (tried && radius_of(gain.limits) <= goal_allows(unscaled(a->goal), 0));
   record(solution, accepted ? ENDING_CONVERGED : gain.ending, gain.iterations);
   *done = accepted || gain.ending != ENDING_CONVERGED;
   vector_add(&a->options.host, solution->values, NULL, NULL, gain.value,

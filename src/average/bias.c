@@ -58,9 +58,9 @@ static Status solve_class(Biasing *b, const int32_t *members, Part *part) {
   }
   double width = gain.limits.high - gain.limits.low;
   double rounding = 6 * UNIT_ROUNDOFF * span_size(vector_span(b->host, relative, NULL, size));
-  b->gain_error = larger(b->gain_error, gain_radius(&gain));
-  b->bias_error =
-      larger(b->bias_error, (width > 0 ? 2 * width * steps : 0) + gain_radius(&mean) + rounding);
+  b->gain_error = larger(b->gain_error, radius_of(gain.limits));
+  b->bias_error = larger(b->bias_error,
+                         (width > 0 ? 2 * width * steps : 0) + radius_of(mean.limits) + rounding);
   return gain.ending == ENDING_CONVERGED ? STATUS_OK : fail_interrupted(b->error);
 }
 

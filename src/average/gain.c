@@ -25,7 +25,6 @@ enum {
   RESTLESS_ROUNDS = 16,   /* after so many fruitless rounds, changing actions are taken for ties */
   PATIENCE = 3,           /* rounds that an impatient run allows for halving the width */
   MOST_POOR_ROUNDS = 100, /* that sweeps are allowed */
-  DEFAULT_SWEEPS = 20,
 };
 
 typedef enum { GO_ON, REBASE, GIVE_UP } Verdict;
@@ -52,10 +51,6 @@ static Interval proved_limits(const Run *run) {
   /* One more rounding of the change covers this arithmetic. */
   rounding += 2 * UNIT_ROUNDOFF * (span_size(change) + run->residual.shortfall);
   return (Interval){change.low - (run->residual.shortfall + rounding), change.high + rounding};
-}
-
-static double radius_of(Interval limits) {
-  return larger(middle_or_zero(limits) - limits.low, limits.high - middle_or_zero(limits));
 }
 
 /* A correction holds the guess's error over the damping, and is rounded at that size. Where
@@ -143,9 +138,8 @@ static bool is_done(Run *run) {
 /* Sweeps that stay put half the time, so that a period cannot keep them from settling. */
 static Status sweep_lazily(Run *run, Error *error) {
   const SolveOptions *options = run->options;
-  int64_t sweeps = options->method != METHOD_MODIFIED_POLICY_ITERATION ? 1
-                   : options->evaluation_sweeps > 0                    ? options->evaluation_sweeps
-                                                                       : DEFAULT_SWEEPS;
+  int64_t sweeps =
+      options->method == METHOD_MODIFIED_POLICY_ITERATION ? evaluation_sweeps(options) : 1;
   int32_t states = run->backend->states;
   if (!run->best && !(run->best = pool_array(&run->pool, states, sizeof(double))))
     return fail_no_memory(error);

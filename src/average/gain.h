@@ -29,9 +29,10 @@ Status find_gain(const Restricted *source, const SolveOptions *options, const Ga
                  Gain *gain, Error *error);
 
 static inline double middle_or_zero(Interval limits) {
-  return limits.low <= 0 && limits.high >= 0 ? 0 : limits.low / 2 + limits.high / 2;
+  return middle_unless_zero((Span){limits.low, limits.high});
 }
 
-static inline double gain_radius(const Gain *gain) {
-  return larger(gain->value - gain->limits.low, gain->limits.high - gain->value);
+/* How far that middle may be from the truth. */
+static inline double radius_of(Interval limits) {
+  return larger(middle_or_zero(limits) - limits.low, limits.high - middle_or_zero(limits));
 }

@@ -94,3 +94,8 @@ static inline double span_size(Span span) {
 static inline bool span_holds_zero(Span span) {
   return span.low <= 0 && span.high >= 0;
 }
+
+/* The constant that brings a span nearest to being around 0. */
+static inline double middle_unless_zero(Span span) {
+  return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
+}

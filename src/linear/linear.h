@@ -47,11 +47,6 @@ static inline double next_slow_width(const LinearTask *task, double before) {
   return larger(smaller(task->width, task->final_width), smaller(task->width, before / 4));
 }
 
-/* The constant that brings a span nearest to being around 0. */
-static inline double middle_unless_zero(Span span) {
-  return span_holds_zero(span) ? 0 : span.low / 2 + span.high / 2;
-}
-
 typedef struct Linear Linear;
 
 /* The problem and the host outlive it. NULL if memory ran out. */

@@ -23,7 +23,7 @@ Bound bound_from_residual(const Backend *backend, const Residual *residual, bool
     change = span_join(change, (Span){0, 0});
   double leak = 1 - backend->discount;
   Span error = {change.low / leak, change.high / leak};
-  double shift = may_shift && !span_holds_zero(error) ? error.low / 2 + error.high / 2 : 0;
+  double shift = may_shift ? middle_unless_zero(error) : 0;
   double slack = 6 * UNIT_ROUNDOFF * span_size(error) +
                  (shift != 0 ? UNIT_ROUNDOFF * span_size(residual->values) : 0);
   return (Bound){shift, larger(0, (shift - error.low + slack) * OUTWARD),

@@ -93,5 +93,8 @@ double run_width(const Run *run);
 /* A width that meets the goal, or as near as rounding lets these values come. */
 double run_target_width(const Run *run);
 
+/* The sweeps in a round of modified policy iteration. */
+int64_t evaluation_sweeps(const SolveOptions *options);
+
 /* Refuses a model with more policies than ENUMERATION_LIMIT. */
 Status check_enumerable(const Transitions *transitions, Error *error);

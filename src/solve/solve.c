@@ -37,7 +37,7 @@ static Status unscale_goal_for_zeros(Run *run, Error *error) {
 
 static Status start(Run *run, const Restricted *source, Error *error) {
   const SolveOptions *options = run->options;
-  const int32_t *choice = source->policy.choice || source->policy.weight ? NULL : options->choice;
+  const int32_t *choice = has_policy(source) ? NULL : options->choice;
   int32_t states = run->backend->states;
   run->values = memory_zeros(states, sizeof(double));
   run->next = memory_array(states, sizeof(double));

@@ -139,7 +139,7 @@ Status open_threads(const Restricted *source, const Host *host, bool repeated, B
   self->source = source;
   self->host = host;
   self->plain = *source->problem;
-  if (source->policy.choice || source->policy.weight) {
+  if (has_policy(source)) {
     if (!derive_chain(source->problem, source->policy, &self->chain))
       return fail_no_memory(error);
     self->plain = (Problem){&self->chain.transitions, self->chain.reward, self->plain.discount};

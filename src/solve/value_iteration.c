@@ -36,9 +36,12 @@ static bool has_swept_enough(Run *run) {
 
 const Algorithm counted_sweeps = {.step = sweep, .is_done = has_swept_enough, .unshifted = true};
 
+int64_t evaluation_sweeps(const SolveOptions *options) {
+  return options->evaluation_sweeps > 0 ? options->evaluation_sweeps : DEFAULT_EVALUATION_SWEEPS;
+}
+
 static Status improve_and_sweep(Run *run, Error *error) {
-  int64_t sweeps = run->options->evaluation_sweeps;
-  return sweep_policy(run, sweeps > 0 ? sweeps : DEFAULT_EVALUATION_SWEEPS, error);
+  return sweep_policy(run, evaluation_sweeps(run->options), error);
 }
 
 const Algorithm modified_policy_iteration = {.step = improve_and_sweep};
