@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "average/recurrent.h"
 #include "graph/classes.h"
 #include "graph/reachability.h"
 #include "solve/restrict.h"

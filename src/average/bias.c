@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "average/average.h"
+#include "average/balance.h"
 #include "average/basins.h"
 #include "average/headroom.h"
 #include "average/recurrent.h"

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "average/flow.h"
-#include "average/recurrent.h"
+#include "base/memory.h"
+#include "graph/graph.h"
+#include "kernel/vector.h"
 
 /* Poisson weights below this part of the greatest are left out. */
 static const double NEGLIGIBLE = 1e-30;

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "average/balance.h"
 #include "average/part.h"
-#include "average/recurrent.h"
 #include "graph/classes.h"
 
 /* The states that can be reached before a stop, and after them one more that starts afresh. */

@@ -3,7 +3,6 @@
 
 #include "average/average.h"
 #include "average/flow.h"
-#include "average/recurrent.h"
 #include "binding/reading.h"
 #include "binding/settings.h"
 #include "binding/signs.h"

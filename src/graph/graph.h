@@ -10,6 +10,11 @@ typedef struct {
   const int32_t *row_of;
 } Graph;
 
+/* The chain has one pair a state. */
+static inline Graph graph_of_chain(const Transitions *chain) {
+  return (Graph){chain->states, &chain->rows, chain->row_of};
+}
+
 static inline int64_t first_edge(const Graph *graph, int32_t node) {
   return graph->rows->first[graph->row_of ? graph->row_of[node] : node];
 }
