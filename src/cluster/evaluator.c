@@ -51,9 +51,9 @@ static void sweep_times(const Evaluator *self, Sweeps *sweeps, int64_t count) {
 
 static bool sweeps_have_lost(const Evaluator *self, const Sweeps *sweeps, const LinearTask *task) {
   double width = task->final_width > 0 ? task->final_width : sweeps->target;
-  double alternative = KRYLOV_COST * (1.0 + task->policies_ahead);
-  return !sweeps->reached && (double)self->sweeper.count >= alternative / 2 &&
-         sweeps_needed(&self->sweeper, sweeps, width) > alternative;
+  double needed = sweeps_needed(&self->sweeper, sweeps, width);
+  return !sweeps->reached &&
+         sweeps_give_way(&self->sweeper, needed, KRYLOV_COST * (1.0 + task->policies_ahead));
 }
 
 /* False if memory ran out. */

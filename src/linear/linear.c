@@ -125,8 +125,6 @@ static bool falls_apart(Linear *linear) {
   return is_small;
 }
 
-/* A rate says little of what is to come, since a wave that crosses the model gains nothing until
- * it arrives. So sweeps go on until they have cost a good part of what the other way would. */
 static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearTask *task) {
   double width = task->final_width > 0 ? task->final_width : sweeps->target;
   double needed = sweeps_needed(&linear->sweeper, sweeps, width);
@@ -135,7 +133,7 @@ static bool sweeps_have_lost(Linear *linear, const Sweeps *sweeps, const LinearT
       (is_deterministic ? PIECEWISE_COST / 2 : PIECEWISE_COST) * (1.0 + task->policies_ahead);
   if (needed > ELIMINATION_COST && (elimination_is_cheap(linear) || falls_apart(linear)))
     return true;
-  return needed > alternative && (double)linear->sweeper.count >= 0.5 * alternative;
+  return sweeps_give_way(&linear->sweeper, needed, alternative);
 }
 
 /* Leaves the values in sweeps->values. False if memory ran out. */

@@ -32,3 +32,10 @@ bool sweep_burst(Sweeper *sweeper, const Chain *chain, Sweeps *sweeps);
 /* How many more sweeps would narrow the residual to `width`. It goes by the long run once there has
  * been one, which takes in the setbacks from changes of policy. */
 double sweeps_needed(const Sweeper *sweeper, const Sweeps *sweeps, double width);
+
+/* Whether to take another way, which costs `alternative` sweeps. A rate says little of what is to
+ * come, since a wave that crosses the model gains nothing until it arrives. So sweeps go on until
+ * they have cost a good part of what the other way would. */
+static inline bool sweeps_give_way(const Sweeper *sweeper, double needed, double alternative) {
+  return needed > alternative && (double)sweeper->count >= alternative / 2;
+}
