@@ -32,7 +32,7 @@ static Move *push_row(lua_State *L, const Model *model, int64_t pair, int64_t *c
   Move *moves = push_array(L, *count, sizeof *moves);
   for (int64_t i = 0; i < *count; i++)
     moves[i] = (Move){rows->successor[first + i], rows->probability[first + i] / sum, 0};
-  for (int64_t k = step.first; k<step.end && * count> 0; k++) {
+  for (int64_t k = step.first; *count > 0 && k < step.end; k++) {
     Move *move = !step.by_outcome ? &moves[k - first]
                                   : bsearch(&step.rows->successor[k], moves, (size_t)*count,
                                             sizeof *moves, compare_moves);

@@ -17,7 +17,7 @@ typedef struct {
 /* Gives `solution` for the first step, in memory that does not grow with the horizon. Unless it is
  * NULL, stages[k - 1] also receives the solution with k steps left; the same input always gives the
  * same solutions, so stages can be asked for later. Solutions start as {0}, and the caller releases
- * them whatever the status. Of the options it reads the tolerances, the host and on_round, which
- * is called for 1, 2, ... steps left. Passing time_limit is a failure. */
+ * them whatever the status. It ignores the options that choose, start or count a method's
+ * rounds. on_round is called for 1, 2, ... steps left. Passing time_limit is a failure. */
 Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Solution *solution,
                      Solution *stages, Error *error);

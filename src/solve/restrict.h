@@ -9,7 +9,7 @@
 typedef struct {
   Transitions transitions;
   double *reward;
-  int32_t mixed;       /* the most actions that one state mixes */
+  int32_t mixed;       /* the terms that mixing adds to a row's rounding; 0 for choices */
   double reward_noise; /* the most that mixing rounded a reward by */
   Pool pool;
   const Host *host; /* may be NULL */
