@@ -204,6 +204,39 @@ describe("a budget", function()
     end
   end)
 
+  local store = bellman.load("inventory", { capacity = 12, demand = 3 })
+
+  it("gives the same plan by stages, to evaluation and to a file, with seasons or a temperature", function()
+    local dear = store:with { weights = { reward = 2 } }
+    for _, options in ipairs { {}, { at = function(t) return t % 2 == 0 and dear or store end },
+      { temperature = 0.5 } } do
+      options.horizon = 12
+      local limit = store:evaluate(store:solve(options), { measure = "lost" }).value / 2
+      options.constraint = { measure = "lost", at_most = limit }
+      local plan, path = store:solve(options), os.tmpname()
+      local alone = plan:stage(5).policy
+      assert.near(plan.value, store:evaluate(plan, { temperature = options.temperature }).value, 1e-6)
+      assert.near(limit, store:evaluate(plan, { measure = "lost" }).value, 1e-6)
+      assert.is_true(alone == plan:stage(5).policy)
+      plan:save(path .. ".npz")
+      local saved = bellman.load(path .. ".npz")
+      assert(os.remove(path) and os.remove(path .. ".npz"))
+      assert.near(limit, store:evaluate(saved, { measure = "lost" }).value, 1e-6)
+    end
+  end)
+
+  it("holds no policy for each step of a long horizon", function()
+    local function held(steps)
+      collectgarbage()
+      local before = collectgarbage "count"
+      local plan = store:solve { horizon = steps, constraint = { measure = "lost", at_most = 5 } }
+      collectgarbage()
+      assert.is_true(plan.price > 0)
+      return collectgarbage "count" - before
+    end
+    assert.is_true(held(2000) < held(200) + 20)
+  end)
+
   it("names what is wrong with its description", function()
     for words, constraint in pairs {
       ["must be one budget"] = { { measure = "cost", at_most = 1 } },

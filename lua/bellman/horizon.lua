@@ -12,6 +12,7 @@ local horizon = {}
 ---@field horizon integer?
 ---@field models bellman.Model[]
 ---@field policies bellman.Policy[]? nil where the best is sought
+---@field legs bellman.Leg[]? instead of `policies`, where those of all the steps are not held
 ---@field final_values bellman.Values?
 ---@field staged boolean? whether the policy changes with the steps left
 ---@field seasons bellman.Model[]? what `at` gave, by steps left
@@ -26,6 +27,14 @@ local horizon = {}
 ---@field asked boolean? whether a stage has been asked for
 ---@field stages bellman.Solutions? all of them, once they are kept
 ---@field stage_policies bellman.Policy[]?
+
+--- The steps after the leg before, up to `last` steps left. They follow one policy, or the best policies of
+--- a guide, which are found again on each pass.
+---@class bellman.Leg
+---@field last integer
+---@field policy bellman.Policy?
+---@field guide bellman.Run?
+---@field precise boolean? whether the guide holds its values in two parts
 
 --- About what a kept stage takes: so much for itself, so much a state, and so much a soft action.
 local STAGE_BYTES, STATE_BYTES, ACTION_BYTES = 256, 32, 16
@@ -60,6 +69,7 @@ local function solve_again(run, steps, keep_stages, on_round)
     on_round = on_round,
     models = last_steps(run.models, steps),
     policies = last_steps(run.policies, steps),
+    legs = run.legs,
     final_values = run.final_values,
     stops = run.stops,
     tolerance = run.tolerance,

@@ -157,7 +157,7 @@ end
 ---@return bellman.Result
 function results.of_run(result, run, steps_left)
   result._run, result.horizon = run, steps_left
-  if run.policies then result.policy_loss = nil end
+  if run.policies or run.legs then result.policy_loss = nil end
   return result
 end
 

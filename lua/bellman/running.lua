@@ -34,7 +34,7 @@ end
 local function execute(run, settings, started)
   local trace = settings.trace and {} or nil
   settings.horizon, settings.final_values = run.horizon, run.final_values
-  settings.models, settings.policies = run.models, run.policies
+  settings.models, settings.policies, settings.legs = run.models, run.policies, run.legs
   settings.values = results.part(settings.values, "values")
   settings.on_round = listener(run, trace, settings.on_iteration)
   if settings.checkpoint then require "bellman.checkpoint"(run, settings) end

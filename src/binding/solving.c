@@ -95,8 +95,8 @@ static SolveOptions read_options(lua_State *L, Listener *listener) {
   };
 }
 
-static const double *values_setting(lua_State *L, int model_index, const char *name) {
-  bool given = lua_getfield(L, SETTINGS, name) != LUA_TNIL;
+static const double *values_setting(lua_State *L, int settings, int model_index, const char *name) {
+  bool given = lua_getfield(L, settings, name) != LUA_TNIL;
   return given ? push_solver_values(L, model_index, -1) : NULL;
 }
 
@@ -152,7 +152,7 @@ static int solve_infinite(lua_State *L) {
       check_model(L, model)->continuous) /* entropy is paid as reward is */
     options.temperature =
         larger(options.temperature * check_uniformised(L, model)->step_time, DBL_TRUE_MIN);
-  options.values = values_setting(L, model, "values");
+  options.values = values_setting(L, SETTINGS, model, "values");
   if (lua_getfield(L, SETTINGS, "policy") != LUA_TNIL)
     options.choice = push_policy(L, model, -1).choice;
   Policy policy = stages.policies ? stages.policies[0] : (Policy){0};
@@ -178,21 +178,66 @@ static const Problem *push_problems(lua_State *L, const Stages *stages) {
   return problems;
 }
 
+static Horizon push_horizon(lua_State *L, int settings, Stages *stages) {
+  int64_t steps = integer_setting(L, settings, "horizon");
+  luaL_argcheck(L, steps > 0 && steps < INT64_MAX, SETTINGS, "no horizon");
+  *stages = push_stages(L, settings, steps);
+  push_stage_model(L, stages->models_index, 1);
+  const double *final_values = values_setting(L, settings, lua_gettop(L), "final_values");
+  return (Horizon){steps,
+                   final_values,
+                   push_problems(L, stages),
+                   stages->model_count,
+                   stages->policies,
+                   stages->policy_count,
+                   NULL};
+}
+
+/* Reads the leg at the top of the stack, which begins with `first` steps left. */
+static Leg push_leg(lua_State *L, const Stages *own, int64_t first) {
+  int given = lua_gettop(L);
+  Leg leg = {integer_setting(L, given, "last"), .precise = flag_setting(L, given, "precise")};
+  if (lua_getfield(L, given, "guide") == LUA_TTABLE) {
+    Stages stages;
+    leg.temperature = number_setting(L, given + 1, "temperature");
+    leg.guide = push_horizon(L, given + 1, &stages);
+    bool fits = leg.last <= leg.guide.steps && stages.model_count >= own->model_count;
+    for (int64_t i = 0; fits && i < own->model_count; i++)
+      fits = stages.models[i]->transitions == own->models[i]->transitions;
+    luaL_argcheck(L, fits, SETTINGS, "a guide does not fit");
+    return leg;
+  }
+  push_stage_model(L, own->models_index, first);
+  lua_getfield(L, given, "policy");
+  leg.policy = push_policy(L, -2, -1);
+  return leg;
+}
+
+/* Those that are needed for so many steps, or NULL if none is set. */
+static const Leg *push_legs(lua_State *L, const Stages *stages, int64_t steps) {
+  if (lua_getfield(L, SETTINGS, "legs") != LUA_TTABLE)
+    return NULL;
+  int list = lua_gettop(L);
+  Leg *legs = push_array(L, (int64_t)lua_rawlen(L, list), sizeof *legs);
+  for (int64_t i = 0, covered = 0; covered < steps; covered = legs[i++].last) {
+    need_stack(L, LUA_MINSTACK);
+    luaL_argcheck(L, lua_rawgeti(L, list, i + 1) == LUA_TTABLE, SETTINGS, "too few legs");
+    legs[i] = push_leg(L, stages, covered + 1);
+  }
+  return legs;
+}
+
 /* Slot 0 is the first step's. With `keep_stages`, slot k is that with k steps left. */
 static int solve_finite(lua_State *L) {
   luaL_checktype(L, SETTINGS, LUA_TTABLE);
-  int64_t steps = integer_setting(L, SETTINGS, "horizon");
-  luaL_argcheck(L, steps > 0 && steps < INT64_MAX, SETTINGS, "no horizon");
-  Stages stages = push_stages(L, SETTINGS, steps);
+  Stages stages;
+  Horizon horizon = push_horizon(L, SETTINGS, &stages);
+  horizon.legs = push_legs(L, &stages, horizon.steps);
+  need_stack(L, LUA_MINSTACK);
   Listener listener = {L, .models_index = stages.models_index};
   SolveOptions options = read_options(L, &listener);
-  push_stage_model(L, stages.models_index, 1);
-  const double *final_values = values_setting(L, lua_gettop(L), "final_values");
-  Horizon horizon = {
-      steps,           final_values,       push_problems(L, &stages), stages.model_count,
-      stages.policies, stages.policy_count};
   bool keep = flag_setting(L, SETTINGS, "keep_stages");
-  Solutions *solutions = push_solutions(L, stages.models_index, keep ? steps + 1 : 1);
+  Solutions *solutions = push_solutions(L, stages.models_index, keep ? horizon.steps + 1 : 1);
   int32_t states = horizon.problems[0].transitions->states;
   Error error;
   Status status =

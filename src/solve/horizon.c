@@ -12,6 +12,8 @@
 #include "solve/soft.h"
 #include "solve/watch.h"
 
+typedef struct Guide Guide;
+
 typedef struct {
   const Horizon *horizon;
   const SolveOptions *options;
@@ -29,8 +31,16 @@ typedef struct {
   Bound bound;
   PreciseValues values, next; /* a plain pass uses `high` alone */
   int32_t *choice, *previous;
+  Guide *guide; /* of the latest leg that had one */
   Pool pool;
 } Induction;
+
+struct Guide {
+  const Leg *leg;
+  SolveOptions options;
+  Induction induction;
+  int64_t done;
+};
 
 static Restricted source_at(const Horizon *horizon, int64_t steps_left) {
   Restricted source = {.problem =
@@ -46,9 +56,9 @@ static bool same_source(Restricted a, Restricted b) {
          a.policy.choice == b.policy.choice && a.policy.weight == b.policy.weight;
 }
 
-static Status enter_step(Induction *in, int64_t steps_left) {
-  Restricted source = source_at(in->horizon, steps_left);
-  if (!in->backend || !same_source(source, in->source)) {
+/* `is_new` says that the policy has changed, though its arrays may be the same. */
+static Status enter_step(Induction *in, int64_t steps_left, Restricted source, bool is_new) {
+  if (!in->backend || is_new || !same_source(source, in->source)) {
     backend_close(in->backend);
     in->source = source;
     bool repeated = in->horizon->problem_count == 1 && in->horizon->steps > 1;
@@ -81,7 +91,7 @@ static double relative_rounding(const Induction *in) {
   double rounding = 1.01 * (4 * (double)in->backend->width + 28) * UNIT_ROUNDOFF;
   double allowed = smaller(in->options->relative_tolerance / 2, 1e-3);
   bool is_plain =
-      horizon->problem_count == 1 && horizon->policy_count == 0 && in->options->temperature == 0;
+      horizon->problem_count == 1 && !has_policy(&in->source) && in->options->temperature == 0;
   return is_plain && (double)horizon->steps * rounding <= allowed && has_one_sign(in) ? rounding
                                                                                       : 0;
 }
@@ -116,14 +126,21 @@ static Status step(Induction *in) {
   return isfinite(values.low) ? STATUS_OK : fail_overflow(in->error);
 }
 
+/* That of the latest step. */
+static Policy policy_taken(const Induction *in) {
+  Policy given = in->horizon->legs ? in->source.policy : (Policy){0};
+  return (Policy){given.choice ? given.choice : in->choice,
+                  in->horizon->legs ? given.weight : in->backend->weight};
+}
+
 static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
   solution_release(stage);
   stage->values = memory_copy(in->values.high, in->states, sizeof(double));
-  stage->choice = memory_copy(in->choice, in->states, sizeof(int32_t));
+  stage->choice = memory_copy(policy_taken(in).choice, in->states, sizeof(int32_t));
   stage->iterations = steps_left;
   if (!stage->values || !stage->choice)
     return fail_no_memory(in->error);
-  TRY(keep_weights(in->backend, in->source.problem->transitions, stage, in->error));
+  TRY(keep_weights(policy_taken(in).weight, in->source.problem->transitions, stage, in->error));
   if (!in->precise && in->relative_rounding == 0) {
     solution_set_bound(stage, in->bound, span_of(in, stage->values, NULL));
     return STATUS_OK;
@@ -146,8 +163,8 @@ static Status keep_stage(Induction *in, int64_t steps_left, Solution *stage) {
 static Status report(Induction *in, int64_t steps_left) {
   Round round = {steps_left,
                  in->values.high,
-                 in->choice,
-                 in->backend->weight,
+                 policy_taken(in).choice,
+                 policy_taken(in).weight,
                  span_size(span_of(in, in->values.high, in->next.high)),
                  0,
                  0};
@@ -213,12 +230,71 @@ static Status begin_pass(Induction *in) {
   return STATUS_OK;
 }
 
+static void open_induction(Induction *in) {
+  const Transitions *t = in->horizon->problems[0].transitions;
+  in->states = t->states;
+  watch_start(&in->watch, in->options, backup_work(t));
+  in->values.high = pool_array(&in->pool, in->states, sizeof(double));
+  in->next.high = pool_array(&in->pool, in->states, sizeof(double));
+  in->choice = pool_array(&in->pool, in->states, sizeof(int32_t));
+  in->previous = pool_array(&in->pool, in->states, sizeof(int32_t));
+}
+
+static void close_induction(Induction *in) {
+  backend_close(in->backend);
+  pool_release(&in->pool);
+}
+
+static Status open_guide(Induction *in, const Leg *leg) {
+  Guide *guide = in->guide;
+  close_induction(&guide->induction);
+  *guide = (Guide){leg,
+                   {.temperature = leg->temperature, .host = in->options->host},
+                   {&leg->guide, &guide->options, .error = in->error, .precise = leg->precise},
+                   0};
+  open_induction(&guide->induction);
+  return begin_pass(&guide->induction);
+}
+
+/* Takes the leg's guide as far as the present step. */
+static Status catch_up(Induction *in, const Leg *leg, int64_t steps_left) {
+  Guide *guide = in->guide;
+  if (guide->leg != leg || guide->done >= steps_left)
+    TRY(open_guide(in, leg));
+  while (guide->done < steps_left) {
+    guide->done++;
+    TRY(enter_step(&guide->induction, guide->done, source_at(&leg->guide, guide->done), false));
+    TRY(step(&guide->induction));
+  }
+  return STATUS_OK;
+}
+
+static Status enter_leg(Induction *in, int64_t steps_left) {
+  const Leg *leg = in->horizon->legs;
+  while (leg->last < steps_left)
+    leg++;
+  Restricted source = {source_at(in->horizon, steps_left).problem, leg->policy};
+  if (has_policy(&source))
+    return enter_step(in, steps_left, source, false);
+  bool goes_on = in->guide->leg == leg && in->guide->done == steps_left - 1;
+  TRY(catch_up(in, leg, steps_left));
+  const Induction *guide = &in->guide->induction;
+  const double *weight = guide->backend->weight;
+  source.policy = (Policy){weight ? NULL : guide->choice, weight};
+  bool is_same = goes_on && !weight &&
+                 memcmp(guide->choice, guide->previous, (size_t)in->states * sizeof(int32_t)) == 0;
+  if (is_same) /* what the back end has made of it still serves */
+    in->source.policy = source.policy;
+  return enter_step(in, steps_left, source, !is_same);
+}
+
 /* A plain pass gives up at the first stage that misses the goal. */
 static Status pass(Induction *in, bool reporting) {
   TRY(begin_pass(in));
   for (int64_t first = resume(in) + 1, k = first; k <= in->horizon->steps && in->met; k++) {
     host_advance(&in->watch.host, k - 1, in->horizon->steps);
-    Status entered = enter_step(in, k);
+    Status entered =
+        in->horizon->legs ? enter_leg(in, k) : enter_step(in, k, source_at(in->horizon, k), false);
     TRY(keep(in, k - 1, entered != STATUS_OK));
     TRY(entered);
     if (k == first)
@@ -250,15 +326,11 @@ static Status induce(Induction *in) {
 
 Status solve_horizon(const Horizon *horizon, const SolveOptions *options, Solution *solution,
                      Solution *stages, Error *error) {
-  const Transitions *t = horizon->problems[0].transitions;
-  Induction in = {horizon, options, solution, stages, error, .states = t->states};
-  watch_start(&in.watch, options, backup_work(t));
-  in.values.high = pool_array(&in.pool, in.states, sizeof(double));
-  in.next.high = pool_array(&in.pool, in.states, sizeof(double));
-  in.choice = pool_array(&in.pool, in.states, sizeof(int32_t));
-  in.previous = pool_array(&in.pool, in.states, sizeof(int32_t));
+  Guide guide = {0};
+  Induction in = {horizon, options, solution, stages, error, .guide = &guide};
+  open_induction(&in);
   Status status = induce(&in);
-  backend_close(in.backend);
-  pool_release(&in.pool);
+  close_induction(&in);
+  close_induction(&guide.induction);
   return status;
 }

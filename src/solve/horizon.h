@@ -3,6 +3,8 @@
 
 #include "solve/problem.h"
 
+typedef struct Leg Leg;
+
 typedef struct {
   int64_t steps;              /* at least 1 */
   const double *final_values; /* NULL for zeros; a terminal state's entry is ignored */
@@ -12,7 +14,20 @@ typedef struct {
   int64_t problem_count;
   const Policy *policies;
   int64_t policy_count;
+  /* Instead of `policies`. With k steps left the first leg holds whose `last` is at least k, and
+   * the solutions carry its policy. */
+  const Leg *legs;
 } Horizon;
+
+/* Steps that follow one policy or, where that is {0}, the best policies of a guide. Those are found
+ * alongside the evaluation, so no more than one is held. Nothing is proved about them. */
+struct Leg {
+  int64_t last;
+  Policy policy;
+  Horizon guide; /* with the same states and actions at each step */
+  double temperature;
+  bool precise;
+};
 
 /* Gives `solution` for the first step, in memory that does not grow with the horizon. Unless it is
  * NULL, stages[k - 1] also receives the solution with k steps left; the same input always gives the

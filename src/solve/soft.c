@@ -252,11 +252,10 @@ Status open_soft(const Restricted *source, const SolveOptions *options, const Ho
   return STATUS_OK;
 }
 
-Status keep_weights(const Backend *backend, const Transitions *t, Solution *solution,
-                    Error *error) {
-  if (!backend->weight)
+Status keep_weights(const double *weight, const Transitions *t, Solution *solution, Error *error) {
+  if (!weight)
     return STATUS_OK;
   solution->weight_count = t->pairs;
-  solution->weight = memory_copy(backend->weight, t->pairs, sizeof(double));
+  solution->weight = memory_copy(weight, t->pairs, sizeof(double));
   return solution->weight ? STATUS_OK : fail_no_memory(error);
 }

@@ -10,5 +10,5 @@
 Status open_soft(const Restricted *source, const SolveOptions *options, const Host *host,
                  Backend **backend, Error *error);
 
-/* Gives a solution the policy of the latest backup, if that is stochastic. */
-Status keep_weights(const Backend *backend, const Transitions *t, Solution *solution, Error *error);
+/* Gives a solution a copy of a policy's weights, if it has any. */
+Status keep_weights(const double *weight, const Transitions *t, Solution *solution, Error *error);

@@ -72,7 +72,7 @@ static Status conclude(Run *run, Solution *solution, Error *error) {
   solution_set_bound(solution, run->bound, values);
   run->values = NULL;
   run->greedy = NULL;
-  TRY(keep_weights(backend, run->transitions, solution, error));
+  TRY(keep_weights(backend->weight, run->transitions, solution, error));
   if (run->met || run->options->referee)
     return STATUS_OK;
   if (goal_excess(run->goal, solution, backend) <= 1) {

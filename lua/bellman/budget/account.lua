@@ -11,6 +11,9 @@ local horizon = require "bellman.horizon"
 ---@field size number that of the largest finite value in any state
 ---@field result bellman.Result
 
+--- One policy in a list or, with a horizon, the legs of a plan.
+---@alias bellman.Policies (bellman.Policy|bellman.Leg)[]
+
 ---@class bellman.Account
 ---@field run bellman.Run
 ---@field read bellman.SolveOptions
@@ -26,6 +29,7 @@ local horizon = require "bellman.horizon"
 ---@field looping bellman.Policy? then, one that keeps to the loop which sets that price
 ---@field accuracy number? the tolerance for rewards; nil for the default
 ---@field spending_accuracy number?
+---@field is_precise boolean? whether the policies of a horizon are chosen by values in two parts
 ---@field slack number what a rule by state may lose against a toss
 local Account = {}
 Account.__index = Account
@@ -67,11 +71,12 @@ end
 
 --- Evaluates the policies, or with none finds the best.
 ---@param models bellman.Model[]
----@param policies bellman.Policy[]?
+---@param policies bellman.Policies?
 ---@param start table? the options `values` and `policy`
 ---@return bellman.Total
 function Account:total(models, policies, start)
-  local read, run = self.read, changed(self.run, { models = models, policies = policies })
+  local read, run = self.read, changed(self.run, { models = models })
+  run[run.horizon and "legs" or "policies"] = policies
   local spending = models == self.meters
   if spending then run.final_values, run.temperature = nil, nil end
   run.tolerance = self[spending and "spending_accuracy" or "accuracy"]
@@ -109,14 +114,14 @@ function Account:start_from(earlier)
     or nil
 end
 
----@param policies bellman.Policy[]
+---@param policies bellman.Policies
 ---@param earlier bellman.Total?
 ---@return bellman.Total
 function Account:earned(policies, earlier)
   return self:total(self.run.models, policies, self:start_from(earlier))
 end
 
----@param policies bellman.Policy[]
+---@param policies bellman.Policies
 ---@param earlier bellman.Total?
 ---@return bellman.Total
 function Account:spent(policies, earlier)
@@ -133,12 +138,13 @@ function Account:charged(price)
   end)
 end
 
---- The policies that a solve found, by steps left.
+--- The policies that a solve found.
 ---@param solved bellman.Total
----@return bellman.Policy[]
-function Account.policies(solved)
+---@return bellman.Policies
+function Account:policies(solved)
   local result = solved.result
-  return result.horizon and horizon.stage_policies(result) or { result.policy }
+  if not result.horizon then return { result.policy } end
+  return { { last = result.horizon, guide = result._run, precise = self.is_precise } }
 end
 
 --- Whether the spending is within the budget, as far as its bound can tell.

@@ -11,6 +11,9 @@ local DEFAULT_TOLERANCE, PART_OF_LARGE_VALUES = 1e-6, 1e-12
 local LEAST_SHRINKAGE = 1e-3
 --- How many times closer than the tolerance each solve is, and each pass than the one before.
 local HEADROOM, MOST_PASSES = 256, 3
+--- With a horizon, the first pass gives up all but so much of that to keep to plain doubles, which are far
+--- quicker. Their rounding is taken to be at most so many times that of the solve without the budget.
+local LEAST_HEADROOM, ROUNDING_GROWTH = 8, 4
 --- Spending is found to this part of the budget, or where that is too fine, at least this closely.
 local SPENDING_PART, COARSEST_SPENDING = 1e-10, 1e-9
 local ROUNDING = 2 ^ -50
@@ -81,7 +84,7 @@ local function settle(account, started)
     local allowed = tolerance_for(read, 0) / HEADROOM
     free = require("bellman.budget.lingering").find_least_price(account, free, allowed)
   end
-  local scale = math.max(account:spent(account.policies(free)).size, math.abs(account.limit))
+  local scale = math.max(account:spent(account:policies(free)).size, math.abs(account.limit))
   scale = scale > 0 and scale or 1
   local part = SPENDING_PART * math.abs(account.limit)
   local finest_spending = math.min(account.FINEST * scale, math.max(COARSEST_SPENDING, part))
@@ -89,7 +92,12 @@ local function settle(account, started)
   local tolerance, price, gap = tolerance_for(read, free.size), unit, math.huge
   for pass = 1, MOST_PASSES do
     account.accuracy = math.max(tolerance / HEADROOM ^ pass, account.FINEST * math.min(1, free.size))
+    if run.horizon and pass == 1 then
+      local plain = math.min(tolerance / LEAST_HEADROOM, ROUNDING_GROWTH * free.result.error_bound)
+      account.accuracy = math.max(account.accuracy, plain)
+    end
     account.spending_accuracy = math.max(finest_spending, math.min(account.accuracy / price, part))
+    account.is_precise = pass > 1
     account.slack = allowed_error(read, tolerance, free.value) / 2
     local search = new_search(account, unit, started)
     local found = search:run(free)

@@ -1,10 +1,11 @@
 --- From two policies that are best at one price, one within the budget and one beyond it, to a policy
 --- that is as good and spends the budget exactly. It mixes in at most one state.
 local core = require "bellman.core"
+local horizon = require "bellman.horizon"
 
---- Policies by steps left, and what they spend.
+--- Policies, and what they spend.
 ---@class bellman.Spender
----@field policies bellman.Policy[]
+---@field policies bellman.Policies
 ---@field spent bellman.Total
 
 local mixing = {}
@@ -17,7 +18,7 @@ local MOST_FITS = 4
 ---@param first bellman.Spender
 ---@param last bellman.Spender
 ---@param length integer
----@param policies_at fun(place: integer): bellman.Policy[]
+---@param policies_at fun(place: integer): bellman.Policies
 ---@return bellman.Spender first
 ---@return bellman.Spender last
 ---@return integer place of the first
@@ -48,7 +49,7 @@ end
 ---@param account bellman.Account
 ---@param first { spent: bellman.Total }
 ---@param last { spent: { value: number } }
----@param policies_with fun(odds: number): bellman.Policy[]
+---@param policies_with fun(odds: number): bellman.Policies
 ---@return bellman.Spender?
 function mixing.fit(account, first, last, policies_with)
   local function odds_of(amount) return (amount - first.spent.value) / (last.spent.value - amount) end
@@ -68,6 +69,28 @@ function mixing.fit(account, first, last, policies_with)
   return affordable
 end
 
+---@param spender bellman.Spender
+---@param steps_left integer
+---@return bellman.Policy
+local function policy_with(spender, steps_left)
+  local run = spender.spent.result._run --[[@as bellman.Run]]
+  if not run.horizon then return spender.policies[1] --[[@as bellman.Policy]] end
+  return core.solution_policy(horizon.solution(run, steps_left))
+end
+
+--- Follows `to` in the last `count` steps, any `policy` in the step before those, and `from` until then.
+---@param from bellman.Spender
+---@param to bellman.Spender
+---@param count integer
+---@param policy bellman.Policy?
+---@return bellman.Leg[]
+local function spliced(from, to, count, policy)
+  local ending = to.policies[1] --[[@as bellman.Leg]]
+  local legs = { { last = count, guide = ending.guide, precise = ending.precise }, from.policies[1] }
+  if policy then table.insert(legs, 2, { last = count + 1, policy = policy }) end
+  return legs
+end
+
 --- With no horizon, the states where `from` loses most at the price change first. Then no policy on the
 --- way is worse than `from` in any state. With a horizon, changing the later steps first does the same.
 ---@param account bellman.Account
@@ -84,7 +107,7 @@ local function path_between(account, from, to, stage)
     best, own = solved.bias or solved.values, evaluated.bias or evaluated.values
   end
   local model = models[math.min(stage, #models)]
-  return core.policy_path(model, from.policies[stage], to.policies[stage], best, own)
+  return core.policy_path(model, policy_with(from, stage), policy_with(to, stage), best, own)
 end
 
 --- `to` is best in every state at its price, and `from` need be so only from the start.
@@ -93,16 +116,13 @@ end
 ---@param to bellman.Candidate
 ---@return bellman.Spender
 function mixing.between(account, from, to)
-  local steps = #from.policies
-  local function ending_with(count)
-    return table.move(to.policies, 1, count, 1, table.move(from.policies, 1, steps, 1, {}))
-  end
-  local first, last, later = bisect(account, from, to, steps, ending_with)
+  local steps = account.run.horizon
+  local function ending_with(count) return spliced(from, to, count) end
+  local first, last, later = bisect(account, from, to, steps or 1, ending_with)
   local path, length = path_between(account, from, to, later + 1)
   local function along(count, odds)
-    local policies = ending_with(later)
-    policies[later + 1] = core.path_policy(path, count, odds)
-    return policies
+    local policy = core.path_policy(path, count, odds)
+    return steps and spliced(from, to, later, policy) or { policy }
   end
   local place
   first, last, place = bisect(account, first, last, length, along)

@@ -71,7 +71,7 @@ function Search:try(price, earlier)
       .. "use a discount below 1, a horizon or the average criterion",
       price == 0 and "without the budget" or ("at a price of %.3g for %s"):format(price, account.measure))
   end
-  local candidate = { price = price, priced = priced, policies = account.policies(priced) }
+  local candidate = { price = price, priced = priced, policies = account:policies(priced) }
   local allowance = price * account.limit
   local ceiling = priced.high + allowance + ROUNDING * (math.abs(priced.high) + math.abs(allowance))
   self.rounds = self.rounds + 1
@@ -89,7 +89,7 @@ function Search:thriftiest()
     check.fail("the budget cannot be met: the least expected %s from the start is %s, which is more than %s",
       account.measure, least.value == math.huge and "infinite" or shown, check.quote(account.limit))
   end
-  local candidate = self:assess { policies = account.policies(least) }
+  local candidate = self:assess { policies = account:policies(least) }
   candidate.spent.low = math.min(candidate.spent.low, least.low)
   return candidate
 end

@@ -191,12 +191,21 @@ def budget(given):
     return ways + [programme] * (given.size <= plain.MOST_FACTORED)
 
 
-@row("`constraint` with a `horizon`", "a search by QuantEcon", (100, 5000), on=relay)
-def budget_horizon(given):
+def search_over(given, steps, amount):
     def value_of(model):
-        return backward_induction(model, 20)[0][0, 0]
+        return backward_induction(model, steps)[0][0, 0]
 
-    return partial(least_over_prices, given.problem, given.problem.action / 2, value_of, 5)
+    return partial(least_over_prices, given.problem, given.problem.action / 2, value_of, amount)
+
+
+@row("`constraint` with a `horizon`", "a search by QuantEcon", (100, 5000), on=relay, memory=by_states)
+def budget_horizon(given):
+    return search_over(given, 20, 5)
+
+
+@row("`constraint`, a horizon of 1,000", "a search by QuantEcon", (100, 500), on=relay, memory=by_states)
+def budget_long_horizon(given):
+    return search_over(given, 1000, BUDGET)
 
 
 @row("`constraint` on average reward", "HiGHS", (100, 700), on=relay)
