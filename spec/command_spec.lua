@@ -176,6 +176,17 @@ describe("the command", function()
         "simulate mars_rover --policy uniform --episodes 100 --seed 5 --confidence 0.5")
     end)
 
+    it("follows a saved policy, on other parameters too", function()
+      local plan, path = bellman.load("forest", { fire = 0.9 }):solve(), directory .. "/plan.csv"
+      plan:save(path)
+      local forest = bellman.load "forest"
+      assert.is_false(plan.policy == forest:solve().policy)
+      assert_prints(forest:simulate(plan), "simulate forest --follow " .. path)
+      assert_refuses(2, "not both", "simulate forest --policy uniform --follow " .. path)
+      assert_refuses(1, "is a model, and not a result", "simulate forest --follow forest")
+      assert_refuses(1, "is a model, and not a result", "solve forest --warm-start forest")
+    end)
+
     it("totals a measure", function()
       local shop = bellman.load "inventory"
       assert_prints(shop:simulate(shop:solve(), { episodes = 10, measure = "lost" }),

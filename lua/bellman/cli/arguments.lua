@@ -139,4 +139,12 @@ function arguments.solve_options(given)
   return settled
 end
 
+---@param path string
+---@return bellman.SavedResult
+function arguments.saved_result(path)
+  local saved = bellman.load(path) --[[@as bellman.SavedResult]]
+  if require("bellman.result").is_saved(saved) then return saved end
+  return check.fail("%s is a model, and not a result that --output has saved", path)
+end
+
 return arguments

@@ -1,5 +1,6 @@
 -- bellman simulate MODEL
 local arguments = require "bellman.cli.arguments"
+local check = require "bellman.check"
 local report = require "bellman.cli.report"
 
 local SIMULATE_OPTIONS = { "episodes", "horizon", "start", "seed", "confidence", "measure", "threads" }
@@ -8,6 +9,7 @@ local function declare(parser)
   arguments.declare_model(parser)
   parser:option("--policy", "Follow the optimal policy (the default), or act at random.")
     :choices { "optimal", "uniform" }
+  parser:option("--follow", "Follow the policy of a saved result."):argname "FILE"
   parser:option("--start", "Start here, not where the model does."):argname("STATE"):convert(arguments.value)
   parser:option("--measure", "Total this measure in place of the reward."):argname "NAME"
   arguments.number(parser, "--episodes N", "How many episodes to sample.")
@@ -17,6 +19,7 @@ local function declare(parser)
 end
 
 local function prepare(given)
+  if given.follow and given.policy then check.fail("give --policy or --follow, not both") end
   local horizon = given.horizon -- only the model tells whether it must be whole
   given.horizon = horizon and math.ceil(horizon)
   local build, solve_options = arguments.model(given), arguments.solve_options(given)
@@ -30,7 +33,9 @@ local function prepare(given)
         solve_options.criterion = "average"
       end
     end
-    if given.policy == "uniform" then
+    if given.follow then
+      policy = arguments.saved_result(given.follow)
+    elseif given.policy == "uniform" then
       policy = model:uniform_policy()
     elseif not model.is_process then
       policy = model:solve(solve_options)

@@ -78,7 +78,7 @@ local function prepare(given, words)
       require("bellman.save").check(given.output)
     end
     if given.warm_start then
-      local saved = require("bellman").load(given.warm_start) --[[@as bellman.SavedResult]]
+      local saved = arguments.saved_result(given.warm_start)
       options.values = saved.bias or saved
     end
     if given.report then
