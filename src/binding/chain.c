@@ -144,7 +144,7 @@ static int flow(lua_State *L) {
 
 /* Marks values as gains, which the operators refuse. */
 static int mark_gain(lua_State *L) {
-  View *view = (View *)test_view(L, 1);
+  View *view = test_view(L, 1);
   luaL_argcheck(L, view, 1, "not values");
   view->is_gain = true;
   lua_settop(L, 1);

@@ -190,10 +190,14 @@ static const char *type_name(lua_State *L, int index) {
                                          {"bellman.values", "table of values"},
                                          {"bellman.policy", "policy"},
                                          {"bellman.q", "table of Q"}};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (luaL_testudata(L, index, names[i][0]))
-      return names[i][1];
-  return luaL_typename(L, index);
+  const char *name = luaL_typename(L, index);
+  if (!lua_isuserdata(L, index) || luaL_getmetafield(L, index, "__name") == LUA_TNIL)
+    return name;
+  for (size_t i = 0; lua_isstring(L, -1) && i < sizeof names / sizeof *names; i++)
+    if (strcmp(lua_tostring(L, -1), names[i][0]) == 0)
+      name = names[i][1];
+  lua_pop(L, 1);
+  return name;
 }
 
 /* Names what is no label by its type alone: an address would differ from run to run. */

@@ -147,8 +147,7 @@ static int model_states(lua_State *L) {
 static int model_actions(lua_State *L) {
   const Model *model = check_model(L, 1);
   int32_t state = check_state(L, model, 2);
-  bool acts = model->names->actions && !is_terminal(model->transitions, state);
-  int32_t count = acts ? pair_count(model->transitions, state) : 0;
+  int32_t count = model_action_count(model, state);
   lua_createtable(L, count, 0);
   for (int32_t position = 0; position < count; position++) {
     push_label(L, model->names->actions, model_action(model, state, position));

@@ -20,9 +20,10 @@ typedef struct {
   Model *const *model; /* the slot of the model object, which is the view's user value */
   const void *tag;     /* as a model has */
   int64_t low;
-  uint64_t numbered; /* how many values there are, if their states are a range from `low`; else 0 */
-  bool is_flat;      /* its keys and entries are each made by one call of Lua's */
-  bool is_gain;      /* values that are an average reward, and so no argument of an operator */
+  int32_t numbered; /* how many keys there are, if they are the integers from `low`; else 0 */
+  uint32_t reads;   /* by index, as indexing.c counts them */
+  bool is_flat;     /* its keys and entries are each made by one call of Lua's */
+  bool is_gain;     /* values that are an average reward, and so no argument of an operator */
 } View;
 
 #define MIX_TYPE "bellman.mix"
@@ -35,8 +36,13 @@ void *push_array(lua_State *L, int64_t count, size_t size);
 /* Pushes a view of the model at `model_index`, with its entries not yet set. Not for a row. */
 View *push_view(lua_State *L, int model_index, ViewKind kind);
 
+extern const char VIEW_TAG;
+
 /* NULL where the value is no view. */
-const View *test_view(lua_State *L, int index);
+static inline View *test_view(lua_State *L, int index) {
+  View *view = lua_touserdata(L, index);
+  return view && lua_rawlen(L, index) >= sizeof *view && view->tag == &VIEW_TAG ? view : NULL;
+}
 
 /* The model of the view at `index`, which keeps it alive. */
 const Model *view_model(lua_State *L, int index);
@@ -67,7 +73,11 @@ int32_t key_count(const View *view, const Model *model);
 /* Pushes the key in that place. */
 void push_view_key(lua_State *L, const View *view, const Model *model, int32_t place);
 
-const View *check_view(lua_State *L, int index);
+View *check_view(lua_State *L, int index);
+
+/* Pushes a plain table with the keys and entries of the view at `index`. Q's rows stay views unless
+ * it is `deep`. */
+void push_plain_copy(lua_State *L, int index, bool deep);
 
 static inline Text state_text(const Model *model, int32_t state) {
   return labels_text(model->names->states, state);
@@ -79,5 +89,8 @@ static inline int32_t matching_state(const Model *from, int32_t state, const Mod
   return states == to->names->states ? state : labels_translate(to->names->states, states, state);
 }
 
-/* The metamethod __eq. */
+/* The metamethods __index, __pairs and __eq, and core.view_entry. */
+int view_index(lua_State *L);
+int view_pairs(lua_State *L);
+int view_entry(lua_State *L);
 int views_equal(lua_State *L);

@@ -61,6 +61,12 @@ void model_free(Model *model);
 /* The bytes of the parts that no other model shares, without the labels. */
 int64_t model_own_bytes(const Model *model);
 
+/* How many actions a state has: 0 if it is terminal, and in a reward process. */
+static inline int32_t model_action_count(const Model *model, int32_t state) {
+  const Transitions *t = model->transitions;
+  return !model->names->actions || is_terminal(t, state) ? 0 : pair_count(t, state);
+}
+
 /* The index in names->actions of the action at `position` in a state that is not terminal. */
 int32_t model_action(const Model *model, int32_t state, int32_t position);
 
