@@ -113,9 +113,9 @@ local metatable = results.metatable
 
 function metatable.__index(result, name)
   local make = lazy[name]
-  if not make then return Result[name] end
-  local value = make(result)
-  rawset(result, name, value)
+  local value = Result[name] -- a method is kept too, so that a loop over states finds it at once
+  if make then value = make(result) end
+  if value ~= nil then rawset(result, name, value) end
   return value
 end
 

@@ -26,24 +26,37 @@ function core.estimate_returns(settings, run) end
 ---@return number
 function core.uniform(seed, episode, draw) end
 
----The first state of an episode, numbered from 0.
----@param model bellman.Model
----@param seed integer
----@param episode integer
----@param start any a state, or nil to draw one
----@return integer position
----@return any state
----@return boolean terminal
-function core.begin_episode(model, seed, episode, start) end
+---A model that a learning algorithm drives step by step.
+---@class bellman.Environment
+---@field model bellman.Model
+---@field state any nil before the first reset
+---@field episode integer how many have begun
+---@field steps integer taken in this episode
+---@field done boolean whether the episode is over
+local Environment = {}
 
----@param model bellman.Model
----@param seed integer
----@param episode integer
----@param number integer of the step, from 1
----@param position integer of the state
----@param action any
----@return integer position of the next state
+---Begins the next episode.
+---@param start any a state; by default one is drawn from the start
+---@return any state
+---@return boolean done whether it is terminal
+function Environment:reset(start) end
+
+---Takes an action or a mix. A step into a terminal state also pays its discounted value.
+---@param action any nil in a reward process
 ---@return any next
----@return number reward with the discounted value of a terminal `next`
----@return boolean terminal
-function core.step(model, seed, episode, number, position, action) end
+---@return number reward
+---@return boolean done whether the episode is over
+---@return boolean truncated whether it is the horizon that ended it, so that `next` still has a value
+function Environment:step(action) end
+
+---Like math.random, but set by the seed: a number from 0 up to 1, or a whole one from 1 to n.
+---@param n integer?
+---@return number
+function Environment:random(n) end
+
+---@param seed integer
+---@param horizon integer -1 for none
+---@param model bellman.Model
+---@param check_limit fun(n: any): integer for a limit of `random` that is not a positive integer
+---@return bellman.Environment
+function core.new_world(seed, horizon, model, check_limit) end

@@ -65,9 +65,8 @@ function core.mix(entries) end
 function core.uniform_policy(model) end
 
 ---@param model bellman.Model
----@param previous bellman.Policy? nil for the first
----@return bellman.Policy?
-function core.next_policy(model, previous) end
+---@return fun(): bellman.Policy?
+function core.policies(model) end
 
 ---@param model bellman.Model
 ---@return number

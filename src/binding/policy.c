@@ -181,24 +181,31 @@ static int uniform_policy(lua_State *L) {
   return 1;
 }
 
-/* Counts through the policies like an odometer whose last state turns fastest. */
+/* Counts through the policies like an odometer whose last state turns fastest. Its upvalue is the
+ * policy to give next, or nil after the last. */
 static int next_policy(lua_State *L) {
-  lua_settop(L, 2);
-  int32_t *choice = push_first_actions(L, 1);
-  if (lua_isnil(L, 2))
-    return 1;
-  const int32_t *previous = push_policy(L, 1, 2).choice;
-  if (!previous)
-    raise_error(L, "expected a deterministic policy");
-  const Transitions *t = check_model(L, 1)->transitions;
-  int32_t state = t->states - 1;
-  while (state >= 0 && previous[state] + 1 == pair_count(t, state))
-    state--;
-  if (state < 0)
+  const View *given = lua_touserdata(L, lua_upvalueindex(1));
+  if (!given)
     return 0;
-  memcpy(choice, previous, (size_t)state * sizeof *choice);
-  choice[state] = previous[state] + 1;
-  lua_pop(L, 1);
+  lua_pushvalue(L, lua_upvalueindex(1));
+  const Transitions *t = view_model(L, -1)->transitions;
+  int32_t state = t->states - 1;
+  while (state >= 0 && given->choice[state] + 1 == pair_count(t, state))
+    state--;
+  if (state < 0) {
+    lua_pushnil(L);
+  } else {
+    int32_t *choice = push_choices_copy(L, -1)->choice;
+    choice[state]++;
+    memset(choice + state + 1, 0, (size_t)(t->states - 1 - state) * sizeof *choice);
+  }
+  lua_replace(L, lua_upvalueindex(1));
+  return 1;
+}
+
+static int policies(lua_State *L) {
+  push_first_actions(L, 1);
+  lua_pushcclosure(L, next_policy, 1);
   return 1;
 }
 
@@ -221,7 +228,7 @@ static int policy_count(lua_State *L) {
 void open_policy(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"to_policy", to_policy},           {"mix", mix},
-      {"uniform_policy", uniform_policy}, {"next_policy", next_policy},
+      {"uniform_policy", uniform_policy}, {"policies", policies},
       {"policy_count", policy_count},     {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);

@@ -49,14 +49,17 @@ const Uniformised *check_uniformised(lua_State *L, int index) {
   return steps;
 }
 
-Problem check_problem(lua_State *L, int index) {
-  const Model *model = check_model(L, index);
+Problem problem_of(lua_State *L, int index, const Model *model) {
   if (model->continuous)
     return check_uniformised(L, index)->problem;
   const double *reward = model->reward->expected;
   if (model->minimise)
     reward = negated_costs(L, lua_absindex(L, index), model);
   return (Problem){model->transitions, reward, model->discount};
+}
+
+Problem check_problem(lua_State *L, int index) {
+  return problem_of(L, index, check_model(L, index));
 }
 
 Problem push_gain_problem(lua_State *L, int index) {

@@ -8,6 +8,9 @@
 /* The problem of the model at `index`. It lasts as long as the model. */
 Problem check_problem(lua_State *L, int index);
 
+/* The same where check_model has just given `model` for that index. */
+Problem problem_of(lua_State *L, int index, const Model *model);
+
 /* The same for the average criterion. In continuous time the gain is by the unit of time, and so
  * are these rewards, which last while what it pushes does. */
 Problem push_gain_problem(lua_State *L, int index);

@@ -12,12 +12,14 @@
 
 #define SOLUTIONS_TYPE "bellman.solutions"
 
+static const char TAG;
+
 Solutions *push_solutions(lua_State *L, int models_index, int64_t count) {
   size_t bytes = 0;
   if (__builtin_mul_overflow(count, sizeof(Solution), &bytes) || bytes > PTRDIFF_MAX)
     raise_error(L, "not enough memory");
   Solutions *solutions = lua_newuserdatauv(L, sizeof *solutions + bytes, 1);
-  solutions->count = count;
+  *solutions = (Solutions){&TAG, count};
   memset(solutions->slot, 0, bytes);
   luaL_setmetatable(L, SOLUTIONS_TYPE);
   track_object(L);
@@ -58,7 +60,9 @@ static int collect(lua_State *L) {
 }
 
 const Solution *check_solution(lua_State *L) {
-  const Solutions *solutions = luaL_checkudata(L, 1, SOLUTIONS_TYPE);
+  const Solutions *solutions = lua_touserdata(L, 1);
+  if (!solutions || lua_rawlen(L, 1) < sizeof *solutions || solutions->tag != &TAG)
+    raise_error(L, "expected a solver's solutions, not %s", push_quoted(L, 1));
   keep_object(L, 1);
   lua_Integer slot = luaL_checkinteger(L, 2);
   if (slot < 0 || slot >= solutions->count || !solutions->slot[slot].values)
@@ -130,7 +134,7 @@ static int bounds(lua_State *L) {
   lua_settop(L, 3);
   const Solution *solution = check_solution(L);
   const Model *model = check_model(L, 2);
-  Problem problem = check_problem(L, 2);
+  Problem problem = {.transitions = model->transitions};
   Interval limits =
       turn_interval(model, solution_bounds(&problem, solution, check_state(L, model, 3)));
   lua_pushnumber(L, limits.low);
@@ -166,11 +170,12 @@ static double limit_actions(const Problem *problem, const Solution *after, int32
 }
 
 /* The model in argument 3, in which an action is taken before the solution of argument 2's. */
-static Problem check_problem_before(lua_State *L) {
-  Problem problem = check_problem(L, 3);
-  luaL_argcheck(L, problem.transitions->states == check_model(L, 2)->transitions->states, 3,
-                "other states");
-  return problem;
+static const Model *check_model_before(lua_State *L) {
+  const Model *model = check_model(L, 3);
+  bool fits =
+      lua_rawequal(L, 2, 3) || model->transitions->states == check_model(L, 2)->transitions->states;
+  luaL_argcheck(L, fits, 3, "other states");
+  return model;
 }
 
 /* For each action of a state of the model in argument 3: limits on the value of taking it and then
@@ -181,9 +186,9 @@ static int action_bounds(lua_State *L) {
   bool best_alone = lua_toboolean(L, 5);
   lua_settop(L, 4);
   const Solution *after = check_solution(L);
-  const Model *model = check_model(L, 3);
+  const Model *model = check_model_before(L);
   const Transitions *t = model->transitions;
-  Problem problem = check_problem_before(L);
+  Problem problem = problem_of(L, 3, model);
   int32_t state = check_state(L, model, 4);
   int32_t count = is_terminal(t, state) ? 0 : pair_count(t, state);
   Interval few[FEW_ACTIONS];
@@ -207,8 +212,8 @@ static int action_bounds(lua_State *L) {
 static int ruled_out(lua_State *L) {
   lua_settop(L, 4);
   const Solution *after = check_solution(L);
+  Problem problem = problem_of(L, 3, check_model_before(L));
   const Transitions *t = check_model(L, 3)->transitions;
-  Problem problem = check_problem_before(L);
   push_policy(L, 3, 4);
   const View *policy = check_view(L, -1);
   int32_t most = 0;

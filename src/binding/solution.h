@@ -5,6 +5,7 @@
 #include "solve/problem.h"
 
 typedef struct {
+  const void *tag; /* as a model has */
   int64_t count;
   Solution slot[];
 } Solutions;

@@ -1,34 +1,58 @@
 /* One step of a model at a time, with the random numbers that a whole simulation would draw. */
+#include <string.h>
+
 #include "binding/reading.h"
 #include "simulate/episode.h"
 #include "simulate/random.h"
 
-enum { MODEL = 1, SEED, EPISODE };
+/* The upvalues of a simulator's functions. */
+enum {
+  MODEL = lua_upvalueindex(1),
+  CHECK_LIMIT = lua_upvalueindex(2),
+  STEPPER = lua_upvalueindex(3),
+  WORLD = lua_upvalueindex(4),
+  UPVALUES = 4,
+};
 
-static Draw draw_at(lua_State *L, int64_t step) {
-  return random_draw((uint64_t)luaL_checkinteger(L, SEED), luaL_checkinteger(L, EPISODE), step);
+/* No episode has this number, so the learner's random numbers are apart from the model's. */
+enum { LEARNER = -1 };
+
+typedef struct {
+  uint64_t seed;
+  int64_t horizon;                /* -1 for none */
+  int64_t episodes, steps, draws; /* so far; the steps are those of this episode */
+  int32_t state;
+  bool done;
+} Stepper;
+
+static Stepper *check_self(lua_State *L) {
+  if (!lua_rawequal(L, 1, WORLD))
+    raise_error(L, "call a simulator with a colon, as in world:step(a)");
+  return lua_touserdata(L, STEPPER);
 }
 
-static void push_state(lua_State *L, const Model *model, int32_t state) {
-  lua_pushinteger(L, state);
-  push_label(L, model->names->states, state);
+static int32_t draw_start(lua_State *L, const Stepper *stepper, const Start *start) {
+  if (start->count == 0)
+    raise_error(L, "the model has no start: give reset a state, or the simulator a `start`");
+  double uniform = random_draw(stepper->seed, stepper->episodes, 0).outcome;
+  return start->state[pick(start->probability, start->count, uniform)];
 }
 
-static int begin_episode(lua_State *L) {
-  enum { STATE = EPISODE + 1 };
+/* (world, state) */
+static int world_reset(lua_State *L) {
+  Stepper *stepper = check_self(L);
   const Model *model = check_model(L, MODEL);
-  const Start *start = &model->start;
   if (model->continuous)
     raise_error(L,
                 "a model in continuous time has no steps to take; model:episode samples its jumps");
-  if (lua_isnoneornil(L, STATE) && start->count == 0)
-    raise_error(L, "the model has no start: give reset a state, or the simulator a `start`");
-  int32_t state = lua_isnoneornil(L, STATE)
-                      ? start->state[pick(start->probability, start->count, draw_at(L, 0).outcome)]
-                      : check_state(L, model, STATE);
-  push_state(L, model, state);
-  lua_pushboolean(L, is_terminal(model->transitions, state));
-  return 3;
+  stepper->state =
+      lua_isnoneornil(L, 2) ? draw_start(L, stepper, &model->start) : check_state(L, model, 2);
+  stepper->episodes++;
+  stepper->steps = 0;
+  stepper->done = is_terminal(model->transitions, stepper->state);
+  push_label(L, model->names->states, stepper->state);
+  lua_pushboolean(L, stepper->done);
+  return 2;
 }
 
 /* The action is at the top of the stack. */
@@ -41,29 +65,96 @@ static int32_t draw_position(lua_State *L, const Model *model, int32_t state, do
   return draw_action_given(L, model, state, uniform);
 }
 
-static int take_step(lua_State *L) {
-  enum { NUMBER = EPISODE + 1, STATE, ACTION };
-  lua_settop(L, ACTION);
+/* (world, action) */
+static int world_step(lua_State *L) {
+  lua_settop(L, 2);
+  Stepper *stepper = check_self(L);
+  if (stepper->done)
+    raise_error(L, "no episode is under way: call reset first");
   const Model *model = check_model(L, MODEL);
-  const Transitions *t = model->transitions;
-  lua_Integer state = luaL_checkinteger(L, STATE);
-  luaL_argcheck(L, state >= 0 && state < t->states && !is_terminal(t, (int32_t)state), STATE,
-                "no step leaves it");
-  Draw draw = draw_at(L, luaL_checkinteger(L, NUMBER));
-  int32_t position = draw_position(L, model, (int32_t)state, draw.action);
-  Step step = model_step(model, t->first_pair[state] + position);
+  int32_t state = stepper->state;
+  Draw draw = random_draw(stepper->seed, stepper->episodes - 1, stepper->steps + 1);
+  int32_t position = draw_position(L, model, state, draw.action);
+  Step step = model_step(model, model->transitions->first_pair[state] + position);
   int64_t entry =
       step.first + pick(step.rows->probability + step.first, step.end - step.first, draw.outcome);
-  int32_t next = step.rows->successor[entry];
-  bool ends = is_terminal(t, next);
-  push_state(L, model, next);
+  int32_t next = stepper->state = step.rows->successor[entry];
+  bool ends = is_terminal(model->transitions, next);
+  bool is_cut = ++stepper->steps == stepper->horizon && !ends;
+  stepper->done = ends || is_cut;
+  push_label(L, model->names->states, next);
   lua_pushnumber(L, step_pays(&step, model->reward, entry) +
                         (ends ? model->discount * terminal_pay(model, next) : 0));
-  lua_pushboolean(L, ends);
+  lua_pushboolean(L, ends || is_cut);
+  lua_pushboolean(L, is_cut);
   return 4;
 }
 
+/* (world, limit) */
+static int world_random(lua_State *L) {
+  Stepper *stepper = check_self(L);
+  double uniform = random_draw(stepper->seed, LEARNER, ++stepper->draws).outcome;
+  if (!lua_toboolean(L, 2)) {
+    lua_pushnumber(L, uniform);
+    return 1;
+  }
+  lua_Integer limit = lua_isinteger(L, 2) ? lua_tointeger(L, 2) : 0;
+  if (limit < 1) {
+    lua_pushvalue(L, CHECK_LIMIT);
+    lua_pushvalue(L, 2);
+    lua_call(L, 1, 1);
+    limit = lua_tointeger(L, -1);
+  }
+  lua_pushinteger(L, 1 + (lua_Integer)(uniform * (double)limit));
+  return 1;
+}
+
+/* (world, name) */
+static int world_field(lua_State *L) {
+  const Stepper *stepper = check_self(L);
+  const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
+  if (strcmp(name, "done") == 0)
+    lua_pushboolean(L, stepper->done);
+  else if (strcmp(name, "steps") == 0)
+    lua_pushinteger(L, stepper->steps);
+  else if (strcmp(name, "episode") == 0)
+    lua_pushinteger(L, stepper->episodes);
+  else if (strcmp(name, "state") == 0 && stepper->episodes > 0)
+    push_label(L, check_model(L, MODEL)->names->states, stepper->state);
+  else
+    lua_pushnil(L);
+  return 1;
+}
+
+static void set_functions(lua_State *L, const luaL_Reg *functions, int first_upvalue) {
+  for (int i = 0; i < UPVALUES; i++)
+    lua_pushvalue(L, first_upvalue + i);
+  luaL_setfuncs(L, functions, UPVALUES);
+}
+
+/* (seed, horizon, model, check_limit) */
+static int new_world(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"reset", world_reset}, {"step", world_step}, {"random", world_random}, {0}};
+  static const luaL_Reg metamethods[] = {{"__index", world_field}, {0}};
+  enum { SEED = 1, HORIZON, FIRST_UPVALUE };
+  lua_settop(L, FIRST_UPVALUE + 1);
+  Stepper *stepper = push_array(L, 1, sizeof *stepper);
+  lua_newtable(L);
+  *stepper =
+      (Stepper){(uint64_t)luaL_checkinteger(L, SEED), luaL_checkinteger(L, HORIZON), .done = true};
+  set_functions(L, methods, FIRST_UPVALUE);
+  lua_pushvalue(L, FIRST_UPVALUE);
+  lua_setfield(L, -2, "model");
+  lua_newtable(L);
+  set_functions(L, metamethods, FIRST_UPVALUE);
+  lua_pushliteral(L, "bellman.simulator");
+  lua_setfield(L, -2, "__name");
+  lua_setmetatable(L, -2);
+  return 1;
+}
+
 void open_stepping(lua_State *L) {
-  static const luaL_Reg functions[] = {{"begin_episode", begin_episode}, {"step", take_step}, {0}};
+  static const luaL_Reg functions[] = {{"new_world", new_world}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

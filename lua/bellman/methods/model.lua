@@ -211,12 +211,7 @@ end
 ---@return fun(): bellman.Policy?
 function Model:policies()
   need_actions(self, "policies")
-  local policy, done = nil, false
-  return function()
-    if not done then policy = core.next_policy(self, policy) end
-    done = policy == nil
-    return policy
-  end
+  return core.policies(self)
 end
 
 --- How many deterministic policies there are: an integer where one can hold it.

@@ -5,7 +5,10 @@ local results = require "bellman.result"
 ---@class bellman.Result
 local Result = results.methods
 
-function results.metatable.__tostring(result)
+local getmetatable, metatable = getmetatable, results.metatable
+local solution_bounds, action_bounds = core.solution_bounds, core.action_bounds
+
+function metatable.__tostring(result)
   local _ <close> = core.plain_locale()
   return require("bellman.display").result(result)
 end
@@ -15,18 +18,16 @@ end
 ---@return number low
 ---@return number high
 function Result:bounds(state)
-  results.check(self)
-  return core.solution_bounds(self._solutions, self._slot, state)
+  if getmetatable(self) ~= metatable then results.check(self) end
+  return solution_bounds(self._solutions, self._slot, state)
 end
 
 --- The actions of a state that the bound cannot rule out as the best, in the model's order.
 ---@param state any
 ---@return any[]
 function Result:best_actions(state)
-  results.check(self)
-  if self._is_plain then
-    return core.action_bounds(self._solutions, self._slot, self.model, state, true)
-  end
+  if getmetatable(self) ~= metatable then results.check(self) end
+  if self._is_plain then return action_bounds(self._solutions, self._slot, self.model, state, true) end
   local best = {}
   for _, entry in ipairs(require("bellman.outlook").action_bounds(self, state)) do
     if entry.best then best[#best + 1] = entry.action end
