@@ -62,7 +62,10 @@ function rows.checkpoint(given)
     work = function()
       rounds = rounds + 1
       local result = model:solve { method = "value_iteration", max_iterations = rounds, checkpoint = path }
-      if result.converged then rounds = assert(os.remove(path)) and 0 end
+      if result.converged then
+        assert(os.remove(path))
+        rounds = 0
+      end
     end,
   }
 end
