@@ -233,6 +233,26 @@ describe("long work:", function()
         { model = forest, over = { ages = { 3, 4 } }, checkpoint = path })
     end)
 
+    it("refuses the checkpoint of other final values, measures, start or actions", function()
+      local function run(changes, ending)
+        local fields = {
+          discount = 0.5, states = 2, actions = { "stay" }, start = 1, reward = function(s) return s end,
+          measures = { cost = function() return 1 end }, transition = function(s, _, to) to(s) end,
+        }
+        for name, value in pairs(changes) do fields[name] = value end
+        local final = bellman.mdp(fields):with { reward = ending or 0 }:solve()
+        return bellman.sweep {
+          model = function() return bellman.mdp(fields) end, over = { trial = { 1 } }, measures = { "cost" },
+          solve = { horizon = 3, final_values = final }, checkpoint = path,
+        }
+      end
+      assert.same({ 0, 1 }, { run({}).resumed, run({}).resumed })
+      refuses("different sweep", run, {}, 100)
+      refuses("different sweep", run, { measures = { cost = function() return 2 end } })
+      refuses("different sweep", run, { start = 2 })
+      refuses("different sweep", run, { actions = { "wait" } })
+    end)
+
     local READING = {
       ["io.open"] = [[local file <close> = io.open(name) local fire = load(file:read "a")()]],
       ["io.lines"] = [[local fire for line in io.lines(name) do fire = load(line)() end]],

@@ -44,6 +44,23 @@ describe("a sweep", function()
     end
   end)
 
+  it("totals a measure over the model of each step", function()
+    for _, kind in ipairs { "mdp", "mrp" } do
+      local function paying(cost)
+        return bellman[kind] {
+          discount = 1, states = 1, actions = kind == "mdp" and 1 or nil, start = 1,
+          measures = { cost = function() return cost end },
+          transition = function(...) select(-1, ...)(1) end,
+        }
+      end
+      local sweep = bellman.sweep {
+        model = paying(0), over = { discount = { 1 } }, measures = { "cost" },
+        solve = { horizon = 3, at = function(t) return paying(10 ^ t) end },
+      }
+      assert.near(1110, sweep[1].cost, 1e-9)
+    end
+  end)
+
   it("has the same bits on one core, on all, and from a function", function()
     local function run(model, threads)
       return cells(bellman.sweep { model = model, over = { arrival = bellman.grid(0.1, 0.4, 130) },

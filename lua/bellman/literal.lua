@@ -8,8 +8,10 @@ local WORDS = { ["true"] = true, ["false"] = false, ["(0/0)"] = 0 / 0 }
 
 ---@param x any
 ---@param open table<any, boolean> the tables that are being written
+---@param stand_in (fun(x: any): any)?
 ---@return string
-local function write(x, open)
+local function write(x, open, stand_in)
+  x = stand_in and stand_in(x) or x
   local kind = type(x)
   if kind == "function" then
     return debug.getinfo(x, "S").what == "C" and kind or write(string.dump(x, true), open)
@@ -23,7 +25,7 @@ local function write(x, open)
   local entries = {}
   open[x] = true
   for key, value in next, x do
-    entries[#entries + 1] = ("%s=%s,"):format(write(key, open), write(value, open))
+    entries[#entries + 1] = ("%s=%s,"):format(write(key, open, stand_in), write(value, open, stand_in))
   end
   open[x] = nil
   table.sort(entries)
@@ -31,10 +33,11 @@ local function write(x, open)
 end
 
 ---@param x any
+---@param stand_in (fun(x: any): any)? gives what to write in a value's place, if anything
 ---@return string
-function literal.write(x)
+function literal.write(x, stand_in)
   local _ <close> = core.plain_locale()
-  return write(x, {})
+  return write(x, {}, stand_in)
 end
 
 ---@param text string

@@ -33,7 +33,7 @@ local chain = {}
 ---@field inputs bellman.Inputs with a checkpoint, the files that its code read
 
 --- The options of a solve that also say what an evaluation of its policy means.
-local EVALUATION = { "tolerance", "relative_tolerance", "criterion", "threads" }
+local EVALUATION = { "tolerance", "relative_tolerance", "criterion", "at", "threads" }
 
 ---@param what "action"|"value"
 ---@param state any
@@ -148,7 +148,7 @@ local function solve_points(plan, done)
   local function row_at(number)
     local model = chain.model(plan, number)
     if plan.checkpoint and not done.point then
-      done.point, done.fingerprint = number, core.fingerprint(model)
+      done.point, done.fingerprint = number, require("bellman.sweep.identity").of_model(model)
     end
     last = solve(plan, model, last)
     return tabulate(plan, last, number)

@@ -95,13 +95,6 @@ local function first_columns(plan)
   return columns
 end
 
---- The content of a Lua file stands for it, so that a checkpoint notices an edit.
----@param source any
----@return any
-local function code_of(source)
-  return type(source) == "string" and source:lower():find "%.lua$" and core.file_hash(source) or source
-end
-
 --- Whether a record of the checkpoint has the shape of one of this sweep's chains.
 ---@param done any
 ---@param plan bellman.SweepPlan
@@ -124,14 +117,14 @@ end
 ---@return table<integer, bellman.Chain>
 local function resume(plan, path)
   local journal, chains, witness = require "bellman.sweep.journal", {}, nil
-  local identity = family.merged(plan, { model = code_of(plan.model), columns = code_of(plan.columns) })
+  local identity = require "bellman.sweep.identity"
   local inputs, present = require "bellman.sweep.inputs", {}
-  for _, done in ipairs(journal.open(path, identity)) do
+  for _, done in ipairs(journal.open(path, identity.of_plan(plan))) do
     if is_chain(done, plan) and inputs.are_unchanged(done.inputs, present) then
       chains[done.number], witness = done, done
     end
   end
-  if witness and core.fingerprint(chain.model(plan, witness.point)) ~= witness.fingerprint then
+  if witness and identity.of_model(chain.model(plan, witness.point)) ~= witness.fingerprint then
     journal.refuse(path)
   end
   plan.checkpoint = path

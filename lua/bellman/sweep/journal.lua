@@ -30,10 +30,10 @@ end
 
 --- The records so far. A file that is missing is begun, and that of another sweep refused.
 ---@param path string
----@param identity any all that decides the sweep's table
+---@param identity integer a hash of all that decides the sweep's table
 ---@return table[]
 function journal.open(path, identity)
-  local heading = ("%s%016x\n"):format(TITLE, core.hash(literal.write(identity)))
+  local heading = ("%s%016x\n"):format(TITLE, identity)
   local text = content(path)
   if text ~= "" and text:sub(1, #heading) ~= heading then journal.refuse(path) end
   if text == "" then core.replace_file(path, function(put) put(heading) end) end
