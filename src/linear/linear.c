@@ -105,12 +105,13 @@ static bool elimination_is_cheap(Linear *linear) {
 }
 
 /* Whether the policy's chain falls into single states, which take one step each, and some small
- * components, as a protocol's does. It looks once, when that is cheap beside the sweeps so far. One
- * successor a state is allowed for in the costs above. */
+ * components, as a protocol's does. Looking costs about a hundred sweeps, so it is done once, and
+ * only up to two successors a state: a chain with more seldom falls apart. One successor a state is
+ * allowed for in the costs above. */
 static bool falls_apart(Linear *linear) {
   const Chain *chain = &linear->chain;
   if (linear->knows_parts || linear->sweeper.count < ELIMINATION_COST ||
-      chain->entries <= chain->states)
+      chain->entries <= chain->states || chain->entries > 2 * (int64_t)chain->states)
     return false;
   linear->knows_parts = true;
   Components parts = components_room(&linear->pool, chain->states);
