@@ -60,6 +60,22 @@ describe("a comparison", function()
     assert.error_matches(function() shop:compare { weekly = weekly } end, "needs `episodes`")
   end)
 
+  it("judges a finite-horizon result on the optimum's problem, and not on its own", function()
+    local hopeful = shop:solve { horizon = 3, final_values = 1000 }
+    local dear = shop:with { add_reward = 50 }
+    local seasonal = shop:solve { horizon = 3, at = function() return dear end }
+    local directory, remove = require("spec.support.shell").directory()
+    finally(remove)
+    hopeful:save(directory .. "/plan.npz")
+    local plans = { hopeful = hopeful, seasonal = seasonal, saved = bellman.load(directory .. "/plan.npz") }
+    local comparison = shop:compare(plans, { horizon = 3, episodes = 10 })
+    for name, plan in pairs(plans) do
+      assert.near(comparison[1].value, comparison.policies[name].value, 1e-9, name)
+      assert.near(0, comparison.policies[name].mean_loss, 1e-9, name)
+      assert.error_matches(function() shop:compare { plan = plan } end, "give horizon = 3")
+    end
+  end)
+
   it("wants policies by distinct names", function()
     assert.error_matches(function() shop:compare(top_up) end, "policies by name")
     assert.error_matches(function() shop:compare { top_up } end, "policies by name")

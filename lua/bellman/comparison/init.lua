@@ -5,6 +5,7 @@ local estimates = require "bellman.estimate"
 local family = require "bellman.family"
 local options = require "bellman.options"
 local outlook = require "bellman.outlook"
+local results = require "bellman.result"
 local sheets = require "bellman.sheet"
 local text = require "bellman.comparison.text"
 
@@ -132,7 +133,7 @@ end
 ---@param read table
 local function add_exact(row, best, policy, read)
   local model = best.model
-  local result = rawequal(policy, best) and best or model:evaluate(policy, picked(read, EXACT))
+  local result = row.policy == "optimal" and best or model:evaluate(policy, picked(read, EXACT))
   mistakes_of[result] = mistakes(best, result)
   row.result, row.value, row.differs = result, result.value, #mistakes_of[result]
   row.loss = result.value and math.max(0.0, shortfall(model, best.value, result.value))
@@ -207,12 +208,17 @@ local function columns_of(read, simulated)
 end
 
 --- A rule of the state alone is asked once for each state, unless the model changes with the step.
+--- A finite-horizon result gives its policy alone, as its final values and seasons would change the problem.
 ---@param model bellman.Model
 ---@param policy any
 ---@param read table
 ---@return any policy
 ---@return boolean exact whether it can be evaluated
 local function prepared(model, policy, read)
+  if results.is_plan(policy) and not read.horizon then
+    check.fail("a result with a horizon is compared over that horizon; give horizon = %d", policy.horizon)
+  end
+  if results.is_plan(policy) then return results.part(policy, "policy"), true end
   if type(policy) ~= "function" then return policy, true end
   if estimates.sees_history(policy) then return policy, false end
   return read.at and policy or model:policy(policy), true
