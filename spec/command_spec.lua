@@ -171,6 +171,16 @@ describe("the command", function()
         "simulate mars_rover --horizon 3 --start 3")
     end)
 
+    it("counts a budget from --start", function()
+      local path = model_file [[return require("bellman").mdp {
+        discount = 0.5, states = 2, actions = 2, start = 1, reward = function(_, a) return a - 1 end,
+        measures = { cost = function(s, a) return (a - 1) * s end },
+        transition = function(s, _, to) to(s) end,
+      }]]
+      local printed = run("simulate --budget cost=1 --start 2 --measure cost " .. path).stdout
+      assert.near(1, tonumber(printed:match "Mean return (%S+),"), 0.1)
+    end)
+
     it("follows the uniform policy, with each option", function()
       assert_prints(rover:simulate(rover:uniform_policy(), { episodes = 100, seed = 5, confidence = 0.5 }),
         "simulate mars_rover --policy uniform --episodes 100 --seed 5 --confidence 0.5")

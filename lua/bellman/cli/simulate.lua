@@ -38,6 +38,7 @@ local function prepare(given)
     elseif given.policy == "uniform" then
       policy = model:uniform_policy()
     elseif not model.is_process then
+      if given.budget and given.start ~= nil then model = model:with { start = given.start } end
       policy = model:solve(solve_options)
       status = report.convergence(policy)
     end
