@@ -56,13 +56,22 @@ function estimates.sees_history(policy)
   return info.nparams > 1 or info.isvararg
 end
 
-local metatable = {
-  __name = "bellman.estimate",
-  __tostring = function(estimate)
-    local _ <close> = core.plain_locale()
-    return require("bellman.display").estimate(estimate)
-  end,
-}
+---@param estimate bellman.Estimate
+---@return string
+local function text(estimate)
+  local _ <close> = core.plain_locale()
+  local digits = require "bellman.digits"
+  local mean, spread = estimate.mean, estimate.standard_error
+  local low, high = digits.interval(estimate.low, estimate.high)
+  local shown = spread < math.huge and digits.within(mean, mean - spread / 20, mean + spread / 20)
+  local cut = (" (%d cut off %s)"):format(estimate.truncated,
+    estimate.steps and "after " .. digits.counted(estimate.steps, "step") or "in the far future")
+  return ("Mean return %s, standard error %.2g, over %s%s\n"):format(shown or digits.plain(mean), spread,
+    digits.counted(estimate.episodes, "episode"), estimate.truncated > 0 and cut or "")
+    .. ("With %.10g%% confidence the value is from %s to %s"):format(100 * estimate.confidence, low, high)
+end
+
+local metatable = { __name = "bellman.estimate", __tostring = text }
 
 ---@param figures table what the native module found
 ---@param settings table

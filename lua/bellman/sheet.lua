@@ -10,8 +10,8 @@ local sheets = {}
 ---@field columns string[]
 local Sheet = {}
 
---- A longer sheet shows only so many rows from each end.
-local MOST_ROWS, ROWS_AN_END = 100, 20
+---@type bellman.RowLimit
+local ROWS = { most = 100, an_end = 20 }
 
 --- Writes a .csv file with a line for each row.
 ---@param path string
@@ -60,8 +60,8 @@ end
 function sheets.text(sheet, hidden, special)
   local display = require "bellman.display"
   local columns, numeric = shown_columns(sheet, hidden)
-  local function cells(row)
-    local line = {}
+  local function cells(number)
+    local row, line = sheet[number], {}
     for i, column in ipairs(columns) do
       local x = row[column]
       line[i] = x ~= nil and special(row, column) or math.type(x) == "float" and digits.plain(x)
@@ -69,14 +69,7 @@ function sheets.text(sheet, hidden, special)
     end
     return line
   end
-  ---@type (string[]|string)[]
-  local lines = { columns }
-  for i = 1, #sheet <= MOST_ROWS and #sheet or ROWS_AN_END do lines[i + 1] = cells(sheet[i]) end
-  if #sheet > MOST_ROWS then
-    lines[#lines + 1] = ("... %d more ..."):format(#sheet - 2 * ROWS_AN_END)
-    for i = #sheet - ROWS_AN_END + 1, #sheet do lines[#lines + 1] = cells(sheet[i]) end
-  end
-  return display.lay_out(lines, numeric)
+  return require("bellman.tabular").abridged(#sheet, ROWS, columns, numeric, cells)
 end
 
 return sheets

@@ -4,7 +4,7 @@ local question = require "bellman.cli.question"
 local report = require "bellman.cli.report"
 
 --- A table of more states would lose its middle, so they are sketched.
-local MOST_LISTED = require("bellman.display").MOST_ROWS
+local MOST_LISTED = require("bellman.display").ROWS.most
 
 local function declare(parser)
   arguments.declare_model(parser)

@@ -5,6 +5,7 @@ local core = require "bellman.core"
 local display = require "bellman.display"
 local ranks = require "bellman.cluster.ranks"
 local replace = require "bellman.replace"
+local tabular = require "bellman.tabular"
 
 local outcome = {}
 
@@ -65,7 +66,7 @@ local function summarise(model, own)
   local first, last = ranks.range(model.state_count)
   local part = { rows = {}, value = part_of_start_value(model, own) }
   for _, name in ipairs(FIGURES) do part[name] = own[name] end
-  for _, i in ipairs(display.shown_rows(model.state_count)) do
+  for _, i in ipairs(tabular.shown_rows(model.state_count, display.ROWS)) do
     if i > first and i <= last then
       part.rows[i] = display.result_cells(own, core.view_entry(own.values, i - first))
     end

@@ -3,6 +3,7 @@ local core = require "bellman.core"
 local digits = require "bellman.digits"
 local display = require "bellman.display"
 local sheets = require "bellman.sheet"
+local tabular = require "bellman.tabular"
 
 local MOST_DIFFERENCES = 3
 local STANDARD_ERROR = { mean = "standard_error", mean_loss = "loss_error" }
@@ -12,14 +13,14 @@ local FROM_VALUES = { value = true, loss = true, worst_loss = true }
 ---@param row bellman.Compared
 ---@return string
 local function differences(comparison, row)
-  local list, shown = comparison:differences(row.policy, MOST_DIFFERENCES), {}
-  for i, entry in ipairs(list) do
+  local list = comparison:differences(row.policy, MOST_DIFFERENCES)
+  local shown = tabular.inline(row.differs, function(i)
+    local entry = list[i]
     local action = getmetatable(entry.action) == core.view_metatables.mix and "a mix"
       or display.name(entry.action)
-    shown[i] = ("%s (%s, not %s)"):format(display.name(entry.state), action, display.name(entry.best))
-  end
-  if row.differs > #list then shown[#list + 1] = ("and %d more"):format(row.differs - #list) end
-  return ("%s differs in state %s"):format(display.name(row.policy), table.concat(shown, ", "))
+    return ("%s (%s, not %s)"):format(display.name(entry.state), action, display.name(entry.best))
+  end, MOST_DIFFERENCES)
+  return ("%s differs in state %s"):format(display.name(row.policy), shown)
 end
 
 ---@param comparison bellman.Comparison

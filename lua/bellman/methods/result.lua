@@ -41,7 +41,7 @@ end
 function Result:explain(state)
   local _ <close> = core.plain_locale()
   results.check(self)
-  return require("bellman.display").explanation(self, state)
+  return require "bellman.explanation"(self, state)
 end
 
 --- The result with so many steps left, from 0 to the horizon.
