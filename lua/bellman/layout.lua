@@ -8,6 +8,7 @@ local core = require "bellman.core"
 local decisions = require "bellman.decisions"
 local digits = require "bellman.digits"
 local models = require "bellman.model"
+local orient = require "bellman.orientation"
 local results = require "bellman.result"
 
 ---@class bellman.LayoutOptions
@@ -35,9 +36,6 @@ local Layout = {}
 Layout.__index = Layout
 
 local layout = {}
-
-local ACROSS, DOWN = { column = true, col = true, x = true }, { row = true, y = true }
-local MOST_LINES = 8
 
 --- Each model's axes, once they have been worked out.
 local axes_of = setmetatable({}, { __mode = "k" })
@@ -67,84 +65,6 @@ local function add_axes(self)
   self.headings = compass.headings(self.actions)
 end
 
----@param self bellman.Layout
----@param field any
----@return bellman.PictureAxis
-local function named_axis(self, field)
-  local names = {}
-  for _, candidate in ipairs(self.axes) do
-    if candidate.field == field then return candidate end
-    names[#names + 1] = candidate.field and tostring(candidate.field)
-  end
-  return check.unknown(field, names, "field of the states") --[[@as any]]
-end
-
---- The free axis that suits best: the one that the actions move along, then by name, then the longest.
----@param self bellman.Layout
----@param taken table<bellman.PictureAxis, any>
----@param moved bellman.PictureAxis?
----@param names table<string, boolean>
----@param others table<string, boolean> names that suit the other direction
----@return bellman.PictureAxis?
-local function best_axis(self, taken, moved, names, others)
-  local best, highest = nil, -math.huge
-  for _, candidate in ipairs(self.axes) do
-    local name = candidate.name:lower()
-    local rank = candidate == moved and 3 or names[name] and 2 or others[name] and 0 or 1
-    local score = candidate.count == 1 and rank < 2 and 0 or rank * 2 ^ 32 + candidate.count
-    if not taken[candidate] and score > highest then best, highest = candidate, score end
-  end
-  return best
-end
-
----@param self bellman.Layout
----@param options bellman.LayoutOptions
----@param held table<bellman.PictureAxis, integer>
-local function choose_axes(self, options, held)
-  local across = compass.axis_of(self, "across")
-  local upward, rising = compass.axis_of(self, "up")
-  local x, y = options.x and named_axis(self, options.x), options.y and named_axis(self, options.y)
-  if x and x == y then check.fail("x and y must be different fields") end
-  if held[x] or held[y] then check.fail("a field that is x or y cannot be in `where` too") end
-  local taken = setmetatable({ [y or 0] = true }, { __index = held })
-  x = x or best_axis(self, taken, across, ACROSS, DOWN) or check.fail("no field is left to draw along x")
-  taken[x] = true
-  if y == nil then y = best_axis(self, taken, upward, DOWN, ACROSS) end
-  self.x, self.y = x, y or nil
-  if not y then return end
-  self.downward = y == upward and not rising or y ~= upward and y.name:lower() == "row"
-  self.is_map = y == upward or DOWN[y.name:lower()] or y.count > MOST_LINES or x.count <= 2 * y.count
-end
-
----@param self bellman.Layout
----@param where any
----@return table<bellman.PictureAxis, integer>
-local function read_where(self, where)
-  if type(where) ~= "table" then
-    check.fail("`where` must give values by field, as in { floor = 2 }, not %s", check.quote(where))
-  end
-  local held = {}
-  for field, label in pairs(where) do
-    local named = named_axis(self, field)
-    held[named] = named:find(label) or check.fail("no state has %s = %s", named.name, check.quote(label))
-  end
-  return held
-end
-
---- Fields that the user left open are held as in the first start state, or else the middle state.
----@param self bellman.Layout
----@param held table<bellman.PictureAxis, integer>
-local function fix_others(self, held)
-  self.fixed = {}
-  local usual = core.start_at(self.model, 1)
-  if not usual or self.x:place_of(usual) < 0 then usual = #self.states // 2 + 1 end
-  for _, other in ipairs(self.axes) do
-    if other ~= self.x and other ~= self.y then
-      self.fixed[#self.fixed + 1] = { other, held[other] or other:place_of(usual) }
-    end
-  end
-end
-
 ---@param subject any a result, values or a policy
 ---@param options bellman.LayoutOptions
 ---@return bellman.Layout
@@ -152,9 +72,7 @@ function layout.new(subject, options)
   local self = setmetatable(parts_of(subject), Layout)
   self.maps = {}
   add_axes(self)
-  local held = read_where(self, options.where or {})
-  choose_axes(self, options, held)
-  fix_others(self, held)
+  orient(self, options)
   return self
 end
 
