@@ -26,6 +26,13 @@ function check.lacks_memory(failure)
   return (message:find "not enough memory" or message:find "Cannot allocate memory") ~= nil
 end
 
+--- Whether an error is that of Ctrl-C.
+---@param failure any
+---@return boolean
+function check.is_interrupt(failure)
+  return tostring(failure):find "interrupted!$" ~= nil
+end
+
 --- What a function gives, or nil if it refuses. Ctrl-C and a lack of memory are no refusals, and pass on.
 ---@param try function
 ---@param ... any
@@ -34,7 +41,7 @@ end
 function check.unless_refused(try, ...)
   local ok, outcome, more = pcall(try, ...)
   if ok then return outcome, more end
-  if tostring(outcome):find "interrupted!$" or check.lacks_memory(outcome) then error(outcome, 0) end
+  if check.is_interrupt(outcome) or check.lacks_memory(outcome) then error(outcome, 0) end
   return nil
 end
 

@@ -55,7 +55,7 @@ end
 function family.attempt(work, ...)
   local done, outcome = pcall(core.call_whole, work, ...)
   if done then return outcome end
-  if tostring(outcome):find("interrupted!$") then error(outcome, 0) end
+  if check.is_interrupt(outcome) then error(outcome, 0) end
   return nil, tostring(outcome)
 end
 
