@@ -153,8 +153,7 @@ end)
 
 describe("work that is left in a coroutine", function()
   it("does not take over later builds", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     shell.write(directory .. "/m.lua", "coroutine.yield()")
     assert(coroutine.resume(coroutine.create(bellman.load), directory .. "/m.lua"))
     local shares = require "bellman.shares"
@@ -165,8 +164,7 @@ describe("work that is left in a coroutine", function()
   end)
 
   it("does not leave a sweep watching files", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     local open = io.open
     coroutine.resume(coroutine.create(bellman.sweep),
       { model = function() coroutine.yield() end, over = { x = { 1 } }, checkpoint = directory .. "/kept" })

@@ -121,9 +121,7 @@ local function try_each_option(kind, extras, directory)
 end
 
 describe("the options", function()
-  local directory, remove_directory
-  setup(function() directory, remove_directory = shell.directory() end)
-  teardown(function() remove_directory() end)
+  local directory = shell.directory(teardown)
 
   local EXTRAS = { "temperature", "constraint", "continuous time", "a reward process" }
   for _, kind in ipairs { "discounted", "total", "average", "horizon" } do

@@ -19,13 +19,7 @@ local function assert_refuses(status, message, line)
 end
 
 describe("the command", function()
-  local directory, remove_directory
-  setup(function()
-    directory, remove_directory = shell.directory()
-  end)
-  teardown(function()
-    remove_directory()
-  end)
+  local directory = shell.directory(teardown)
 
   local function model_file(text)
     shell.write(directory .. "/mine.lua", text)

@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local shell = require "spec.support.shell"
 
 local shop = bellman.load("inventory", { capacity = 25, demand = 4, discount = 0.9 })
 local function top_up(stock) return stock < 5 and 15 - stock or 0 end
@@ -64,8 +65,7 @@ describe("a comparison", function()
     local hopeful = shop:solve { horizon = 3, final_values = 1000 }
     local dear = shop:with { add_reward = 50 }
     local seasonal = shop:solve { horizon = 3, at = function() return dear end }
-    local directory, remove = require("spec.support.shell").directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     hopeful:save(directory .. "/plan.npz")
     local plans = { hopeful = hopeful, seasonal = seasonal, saved = bellman.load(directory .. "/plan.npz") }
     local comparison = shop:compare(plans, { horizon = 3, episodes = 10 })

@@ -120,8 +120,7 @@ describe("the manual page", function()
   end)
 
   it("has examples that run", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     local count = 0
     for words in page():match("EXAMPLES(.*)"):gsub("\\%-", "-"):gmatch "\\fBbellman (.-)\\fR" do
       local outcome = shell.run(("cd %s && %s %s"):format(directory, shell.bellman, words))

@@ -129,8 +129,7 @@ describe("continuous time", function()
   end)
 
   it("is saved with its rates, and read back", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     local model = machine(0.5, 2, 0.25, 3)
     for _, path in ipairs { directory .. "/m.drn", directory .. "/m.npz" } do
       model:save(path)

@@ -44,8 +44,7 @@ describe("the examples", function()
 
   it("of the tutorial end in a model's file, on which its commands work", function()
     local model, commands = shell.read("docs/tutorial.md"):match ".*```lua\n(.-)```.-```sh\n(.-)```"
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     shell.write(directory .. "/repair.lua", model)
     local outcome = shell.run(("set -e; cd %s\nbellman() { %s \"$@\"; }\n%s"):format(
       directory, shell.bellman, commands))

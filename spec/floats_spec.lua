@@ -53,8 +53,7 @@ describe("a whole number given as a float", function()
   end)
 
   it("stays one through the store", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     bellman.mdp { discount = 0, states = { 7, 1e10 }, actions = { 1e18 }, transition = stay }
       :save(directory .. "/m.npz")
     local loaded = bellman.load(directory .. "/m.npz")
@@ -64,8 +63,7 @@ describe("a whole number given as a float", function()
   end)
 
   it("stays one in the command's sweeps", function()
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     shell.write(directory .. "/m.lua", [[return function(p)
       return require("bellman").mrp { discount = 0, transitions = { { 1, 1, 1, p.x * p.x / 1e18 } } }
     end]])

@@ -5,13 +5,7 @@ local function success(stdout)
 end
 
 describe("the interpreter", function()
-  local directory, remove_directory
-  setup(function()
-    directory, remove_directory = shell.directory()
-  end)
-  teardown(function()
-    remove_directory()
-  end)
+  local directory = shell.directory(teardown)
 
   local function script(text)
     local path = directory .. "/my script.lua"

@@ -58,8 +58,7 @@ for front, command in pairs(tour.fronts) do
 
     for name, call in pairs(STUCK) do
       it("ends " .. name .. " whose workers are stuck in a callback", function()
-        local directory, remove = shell.directory()
-        finally(remove)
+        local directory = shell.directory(finally)
         shell.write(directory .. "/stuck.lua", STUCK_MODEL)
         local running <close> = process.start(("env OMP_NUM_THREADS=2 %s -e %s"):format(command,
           shell.quote(("require('bellman')" .. call):format(directory .. "/stuck.lua"))))
@@ -71,8 +70,7 @@ for front, command in pairs(tour.fronts) do
     end
 
     it("spoils no model and no file, whichever call it stops", function()
-      local directory, remove = shell.directory()
-      finally(remove)
+      local directory = shell.directory(finally)
       local lines = tour.run(command, 1200, directory, "", "interrupt")
       assert.matches("\ntotal by policy_iteration: stopped [123]", lines)
     end)

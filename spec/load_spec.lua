@@ -4,8 +4,7 @@ local models = require "spec.support.models"
 local shell = require "spec.support.shell"
 local refuses = models.refuses
 
-local directory, remove = shell.directory()
-teardown(remove)
+local directory = shell.directory(teardown)
 
 local function file(text)
   local path = directory .. "/model.lua"

@@ -4,8 +4,7 @@ local numpy = require "spec.support.numpy"
 local shell = require "spec.support.shell"
 local array = numpy.array
 
-local directory, remove = shell.directory()
-teardown(remove)
+local directory = shell.directory(teardown)
 local path = directory .. "/model.npz"
 
 local function archive(changes, deflate)

@@ -1,6 +1,7 @@
 -- Small models on which solvers are known to go wrong. Every method must get each one right.
 local bellman = require "bellman"
 local methods = require "spec.support.methods"
+local models = require "spec.support.models"
 
 -- Solves by every method. The figures are exact but for the rounding of the discount, which the default
 -- slack of 1e-12 of the largest figure allows for.
@@ -17,11 +18,7 @@ local function assert_solved(description, values, policy)
 end
 
 local function assert_refused(description, words)
-  local built, message = pcall(bellman.mdp, description)
-  assert.is_false(built)
-  for _, word in ipairs(words) do
-    assert.matches(word, message, 1, true)
-  end
+  models.refuses(function() bellman.mdp(description) end, table.unpack(words))
 end
 
 describe("a solver", function()

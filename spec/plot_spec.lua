@@ -9,12 +9,6 @@ local function shows(svg, ...)
   for _, text in ipairs { ... } do assert(texts[text], ("the picture lacks the text %q"):format(text)) end
 end
 
-local function scratch()
-  local directory, remove = shell.directory()
-  finally(remove)
-  return directory
-end
-
 --- The commands and data that a plot gives gnuplot.
 local function script_of(kind, subject, options)
   local program = require "bellman.plot.program"
@@ -36,7 +30,7 @@ describe("plots", function()
   local game = bellman.load("hold_push"):solve { method = "value_iteration", trace = true }
 
   it("are written as SVG or PNG, by the file's name", function()
-    local path = scratch() .. "/it's `a` plot"
+    local path = shell.directory(finally) .. "/it's `a` plot"
     plot.values(game, path .. ".svg")
     plot.policy(game, path .. ".PNG", { width = 300, height = 250 })
     shows(shell.read(path .. ".svg"), "Values", "state", "value", "L", "R")
@@ -156,13 +150,13 @@ describe("plots", function()
   end)
 
   it("include the README's, which its script draws", function()
-    local path = scratch() .. "/maze.svg"
+    local path = shell.directory(finally) .. "/maze.svg"
     assert.equal(0, shell.run_bellman("scripts/maze_picture.lua", path).status)
     shows(shell.read(path), "up", "terminal", "-1")
   end)
 
   it("name their mistakes, and leave an old file alone", function()
-    local path = scratch() .. "/old.svg"
+    local path = shell.directory(finally) .. "/old.svg"
     shell.write(path, "old")
     for message, mistake in pairs {
       ["ends in .svg or .png"] = function() plot.values(game, "values.pdf") end,

@@ -6,8 +6,7 @@ local random_model = require "spec.support.awkward"
 local shell = require "spec.support.shell"
 local stored = require "spec.support.stored"
 
-local directory, remove = shell.directory()
-teardown(remove)
+local directory = shell.directory(teardown)
 
 local function saved(x, name, options)
   x:save(directory .. "/" .. name, options)
@@ -108,8 +107,7 @@ describe("model:save", function()
   end)
 
   it("leaves the old file and nothing else when the disk takes no more", function()
-    local empty, remove_empty = shell.directory()
-    finally(remove_empty)
+    local empty = shell.directory(finally)
     for _, ending in ipairs { "npz", "csv", "drn", "dot" } do
       local path = empty .. "/old." .. ending
       shell.write(path, "old")

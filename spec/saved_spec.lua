@@ -3,8 +3,7 @@ local awkward = require "spec.support.awkward"
 local models = require "spec.support.models"
 local shell = require "spec.support.shell"
 
-local directory, remove = shell.directory()
-teardown(remove)
+local directory = shell.directory(teardown)
 
 local function saved(result, name)
   result:save(directory .. "/" .. name)

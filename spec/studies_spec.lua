@@ -16,8 +16,7 @@ end
 
 describe("learning", function()
   local function plotted(name, label)
-    local directory, remove = shell.directory()
-    finally(remove)
+    local directory = shell.directory(finally)
     local text = output(name, directory .. "/plot.svg")
     assert.matches(label, shell.read(directory .. "/plot.svg"), 1, true)
     return text

@@ -1,4 +1,5 @@
 local bellman = require "bellman"
+local models = require "spec.support.models"
 local numpy = require "spec.support.numpy"
 local shell = require "spec.support.shell"
 
@@ -13,9 +14,7 @@ local function cells(sweep)
 end
 
 local function refuses(phrase, fields)
-  local done, message = pcall(bellman.sweep, fields)
-  assert.is_false(done)
-  assert.matches(phrase, message, 1, true)
+  models.refuses(function() bellman.sweep(fields) end, phrase)
 end
 
 describe("a sweep", function()

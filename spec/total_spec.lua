@@ -1,6 +1,7 @@
 -- Total reward: known answers, and the models on which solvers are known to go wrong.
 local bellman = require "bellman"
 local methods = require "spec.support.methods"
+local models = require "spec.support.models"
 
 local inf = math.huge
 
@@ -20,12 +21,6 @@ local function assert_solved(model, values, policy)
     end
     for state, action in pairs(policy or {}) do assert.equal(action, result.policy[state], name) end
   end
-end
-
-local function assert_refused(call, ...)
-  local worked, message = pcall(call)
-  assert.is_false(worked)
-  for _, words in ipairs { ... } do assert.matches(words, message, 1, true) end
 end
 
 describe("total reward", function()
@@ -99,8 +94,8 @@ describe("total reward", function()
     assert.same({ "walk" }, result:best_actions "fork")
     assert.matches("dash +1 +inf", result:explain "fork")
     assert.matches("bog +sink +inf", tostring(result))
-    assert_refused(function() model:solve { change = 0.1 } end, "bog", "infinite")
-    assert_refused(function() model:backup(result) end, "bog", "finite")
+    models.refuses(function() model:solve { change = 0.1 } end, "bog", "infinite")
+    models.refuses(function() model:backup(result) end, "bog", "finite")
     assert.equal(0, bellman.distance(result, result))
   end)
 
@@ -117,22 +112,22 @@ describe("total reward", function()
 
   it("is refused where rounding would decide it, or it has no limit", function()
     local function solving(rows) return function() model_of(nil, rows):solve() end end
-    assert_refused(solving {
+    models.refuses(solving {
       { "sow", "go", "tend", 1, 0.1 }, { "tend", "go", "reap", 1, 0.2 }, { "reap", "go", "sow", 1, -0.3 },
     }, "sow", "reap", "average")
-    assert_refused(solving { { "ebb", "go", "flow", 1, 1 }, { "flow", "go", "ebb", 1, -1 } },
+    models.refuses(solving { { "ebb", "go", "flow", 1, 1 }, { "flow", "go", "ebb", 1, -1 } },
       "ebb", "average")
-    assert_refused(solving {
+    models.refuses(solving {
       { "bet", "go", "bet", 0.3, 0.7 }, { "bet", "go", "bet", 0.1, -2.1 }, { "bet", "go", "bet", 0.6, 1e-17 },
     }, "bet", "average")
-    assert_refused(solving {
+    models.refuses(solving {
       { "toss", "go", "up", 0.5 }, { "toss", "go", "down", 0.5 },
       { "up", "go", "up", 1, 1 }, { "down", "go", "down", 1, -1 },
     }, "toss", "average")
     local mixed = model_of(nil, {
       { "s", "a", "s", 1, 0.1 }, { "s", "b", "s", 1, 0.2 }, { "s", "c", "s", 1, -0.3 },
     })
-    assert_refused(function() mixed:evaluate(mixed:uniform_policy()) end, "average")
+    models.refuses(function() mixed:evaluate(mixed:uniform_policy()) end, "average")
   end)
 
   it("keeps the digits of a small value beside huge ones", function()
@@ -145,8 +140,8 @@ describe("total reward", function()
 
   it("names the best tolerance where the one asked for cannot be proved, and reports overflow", function()
     local model = model_of({ "out" }, { { "a", "go", "a", 0.7, 1 }, { "a", "go", "out", 0.3, 1 } })
-    assert_refused(function() model:solve { tolerance = 1e-20 } end, "the best that can")
-    assert_refused(function() model:with { weights = { reward = 1e308 } }:solve() end, "overflow")
+    models.refuses(function() model:solve { tolerance = 1e-20 } end, "the best that can")
+    models.refuses(function() model:with { weights = { reward = 1e308 } }:solve() end, "overflow")
   end)
 
   it("still bounds the truth when time runs out", function()

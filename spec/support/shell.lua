@@ -43,12 +43,13 @@ function shell.run_bellman(...)
   return shell.run(table.concat(words, " "))
 end
 
---- A new empty directory, and a function that deletes it, to pass to `finally` or `teardown`.
-function shell.directory()
+--- A new empty directory, and a function that deletes it. `later`, which may be `finally` or
+--- `teardown`, is handed that function.
+function shell.directory(later)
   local path = shell.run("mktemp -d").stdout:match "[^\n]+"
-  return path, function()
-    shell.run("rm -rf " .. shell.quote(path))
-  end
+  local function remove() shell.run("rm -rf " .. shell.quote(path)) end
+  if later then later(remove) end
+  return path, remove
 end
 
 return shell
