@@ -50,7 +50,7 @@ end
 
 local study = bellman.sweep {
   model = store, over = { demand = bellman.grid(10, 75, 14) }, solve = { criterion = "average" },
-    columns = rule,
+  columns = rule,
 }
 print "demand  best rule  cost a period  published"
 for _, row in ipairs(study) do

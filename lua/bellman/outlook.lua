@@ -14,7 +14,7 @@ function outlook.sequel(result)
   result = result._priced or result
   if result.horizon == 0 then check.fail("no action is taken with 0 steps left") end
   if result.horizon and not result._after then
-    result._after = { require("bellman.horizon").solution(result._run, result.horizon - 1) }
+    result._after = { require("bellman.stages").solution(result._run, result.horizon - 1) }
   end
   local after = result._after or { result._solutions, result._slot }
   return after[1], after[2], result.model

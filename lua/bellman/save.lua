@@ -76,7 +76,7 @@ local function put_later_stages(result, put)
   if not (run.final_values and (run.stops or run.measure)) then
     put(core.to_values(run.models[1], run.final_values or 0), nil, nil, 0)
   end
-  require("bellman.horizon").each_later_stage(result, function(steps_left, values, policy)
+  require("bellman.stages").each_later(result, function(steps_left, values, policy)
     put(values, policy, nil, steps_left)
   end)
 end

@@ -5,6 +5,7 @@ local estimates = require "bellman.estimate"
 local horizon = require "bellman.horizon"
 local options = require "bellman.options"
 local results = require "bellman.result"
+local stages = require "bellman.stages"
 
 local type, getmetatable, draw = type, getmetatable, core.uniform
 
@@ -91,7 +92,7 @@ local function chooser(policy, settings)
   local plan = horizon.plan_of(policy, settings.horizon)
   if plan then
     local steps = plan.horizon --[[@as integer]]
-    local policies = table.move(horizon.stage_policies(plan), 1, steps, 1, {})
+    local policies = table.move(stages.policies(plan), 1, steps, 1, {})
     settings.horizon = steps
     return function(state, _, t) return policies[steps + 1 - t][state] end
   end

@@ -1,7 +1,7 @@
 --- From two policies that are best at one price, one within the budget and one beyond it, to a policy
 --- that is as good and spends the budget exactly. It mixes in at most one state.
 local core = require "bellman.core"
-local horizon = require "bellman.horizon"
+local stages = require "bellman.stages"
 
 --- Policies, and what they spend.
 ---@class bellman.Spender
@@ -75,7 +75,7 @@ end
 local function policy_with(spender, steps_left)
   local run = spender.spent.result._run --[[@as bellman.Run]]
   if not run.horizon then return spender.policies[1] --[[@as bellman.Policy]] end
-  return core.solution_policy(horizon.solution(run, steps_left))
+  return core.solution_policy(stages.solution(run, steps_left))
 end
 
 --- Follows `to` in the last `count` steps, any `policy` in the step before those, and `from` until then.

@@ -49,7 +49,7 @@ end
 ---@return bellman.Result
 function Result:stage(steps_left)
   results.check(self)
-  return require("bellman.horizon").stage(self, steps_left)
+  return require("bellman.stages").result(self, steps_left)
 end
 
 --- The policy and the values in a screenful: runs of states, or arrows and a heat map.
