@@ -153,18 +153,7 @@ function check.list(value, what)
 end
 
 --- Gives a whole number as an integer, and rejects anything else.
----@param value any
----@param what string
----@param least integer?
----@return integer
-function check.integer(value, what, least)
-  local integer = type(value) == "number" and math.tointeger(value)
-  if not integer or least and integer < least then
-    check.fail("%s must be a whole number%s, not %s", what, least and ", at least " .. least or "",
-      core.quote(value))
-  end
-  return integer --[[@as integer]]
-end
+check.integer = core.check_whole
 
 --- The keys of a table that are strings, in order.
 ---@param record table

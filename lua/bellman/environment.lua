@@ -1,15 +1,8 @@
 --- model:simulator: a model that a learning algorithm drives step by step.
-local check = require "bellman.check"
 local core = require "bellman.core"
 local options = require "bellman.options"
 
 local OPTIONS = { "seed", "start", "horizon", "measure" }
-
----@param n any
----@return integer
-local function check_limit(n)
-  return check.integer(n, "the limit of random", 1)
-end
 
 ---@param model bellman.Model
 ---@param given bellman.SimulationOptions?
@@ -19,5 +12,5 @@ return function(model, given)
   if read.start ~= nil or read.measure then
     model = model:with { start = read.start, weights = read.measure and { [read.measure] = 1 } }
   end
-  return core.new_world(read.seed or 0, read.horizon or -1, model, check_limit)
+  return core.new_world(read.seed or 0, read.horizon or -1, model)
 end

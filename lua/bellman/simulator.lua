@@ -7,7 +7,7 @@ local options = require "bellman.options"
 local results = require "bellman.result"
 local stages = require "bellman.stages"
 
-local type, getmetatable, draw = type, getmetatable, core.uniform
+local type, getmetatable = type, getmetatable
 
 ---@alias bellman.Random fun(m: integer?, n: integer?): number
 
@@ -50,23 +50,6 @@ local function reward_limits(range)
   return least, most
 end
 
---- A function like math.random, whose numbers depend only on the seed and the episode.
----@param seed integer
----@param episode integer
----@return bellman.Random
-local function stream(seed, episode)
-  local drawn = 0
-  return function(m, n)
-    drawn = drawn + 1
-    local uniform = draw(seed, episode, drawn)
-    if m == nil then return uniform end
-    if n == nil then m, n = 1, m end
-    m = check.integer(m, "the lower limit of random")
-    n = check.integer(n, "the upper limit of random", m)
-    return m + math.floor(uniform * (n + 1.0 - m))
-  end
-end
-
 --- Looks states up by content, as a model would.
 ---@param policy table
 ---@return fun(state: any): any
@@ -82,19 +65,18 @@ local function by_content(policy)
   end
 end
 
---- A policy in any form, as a function of the state, the history and the step.
+--- A policy that is not a function, as one of the state and the step.
 ---@param policy any
 ---@param settings table a finite-horizon result sets its horizon
----@return fun(state: any, history: bellman.Move[]?, t: integer): any
+---@return fun(state: any, t: integer): any
 local function chooser(policy, settings)
   if policy == nil then return function() end end
-  if type(policy) == "function" then return function(state, history) return policy(state, history) end end
   local plan = horizon.plan_of(policy, settings.horizon)
   if plan then
     local steps = plan.horizon --[[@as integer]]
     local policies = table.move(stages.policies(plan), 1, steps, 1, {})
     settings.horizon = steps
-    return function(state, _, t) return policies[steps + 1 - t][state] end
+    return function(state, t) return policies[steps + 1 - t][state] end
   end
   policy = results.part(policy, "policy")
   if core.view_kind(policy) == "policy" then return function(state) return policy[state] end end
@@ -149,30 +131,34 @@ end
 
 --- Gives the function that runs the episode with a number.
 ---@param simulator bellman.Simulator
----@param choose fun(state: any, history: bellman.Move[]?, t: integer): any
+---@param choose function of the state and the history if `settings.live`, else of the state and the step
 ---@param settings table
 ---@return fun(episode: integer): number, boolean, number
 local function episode_runner(simulator, choose, settings)
   local step, discount, mix = simulator.step, simulator.discount, core.view_metatables.mix
   -- Rewards between these need no closer look.
   local least, most = math.max(settings.least, -1e308), math.min(settings.most, 1e308)
+  local live = settings.live
   return function(episode)
-    local random, history = stream(settings.seed, episode), settings.history and {} or nil
+    local random, history = core.stream(settings.seed, episode), settings.history and {} or nil
     local state, total, weight = snapshot(settings.start), 0.0, 1.0
     if state == nil then state = simulator.reset(random) end
+    local is_table = type(state) == "table"
     for t = 1, settings.steps do
-      local action = choose(state, history, t)
+      local action
+      if live then action = choose(state, history) else action = choose(state, t) end
       if action == nil and settings.acts then
         check.fail("no action for state %s in the policy", check.quote(state))
       end
       if getmetatable(action) == mix then action = draw_action(action, random()) end
-      local before = history and type(state) == "table" and snapshot(state) or state
+      local before = history and is_table and snapshot(state) or state
       local following, reward, done = step(state, action, random)
       if not (type(reward) == "number" and reward >= least and reward <= most) then
         reward = checked_reward(reward, state, settings)
       end
       if history then
-        local after = type(following) == "table" and snapshot(following) or following
+        is_table = type(following) == "table"
+        local after = is_table and snapshot(following) or following
         history[t] = { state = before, action = action, reward = reward, next = after }
       end
       state, total, weight = following, total + weight * reward, weight * discount
@@ -194,8 +180,9 @@ return function(simulator, policy, given)
   check_simulator(simulator, settings.start ~= nil)
   settings.least, settings.most = reward_limits(settings.reward_range or simulator.reward_range)
   settings.discount, settings.acts = simulator.discount, policy ~= nil
-  settings.history = type(policy) == "function" and estimates.sees_history(policy)
-  local choose = chooser(policy, settings)
+  settings.live = type(policy) == "function"
+  settings.history = settings.live and estimates.sees_history(policy)
+  local choose = settings.live and policy or chooser(policy, settings)
   estimates.settle(settings, simulator.discount)
   return estimates.new(core.estimate_returns(settings, episode_runner(simulator, choose, settings)), settings)
 end

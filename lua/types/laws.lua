@@ -24,3 +24,11 @@ function core.normal_rows(points, means, sd) end
 ---@param chances number[]
 ---@return bellman.Distribution
 function core.pair_up(points, chances) end
+
+---Evenly spaced points and the methods of a grid, or nothing if doubles cannot hold the points.
+---@param low number
+---@param high number
+---@param count integer
+---@return number[] points
+---@return table methods
+function core.new_grid(low, high, count) end

@@ -23,6 +23,12 @@ function core.plain_locale() end
 ---@return any never
 function core.raise(message) end
 
+---@param value any
+---@param what string what an error calls the value
+---@param least integer?
+---@return integer
+function core.check_whole(value, what, least) end
+
 ---@param prefix string how the chunk names of Bellman's own modules begin
 function core.set_home(prefix) end
 

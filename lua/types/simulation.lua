@@ -19,12 +19,11 @@ function core.episode(settings) end
 ---@return table figures
 function core.estimate_returns(settings, run) end
 
----A number from 0 up to 1 that depends only on the arguments.
+---A function like math.random, whose numbers depend only on the seed and the episode.
 ---@param seed integer
 ---@param episode integer
----@param draw integer
----@return number
-function core.uniform(seed, episode, draw) end
+---@return bellman.Random
+function core.stream(seed, episode) end
 
 ---A model that a learning algorithm drives step by step.
 ---@class bellman.Environment
@@ -57,6 +56,5 @@ function Environment:random(n) end
 ---@param seed integer
 ---@param horizon integer -1 for none
 ---@param model bellman.Model
----@param check_limit fun(n: any): integer for a limit of `random` that is not a positive integer
 ---@return bellman.Environment
-function core.new_world(seed, horizon, model, check_limit) end
+function core.new_world(seed, horizon, model) end

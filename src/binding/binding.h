@@ -22,6 +22,9 @@ void raise_unless_ok(lua_State *L, Status status, const Error *error);
 /* Raises "interrupted!" after Ctrl-C. It looks only now and then, as `step` counts up. */
 void heed_interrupt(lua_State *L, int64_t step);
 
+/* The whole number at `index`, which an error calls `what`. LUA_MININTEGER stands for no least. */
+lua_Integer check_whole(lua_State *L, int index, const char *what, lua_Integer least);
+
 /* Makes room for so many more values on the stack, or raises. */
 void need_stack(lua_State *L, int slots);
 

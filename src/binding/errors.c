@@ -65,6 +65,16 @@ void raise_error(lua_State *L, const char *format, ...) {
   raise_message(L, message);
 }
 
+lua_Integer check_whole(lua_State *L, int index, const char *what, lua_Integer least) {
+  int is_whole = 0;
+  lua_Integer whole = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
+  if (is_whole && whole >= least)
+    return whole;
+  const char *given = push_quoted(L, index);
+  raise_error(L, "%s must be a whole number%s, not %s", what,
+              least == LUA_MININTEGER ? "" : lua_pushfstring(L, ", at least %I", least), given);
+}
+
 static lua_State *main_thread(lua_State *L) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
   lua_State *thread = lua_tothread(L, -1);
@@ -128,6 +138,13 @@ static int core_raise(lua_State *L) {
   raise_message(L, luaL_checkstring(L, 1));
 }
 
+/* (value, what, least) */
+static int core_check_whole(lua_State *L) {
+  lua_Integer least = luaL_optinteger(L, 3, LUA_MININTEGER);
+  lua_pushinteger(L, check_whole(L, 1, luaL_checkstring(L, 2), least));
+  return 1;
+}
+
 /* (function, ...): a call from which nothing can yield. */
 static int core_call_whole(lua_State *L) {
   luaL_checkany(L, 1);
@@ -143,7 +160,10 @@ static int core_set_home(lua_State *L) {
 }
 
 void open_errors(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"raise", core_raise}, {"call_whole", core_call_whole}, {"set_home", core_set_home}, {0}};
+  static const luaL_Reg functions[] = {{"raise", core_raise},
+                                       {"check_whole", core_check_whole},
+                                       {"call_whole", core_call_whole},
+                                       {"set_home", core_set_home},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

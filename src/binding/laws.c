@@ -1,16 +1,22 @@
-/* The loops of bellman.distributions, whose arguments the Lua modules have checked. */
+/* The loops of bellman.distributions and bellman.grid, whose arguments Lua has checked. */
+#include <math.h>
+
 #include "binding/settings.h"
 #include "binding/view.h"
 #include "laws/counts.h"
+#include "laws/grid.h"
 #include "laws/normal.h"
 
-/* Makes the value at the top of the stack an outcome, in that place of the list under it. */
-static void put_outcome(lua_State *L, lua_Integer place, double chance) {
+/* Pushes an outcome that is still to be given its value, in place 1. */
+static void push_chance(lua_State *L, double chance) {
   lua_createtable(L, 2, 0);
-  lua_insert(L, -2);
-  lua_rawseti(L, -2, 1);
   lua_pushnumber(L, chance);
   lua_rawseti(L, -2, 2);
+}
+
+/* Pops that value, and then the outcome into a place of the list under it. */
+static void put_outcome(lua_State *L, lua_Integer place) {
+  lua_rawseti(L, -2, 1);
   lua_rawseti(L, -2, place);
 }
 
@@ -33,8 +39,9 @@ static int count_law(lua_State *L) {
   counts = counts_tabulate(&law, counts);
   lua_createtable(L, (int)(counts.last - counts.first + 1), 0);
   for (int64_t i = 0; i <= counts.last - counts.first; i++) {
+    push_chance(L, counts.chance[i]);
     lua_pushinteger(L, counts.first + i);
-    put_outcome(L, i + 1, counts.chance[i]);
+    put_outcome(L, i + 1);
   }
   return 1;
 }
@@ -78,15 +85,73 @@ static int pair_up(lua_State *L) {
   for (int i = 0, listed = 0; i < count; i++) {
     double chance = number_in(L, 2, i);
     if (chance > 0) {
+      push_chance(L, chance);
       lua_geti(L, 1, i + 1);
-      put_outcome(L, ++listed, chance);
+      put_outcome(L, ++listed);
     }
   }
   return 1;
 }
 
+/* The upvalues of a grid's methods. */
+enum { POINTS = lua_upvalueindex(1), GRID = lua_upvalueindex(2) };
+
+/* grid:f(x) and grid.f(x) mean the same, so that either can be passed on as a function. */
+static Neighbours locate(lua_State *L) {
+  int index = lua_rawequal(L, 1, POINTS) ? 2 : 1;
+  double x = lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : NAN;
+  if (isnan(x))
+    raise_error(L, "grid: x must be a number, not %s", push_quoted(L, index));
+  return grid_locate(lua_touserdata(L, GRID), x);
+}
+
+static int nearest(lua_State *L) {
+  Neighbours near = locate(L);
+  lua_pushnumber(L, near.share < 0.5 ? near.below : near.above);
+  return 1;
+}
+
+static int split(lua_State *L) {
+  Neighbours near = locate(L);
+  const double points[] = {near.below, near.above}, chances[] = {1 - near.share, near.share};
+  int first = near.share == 1, last = near.share != 0;
+  lua_createtable(L, last - first + 1, 0);
+  for (int i = first; i <= last; i++) {
+    push_chance(L, chances[i]);
+    lua_pushnumber(L, points[i]);
+    put_outcome(L, i - first + 1);
+  }
+  return 1;
+}
+
+/* (low, high, count). Gives the points and their methods, or nothing if doubles cannot hold them.
+ */
+static int new_grid(lua_State *L) {
+  static const luaL_Reg methods[] = {{"nearest", nearest}, {"split", split}, {0}};
+  Grid grid = {luaL_checknumber(L, 1) + 0, luaL_checknumber(L, 2) + 0,
+               (int32_t)luaL_checkinteger(L, 3)};
+  luaL_argcheck(L, grid.count >= 2, 3, "too few points");
+  lua_createtable(L, grid.count, 0);
+  double previous = -INFINITY;
+  for (int32_t i = 0; i < grid.count; i++) {
+    double point = grid_point(&grid, i);
+    if (!(point > previous && point <= grid.high))
+      return 0;
+    lua_pushnumber(L, previous = point);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_newtable(L);
+  lua_pushvalue(L, -2);
+  *(Grid *)push_array(L, 1, sizeof grid) = grid;
+  luaL_setfuncs(L, methods, 2);
+  return 2;
+}
+
 void open_laws(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"count_law", count_law}, {"normal_rows", normal_rows}, {"pair_up", pair_up}, {0}};
+  static const luaL_Reg functions[] = {{"count_law", count_law},
+                                       {"normal_rows", normal_rows},
+                                       {"pair_up", pair_up},
+                                       {"new_grid", new_grid},
+                                       {0}};
   luaL_setfuncs(L, functions, 0);
 }

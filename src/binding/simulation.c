@@ -7,6 +7,11 @@
 /* The stack of the protected calls, and the bottom of the stack of the simulation. */
 enum { SETTINGS = 1, FUNCTION, HISTORY, LAST_SHARED = HISTORY, AGENT };
 
+/* Above those lies record_step, whose upvalues are a record's keys: Lua would look each name up. */
+enum { RECORDER = LAST_SHARED + 1 };
+static const char *const KEYS[] = {"state", "action", "reward", "next"};
+enum { STATE_KEY = 1, ACTION_KEY, REWARD_KEY, NEXT_KEY, KEY_COUNT = NEXT_KEY };
+
 /* Calls the policy and keeps the history. An error waits on the stack until the core is done. */
 typedef struct {
   lua_State *L;
@@ -16,9 +21,9 @@ typedef struct {
   bool failed;
 } LuaAgent;
 
-static bool call_protected(LuaAgent *agent, lua_CFunction function, int results) {
+/* Calls the function at the top of the stack. */
+static bool call_protected(LuaAgent *agent, int results) {
   lua_State *L = agent->L;
-  lua_pushcfunction(L, function);
   for (int index = 1; index <= LAST_SHARED; index++)
     lua_pushvalue(L, index);
   lua_pushlightuserdata(L, agent);
@@ -48,13 +53,15 @@ static int new_history(lua_State *L) {
 static bool choose(void *context, Move *move, double uniform) {
   LuaAgent *agent = context;
   if (move->number == 0 && agent->simulation->agent.observe) {
-    if (!call_protected(agent, new_history, 1))
+    lua_pushcfunction(agent->L, new_history);
+    if (!call_protected(agent, 1))
       return false;
     lua_replace(agent->L, HISTORY);
   }
   agent->move = *move;
   agent->uniform = uniform;
-  bool chosen = call_protected(agent, ask_policy, 0);
+  lua_pushcfunction(agent->L, ask_policy);
+  bool chosen = call_protected(agent, 0);
   move->position = agent->move.position;
   return chosen;
 }
@@ -64,13 +71,18 @@ static int record_step(lua_State *L) {
   const Move *move = &agent->move;
   const Model *model = step_model(agent->simulation, move->number);
   lua_createtable(L, 0, 4);
+  lua_pushvalue(L, lua_upvalueindex(STATE_KEY));
   push_label(L, model->names->states, move->state);
-  lua_setfield(L, -2, "state");
+  lua_rawset(L, -3);
+  lua_pushvalue(L, lua_upvalueindex(ACTION_KEY));
   push_action(L, model, move->state, move->position);
-  lua_setfield(L, -2, "action");
-  set_number(L, "reward", move->reward + 0);
+  lua_rawset(L, -3);
+  lua_pushvalue(L, lua_upvalueindex(REWARD_KEY));
+  lua_pushnumber(L, move->reward + 0);
+  lua_rawset(L, -3);
+  lua_pushvalue(L, lua_upvalueindex(NEXT_KEY));
   push_label(L, model->names->states, move->next);
-  lua_setfield(L, -2, "next");
+  lua_rawset(L, -3);
   if (model->continuous) {
     set_number(L, "time", move->time);
     set_number(L, "duration", move->duration);
@@ -82,7 +94,8 @@ static int record_step(lua_State *L) {
 static bool observe(void *context, const Move *move) {
   LuaAgent *agent = context;
   agent->move = *move;
-  return call_protected(agent, record_step, 0);
+  lua_pushvalue(agent->L, RECORDER);
+  return call_protected(agent, 0);
 }
 
 static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agent) {
@@ -91,6 +104,9 @@ static void read_simulation(lua_State *L, Simulation *simulation, LuaAgent *agen
   bool live = lua_getfield(L, SETTINGS, "choose") != LUA_TNIL;
   bool history = flag_setting(L, SETTINGS, "history");
   lua_newtable(L);
+  for (int i = 0; i < KEY_COUNT; i++)
+    lua_pushstring(L, KEYS[i]);
+  lua_pushcclosure(L, record_step, KEY_COUNT);
   int64_t steps = integer_setting(L, SETTINGS, "steps");
   luaL_argcheck(L, steps > 0, SETTINGS, "no steps");
   Stages stages = push_stages(L, SETTINGS, steps);

@@ -88,14 +88,36 @@ static int estimate_returns(lua_State *L) {
   return 1;
 }
 
-static int uniform(lua_State *L) {
-  uint64_t seed = (uint64_t)luaL_checkinteger(L, 1);
-  lua_pushnumber(L, random_draw(seed, luaL_checkinteger(L, 2), luaL_checkinteger(L, 3)).outcome);
+typedef struct {
+  uint64_t seed;
+  int64_t episode, drawn;
+} Stream;
+
+/* Takes the arguments of math.random. Its upvalue is the stream. */
+static int draw_from_stream(lua_State *L) {
+  Stream *stream = lua_touserdata(L, lua_upvalueindex(1));
+  double uniform = random_draw(stream->seed, stream->episode, ++stream->drawn).outcome;
+  if (lua_isnoneornil(L, 1)) {
+    lua_pushnumber(L, uniform);
+    return 1;
+  }
+  bool has_low = !lua_isnoneornil(L, 2);
+  lua_Integer low = has_low ? check_whole(L, 1, "the lower limit of random", LUA_MININTEGER) : 1;
+  lua_Integer high = check_whole(L, 1 + has_low, "the upper limit of random", low);
+  lua_pushinteger(L, whole_between(low, high, uniform));
+  return 1;
+}
+
+/* (seed, episode) */
+static int new_stream(lua_State *L) {
+  Stream stream = {(uint64_t)luaL_checkinteger(L, 1), luaL_checkinteger(L, 2), 0};
+  *(Stream *)push_array(L, 1, sizeof stream) = stream;
+  lua_pushcclosure(L, draw_from_stream, 1);
   return 1;
 }
 
 void open_simulator(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"estimate_returns", estimate_returns}, {"uniform", uniform}, {NULL, NULL}};
+      {"estimate_returns", estimate_returns}, {"stream", new_stream}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -8,10 +8,9 @@
 /* The upvalues of a simulator's functions. */
 enum {
   MODEL = lua_upvalueindex(1),
-  CHECK_LIMIT = lua_upvalueindex(2),
-  STEPPER = lua_upvalueindex(3),
-  WORLD = lua_upvalueindex(4),
-  UPVALUES = 4,
+  STEPPER = lua_upvalueindex(2),
+  WORLD = lua_upvalueindex(3),
+  UPVALUES = 3,
 };
 
 /* No episode has this number, so the learner's random numbers are apart from the model's. */
@@ -98,14 +97,8 @@ static int world_random(lua_State *L) {
     lua_pushnumber(L, uniform);
     return 1;
   }
-  lua_Integer limit = lua_isinteger(L, 2) ? lua_tointeger(L, 2) : 0;
-  if (limit < 1) {
-    lua_pushvalue(L, CHECK_LIMIT);
-    lua_pushvalue(L, 2);
-    lua_call(L, 1, 1);
-    limit = lua_tointeger(L, -1);
-  }
-  lua_pushinteger(L, 1 + (lua_Integer)(uniform * (double)limit));
+  lua_Integer limit = check_whole(L, 2, "the limit of random", 1);
+  lua_pushinteger(L, whole_between(1, limit, uniform));
   return 1;
 }
 
@@ -132,13 +125,13 @@ static void set_functions(lua_State *L, const luaL_Reg *functions, int first_upv
   luaL_setfuncs(L, functions, UPVALUES);
 }
 
-/* (seed, horizon, model, check_limit) */
+/* (seed, horizon, model) */
 static int new_world(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"reset", world_reset}, {"step", world_step}, {"random", world_random}, {0}};
   static const luaL_Reg metamethods[] = {{"__index", world_field}, {0}};
   enum { SEED = 1, HORIZON, FIRST_UPVALUE };
-  lua_settop(L, FIRST_UPVALUE + 1);
+  lua_settop(L, FIRST_UPVALUE);
   Stepper *stepper = push_array(L, 1, sizeof *stepper);
   lua_newtable(L);
   *stepper =

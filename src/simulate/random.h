@@ -20,6 +20,13 @@ static inline Draw random_draw(uint64_t seed, int64_t episode, int64_t step) {
                 (double)(int64_t)(bits.v[1] >> 11) * 0x1p-53};
 }
 
+/* The whole number from `low` to `high` that a uniform one stands for. */
+static inline int64_t whole_between(int64_t low, int64_t high, double uniform) {
+  uint64_t span = (uint64_t)high - (uint64_t)low;
+  uint64_t offset = (uint64_t)(uniform * ((double)span + 1));
+  return (int64_t)((uint64_t)low + (offset < span ? offset : span));
+}
+
 /* The first entry whose running sum passes `uniform`. Where rounding leaves the whole sum short of
  * it, the last entry with a positive probability. */
 static inline int64_t pick(const double *probability, int64_t count, double uniform) {
