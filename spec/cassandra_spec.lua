@@ -107,6 +107,24 @@ describe("Cassandra's format", function()
     end
   end)
 
+  it("keeps every entry of a file so large that their memory is given back while the model is built", function()
+    local states, lines = 60000, { "states: 60000 actions: 3 T: * identity R: * : * : * 1 R: 2 : * : 0 9" }
+    for state = 0, states - 1 do
+      lines[#lines + 1] = ("T:*:S:* 0 T:0:S:S 1\nT:1:S:N 1\nT:2:S:0 1 R:0:S:* -S R:1:S:N S R:*:S:7 0 R:1:S:8 0")
+        :gsub("[SN]", { S = state, N = (state + 9) % states })
+    end
+    lines[#lines + 1] = "R: 2 : * : 0 5"
+    local model = load(table.concat(lines, "\n"))
+    for state = 9, states - 10, 7 do
+      for action, outcome in pairs { [0] = { state, 1, -state }, { state + 9, 1, state }, { 0, 1, 5 } } do
+        local given = models.outcomes(model, state, action)
+        if #given ~= 1 or given[1][1] ~= outcome[1] or given[1][3] ~= outcome[3] then error(state) end
+      end
+    end
+    lines[50002] = lines[50002]:gsub("T:1:50000:50009 1", "%0.5")
+    refuses(table.concat(lines, "\n"), "line 150003:", "T: 1 : 50000", "1.5")
+  end)
+
   it("says that a POMDP became an MDP, and that there was no discount", function()
     assert.same({}, load(MDP):notes())
     assert.matches("POMDP; this is its underlying MDP", tostring(load(POMDP)))

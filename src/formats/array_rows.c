@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/memory.h"
+#include "formats/discards.h"
 
 enum { CHUNK = 4096 };
 
@@ -32,6 +32,11 @@ static Status place_entries(Reader *r) {
   bool has_room = rows->successor && rows->probability;
   memmove(rows->first + 1, rows->first, (size_t)rows->count * sizeof *rows->first);
   for (int64_t i = 0; has_room && i < r->count; i++) {
+    if (i % DISCARD_EVERY == 0) {
+      memory_discard(r->row_of, i * (int64_t)sizeof *r->row_of);
+      memory_discard(given.successor, i * (int64_t)sizeof *given.successor);
+      memory_discard(given.probability, i * (int64_t)sizeof *given.probability);
+    }
     int64_t place = rows->first[r->row_of[i] + 1]++;
     rows->successor[place] = given.successor[i];
     rows->probability[place] = given.probability[i];

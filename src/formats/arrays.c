@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
-
-/* A sparse matrix gives back what has been visited after every so many items. */
-enum { DISCARD_EVERY = 1 << 16 };
+#include "formats/discards.h"
 
 typedef struct {
   int dimensions;

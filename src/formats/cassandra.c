@@ -3,6 +3,7 @@
 
 #include "formats/cassandra_file.h"
 #include "formats/cell.h"
+#include "formats/discards.h"
 #include "model/builder.h"
 
 typedef struct {
@@ -40,11 +41,11 @@ static Status check_row(const Reader *r, Matrix *m, int32_t action, int32_t stat
   if (is_whole(r, sum))
     return STATUS_OK;
   Text first = member_text(m->axes[0], action), second = member_text(m->axes[1], state);
-  if (row->line == 0)
+  if (row->stamp == 0)
     return fail(r->error, "no entry gives the probabilities of %c: %s : %s", m->name, first.text,
                 second.text);
   return fail(r->error, "line %" PRId64 ": the probabilities of %c: %s : %s sum to %.10g, not 1",
-              row->line, m->name, first.text, second.text, sum);
+              layers_line(&m->layers, row->stamp), m->name, first.text, second.text, sum);
 }
 
 static Status check_rows(const Reader *r, Matrix *m) {
@@ -122,6 +123,10 @@ static Status build(Reader *r, Model **model) {
   for (int32_t state = 0; state < f->states.count; state++) {
     if (host_interrupted(&f->options->host))
       return fail_interrupted(r->error);
+    if (state % (f->states.count / DISCARDS + 1) == 0) {
+      layers_drop_before(&f->moves.layers, state);
+      layers_drop_before(&f->rewards.layers, state);
+    }
     for (int32_t action = 0; action < f->actions.count; action++)
       TRY(add_pair(r, state, action));
     TRY(builder_end_state(r->builder, r->error));

@@ -8,9 +8,6 @@
 
 enum { MOST_QUANTITIES = 1000, LONGEST_NAME = 1000 };
 
-/* What has been copied onward is given back to the system after every so many items. */
-enum { DISCARD_EVERY = 1 << 16 };
-
 #define MOST_BRANCHES ((int64_t)1 << 40)
 #define NO_AUTOMATA                                                                                \
   "it is a Markov automaton, which mixes timed and instant steps; Bellman does not solve those"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/memory.h"
+#include "formats/discards.h"
 #include "formats/explicit.h"
 #include "model/builder.h"
 #include "model/rates.h"

@@ -2,19 +2,26 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
-enum { WHOLE_ROW = -1, PATTERNS = 1 << MOST_KEYS, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { WHOLE_ROW = -1, PATTERNS = 1 << MOST_KEYS, SECOND_KEY = 1 << 1 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct LayerEntry {
-  int64_t layer;
+  int64_t layer : 61;
+  uint64_t kind : 3;
   int32_t column;
   int32_t stamp; /* rises from 1 in the order of the file */
   double value;
-  int64_t line : 61;
-  uint64_t kind : 3;
 } LayerEntry;
+
+/* From this entry on, each is on the line after the one before it. */
+typedef struct LineRun {
+  int32_t stamp;
+  uint32_t line;
+} LineRun;
 
 /* Sorted entries of one layer. */
 typedef struct {
@@ -25,6 +32,7 @@ static const LayerEntry NOTHING = {.column = WHOLE_ROW};
 
 void layers_release(Layers *table) {
   memory_free(table->entries);
+  memory_free(table->runs);
   memory_free(table->row.cells);
   *table = (Layers){0};
 }
@@ -39,8 +47,24 @@ static int64_t layer_of(const Layers *table, const int32_t *keys, unsigned patte
   return layer;
 }
 
-static bool append(Layers *table, const int32_t *keys, LayerEntry entry) {
-  if (table->clock == INT32_MAX ||
+int64_t layers_line(const Layers *table, int32_t stamp) {
+  for (int64_t i = table->run_count - 1; i >= 0; i--)
+    if (table->runs[i].stamp <= stamp)
+      return (int64_t)table->runs[i].line + (stamp - table->runs[i].stamp);
+  return 0;
+}
+
+static bool note_line(Layers *table, int32_t stamp, int64_t line) {
+  if (layers_line(table, stamp) == line)
+    return true;
+  if (!memory_reserve(&table->runs, &table->run_capacity, table->run_count + 1, sizeof(LineRun)))
+    return false;
+  table->runs[table->run_count++] = (LineRun){stamp, (uint32_t)MIN(line, UINT32_MAX)};
+  return true;
+}
+
+static bool append(Layers *table, const int32_t *keys, LayerEntry entry, int64_t line) {
+  if (table->clock == INT32_MAX || !note_line(table, table->clock + 1, line) ||
       !memory_reserve(&table->entries, &table->capacity, table->count + 1, sizeof entry))
     return false;
   unsigned pattern = 0;
@@ -55,15 +79,14 @@ static bool append(Layers *table, const int32_t *keys, LayerEntry entry) {
 }
 
 bool layers_set_row(Layers *table, const int32_t *keys, RowKind kind, double fill, int64_t line) {
-  return append(table, keys,
-                (LayerEntry){.column = WHOLE_ROW, .value = fill, .line = line, .kind = kind});
+  return append(table, keys, (LayerEntry){.column = WHOLE_ROW, .value = fill, .kind = kind}, line);
 }
 
 bool layers_set_cell(Layers *table, const int32_t *keys, double value, int64_t line) {
   int32_t column = keys[table->key_count];
   if (column == WILDCARD)
     return layers_set_row(table, keys, ROW_PLAIN, value, line);
-  return append(table, keys, (LayerEntry){.column = column, .value = value, .line = line});
+  return append(table, keys, (LayerEntry){.column = column, .value = value}, line);
 }
 
 static bool is_before(const LayerEntry *entry, int64_t layer, int32_t column) {
@@ -143,13 +166,15 @@ bool layers_sort(Layers *table) {
 static inline const LayerEntry *seek(Layers *table, unsigned pattern, int64_t layer,
                                      int32_t column) {
   const LayerEntry *entries = table->entries;
-  int64_t *found = &table->found[column != WHOLE_ROW][pattern], low = *found, high = low;
-  if (low > 0 && !is_before(&entries[low - 1], layer, column))
-    low = 0;
-  for (int64_t step = 1; high < table->count && is_before(&entries[high], layer, column);
-       step *= 2) {
+  bool is_wild = table->dropped > 0 && (pattern & SECOND_KEY);
+  int64_t least = is_wild ? 0 : table->dropped, end = is_wild ? table->wild_count : table->count;
+  int64_t *found = &table->found[column != WHOLE_ROW][pattern];
+  int64_t low = MAX(*found, least), high = low;
+  if (low > least && !is_before(&entries[low - 1], layer, column))
+    low = least;
+  for (int64_t step = 1; high < end && is_before(&entries[high], layer, column); step *= 2) {
     low = high + 1;
-    high = high + step < table->count ? high + step : table->count;
+    high = MIN(high + step, end);
   }
   while (low < high) {
     int64_t middle = (low + high) / 2;
@@ -159,6 +184,21 @@ static inline const LayerEntry *seek(Layers *table, unsigned pattern, int64_t la
   }
   *found = low;
   return entries + low;
+}
+
+/* Wildcards come first and stay. So does the entry after them, at which their last layer ends. */
+void layers_drop_before(Layers *table, int32_t second_key) {
+  int32_t keys[MOST_KEYS] = {0};
+  unsigned pattern = (PATTERNS - 1) & ~SECOND_KEY;
+  if (table->count == 0)
+    return;
+  if (table->dropped == 0)
+    table->wild_count = seek(table, 0, layer_of(table, keys, pattern), WHOLE_ROW) - table->entries;
+  keys[1] = second_key;
+  table->dropped = seek(table, 0, layer_of(table, keys, pattern), WHOLE_ROW) - table->entries;
+  int64_t first = table->wild_count + 1;
+  if (table->dropped > first)
+    memory_discard(table->entries + first, (table->dropped - first) * (int64_t)sizeof(LayerEntry));
 }
 
 static const LayerEntry *later(const LayerEntry *a, const LayerEntry *b) {
@@ -189,8 +229,7 @@ static Run open_layer(Layers *table, const int32_t *keys, unsigned pattern,
   int64_t layer = layer_of(table, keys, pattern);
   const LayerEntry *first = seek(table, pattern, layer, WHOLE_ROW), *end = first;
   for (; end < table->entries + table->count && end->layer == layer; end++)
-    if (end->line > table->row.line)
-      table->row.line = end->line;
+    table->row.stamp = MAX(table->row.stamp, end->stamp);
   if (first < end && first->column == WHOLE_ROW)
     *base = later(*base, first++);
   return (Run){first, end};
@@ -238,7 +277,7 @@ const LayerRow *layers_row(Layers *table, const int32_t *keys) {
   if (!layers_sort(table))
     return NULL;
   LayerRow *row = &table->row;
-  row->count = row->line = 0;
+  row->count = row->stamp = 0;
   const LayerEntry *base = &NOTHING, diagonal = {.column = keys[table->key_count - 1], .value = 1};
   Run runs[PATTERNS + 1] = {0};
   int count = 1;

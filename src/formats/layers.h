@@ -20,7 +20,7 @@ typedef struct {
 /* `fill` is in each column that has no cell. */
 typedef struct {
   double fill;
-  int64_t line;     /* of the last entry that covers the row, or 0 */
+  int32_t stamp;    /* of the last entry that covers the row, for layers_line */
   LayerCell *cells; /* by column */
   int64_t count, capacity;
 } LayerRow;
@@ -32,6 +32,9 @@ typedef struct Layers {
   struct Layers *start;         /* a sorted table of one row, for ROW_RESET; or NULL */
   struct LayerEntry *entries;
   int64_t count, capacity;
+  int64_t wild_count, dropped; /* entries from the first up to the second are gone */
+  struct LineRun *runs;
+  int64_t run_count, run_capacity;
   int32_t clock;
   unsigned patterns; /* a bit for each set of keys that some entry has as wildcards */
   bool is_sorted;
@@ -53,5 +56,12 @@ const LayerRow *layers_row(Layers *table, const int32_t *keys);
 
 /* One cell, whatever the width of its row, in a sorted table whose rows are all ROW_PLAIN. */
 double layers_cell(Layers *table, const int32_t *keys);
+
+/* The line of the entry with this stamp; 0 for a row that no entry covers. */
+int64_t layers_line(const Layers *table, int32_t stamp);
+
+/* Gives the system the memory of a sorted table's rows whose second key is below this one. They
+ * must not be asked for again. */
+void layers_drop_before(Layers *table, int32_t second_key);
 
 void layers_release(Layers *table);

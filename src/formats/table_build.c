@@ -2,11 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "formats/discards.h"
 #include "formats/table.h"
-
-/* How many times a thread gives back the entries that it has built. */
-enum { DISCARDS = 32 };
 
 typedef struct {
   Table *table;

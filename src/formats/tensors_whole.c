@@ -1,8 +1,8 @@
 /* Most arrays give a reward for each pair, and their rows can be handed to the builder whole. */
 #include <string.h>
 
-#include "base/memory.h"
 #include "formats/array_rows.h"
+#include "formats/discards.h"
 #include "formats/tensors.h"
 
 /* How far an index moves for the next state, and for the next action. */
@@ -75,6 +75,21 @@ static bool list_pairs(Reader *r) {
   return true;
 }
 
+static const Rows *matrix_of(const Reader *r, int64_t action) {
+  return &r->matrices[r->given->transition_count > 1 ? action : 0];
+}
+
+/* Gives back what lies before each action's row for this state. */
+static void discard_before(const Reader *r, Strides by, int64_t state) {
+  for (int64_t action = 0; action < (by.state == 1 ? r->actions : 1); action++) {
+    const Rows *from = matrix_of(r, action);
+    const int64_t *first = from->first + action * by.action;
+    int64_t count = first[state * by.state] - *first;
+    memory_discard(from->successor + *first, count * (int64_t)sizeof *from->successor);
+    memory_discard(from->probability + *first, count * (int64_t)sizeof *from->probability);
+  }
+}
+
 /* Copies the rows of the pairs, in their order. False when memory runs out. */
 static bool copy_rows(Reader *r, Strides by) {
   const PairArrays *p = &r->pairs;
@@ -87,9 +102,11 @@ static bool copy_rows(Reader *r, Strides by) {
              memory_array(entries, sizeof(int32_t)), memory_array(entries, sizeof(double))};
   if (!to->first || !to->successor || !to->probability)
     return false;
-  for (int64_t state = 0, pair = 0; state < r->states; state++)
+  for (int64_t state = 0, pair = 0; state < r->states; state++) {
+    if (state % (r->states / DISCARDS + 1) == 0)
+      discard_before(r, by, state);
     for (; pair < p->first_pair[state + 1]; pair++) {
-      const Rows *from = &r->matrices[r->given->transition_count > 1 ? p->action_of[pair] : 0];
+      const Rows *from = matrix_of(r, p->action_of[pair]);
       int64_t row = state * by.state + p->action_of[pair] * by.action, at = to->first[pair];
       for (int64_t entry = from->first[row]; entry < from->first[row + 1]; entry++, at++) {
         to->successor[at] = from->successor[entry];
@@ -97,6 +114,7 @@ static bool copy_rows(Reader *r, Strides by) {
       }
       to->first[pair + 1] = at;
     }
+  }
   return true;
 }
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "formats/checker.h"
+#include "formats/discards.h"
 #include "formats/umb_variables.h"
 
 typedef struct {
