@@ -107,11 +107,17 @@ describe("Cassandra's format", function()
     end
   end)
 
-  it("keeps every entry of a file so large that their memory is given back while the model is built", function()
+  it("leaves no trace of a POMDP's reward that later entries replace", function()
+    local model = load "states: 1 actions: 1 observations: 4 T: * identity O: * : * 0.7 0.2 0.1 0\z
+      \nR: * : * : * : * -1e20 R: 0 : 0 : 0 : 0 1 R: 0 : 0 : 0 : 1 1 R: 0 : 0 : 0 : 2 1"
+    assert.same({ { 0, 1, 1 } }, models.outcomes(model, 0, 0))
+  end)
+
+  it("keeps every entry of a file so large that their memory is given back as it is built", function()
     local states, lines = 60000, { "states: 60000 actions: 3 T: * identity R: * : * : * 1 R: 2 : * : 0 9" }
+    local entries = "T:*:S:* 0 T:0:S:S 1\nT:1:S:N 1\nT:2:S:0 1 R:0:S:* -S R:1:S:N S R:*:S:7 0 R:1:S:8 0"
     for state = 0, states - 1 do
-      lines[#lines + 1] = ("T:*:S:* 0 T:0:S:S 1\nT:1:S:N 1\nT:2:S:0 1 R:0:S:* -S R:1:S:N S R:*:S:7 0 R:1:S:8 0")
-        :gsub("[SN]", { S = state, N = (state + 9) % states })
+      lines[#lines + 1] = entries:gsub("[SN]", { S = state, N = (state + 9) % states })
     end
     lines[#lines + 1] = "R: 2 : * : 0 5"
     local model = load(table.concat(lines, "\n"))

@@ -70,20 +70,28 @@ static bool draft_row(Reader *r, const LayerRow *row) {
   return true;
 }
 
+/* The sum of the two rows' products. A fill counts only in the columns that have it, as a reward
+ * that was replaced everywhere may be huge. */
+static double product_of(const LayerRow *a, const LayerRow *b, int64_t columns) {
+  double sum = 0;
+  for (int64_t i = 0, j = 0; i < a->count || j < b->count; columns--) {
+    int32_t of_a = i < a->count ? a->cells[i].column : INT32_MAX;
+    int32_t of_b = j < b->count ? b->cells[j].column : INT32_MAX;
+    double left = of_a <= of_b ? a->cells[i++].value : a->fill;
+    sum += left * (of_b <= of_a ? b->cells[j++].value : b->fill);
+  }
+  return sum + (double)columns * a->fill * b->fill;
+}
+
 /* The reward of a transition in a POMDP: its mean over what may be observed on arrival. */
 static Status mean_reward(Reader *r, const int32_t *keys, double *mean) {
   Layers *sightings = &r->file.sightings.layers;
   const LayerRow *pays = layers_row(&r->file.rewards.layers, keys), *seen = pays;
   if (!pays || (pays->count > 0 && !(seen = layers_row(sightings, (int32_t[]){keys[0], keys[2]}))))
     return fail_no_memory(r->error);
-  double total = pays->count > 0 ? sum_of(sightings, seen) : 1, rest = 1;
-  *mean = 0;
-  for (const LayerCell *cell = pays->cells; cell - pays->cells < pays->count; cell++) {
-    double chance = layers_cell(sightings, (int32_t[]){keys[0], keys[2], cell->column}) / total;
-    *mean += chance * cell->value;
-    rest -= chance;
-  }
-  *mean += rest * pays->fill;
+  *mean = pays->count == 0
+              ? pays->fill
+              : product_of(seen, pays, r->file.observations.count) / sum_of(sightings, seen);
   Site site = {r->file.states.labels, r->file.actions.labels, keys[1], keys[0]};
   return isfinite(*mean) ? STATUS_OK : fail_amount(r->error, site, NULL, *mean);
 }
