@@ -98,9 +98,11 @@ static Entry read_entry(const Reader *reader, int first_cell) {
   return entry;
 }
 
-static void add_entry(const Reader *reader, Entry entry) {
-  if (!entries_add(&reader->build->entries, entry))
+static inline Entry *new_entry(const Reader *reader) {
+  Entry *entry = entries_extend(&reader->build->entries);
+  if (!entry)
     raise_error(reader->L, "not enough memory");
+  return entry;
 }
 
 /* The label that a position from 1 stands for. */
@@ -111,19 +113,17 @@ static int32_t label_at(lua_State *L, int index, const Labels *labels) {
   return (int32_t)position - 1;
 }
 
-/* The cell is at the top of the stack. A generator's diagonal, which only balances the rates, is
- * left out. */
-static inline void read_cell(const Reader *reader, int type, Entry entry) {
-  const Build *build = reader->build;
-  Site site = {build->states, build->actions, entry.state, entry.action};
-  entry.probability = type == LUA_TNUMBER ? lua_tonumber(reader->L, -1)
-                                          : read_number(reader, -1, site, "probability", 0);
-  if (probability_vanishes(entry.probability) ||
-      (build->rates && entry.next == entry.state && entry.probability < 0))
+/* The cell is at the top of the stack, and `row` gives its state and action. A generator's
+ * diagonal, which only balances the rates, is left out. */
+static inline void read_cell(const Reader *reader, int type, const Site *row, int32_t next) {
+  double probability = type == LUA_TNUMBER ? lua_tonumber(reader->L, -1)
+                                           : read_number(reader, -1, *row, "probability", 0);
+  if (probability_vanishes(probability) ||
+      (reader->build->rates && next == row->state && probability < 0))
     return;
-  if (!is_probability(entry.probability))
-    check_numbers(reader, site, &entry);
-  add_entry(reader, entry);
+  if (!is_probability(probability))
+    check_numbers(reader, *row, &(Entry){.next = next, .probability = probability});
+  *new_entry(reader) = (Entry){row->state, row->action, next, .probability = probability};
 }
 
 /* A row of zeros stays, so that its sum is reported. */
@@ -132,19 +132,17 @@ static void read_matrix_row(const Reader *reader) {
   const Build *build = reader->build;
   unpack_row(reader, 3);
   luaL_argcheck(L, lua_istable(L, -1), SLOT_PLAN, "a row is not a table");
-  Entry entry = {.state = label_at(L, -3, build->states),
-                 .action = label_at(L, -2, build->actions)};
-  add_entry(reader, entry);
+  Site row = {build->states, build->actions, label_at(L, -3, build->states),
+              label_at(L, -2, build->actions)};
+  *new_entry(reader) = (Entry){.state = row.state, .action = row.action};
   int32_t states = labels_count(build->states);
   if (lua_rawlen(L, -1) == (lua_Unsigned)states) {
-    for (; entry.next < states; entry.next++, lua_pop(L, 1))
-      read_cell(reader, lua_rawgeti(L, -1, entry.next + 1), entry);
+    for (int32_t next = 0; next < states; next++, lua_pop(L, 1))
+      read_cell(reader, lua_rawgeti(L, -1, next + 1), &row, next);
     return;
   }
-  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-    entry.next = label_at(L, -2, build->states);
-    read_cell(reader, lua_type(L, -1), entry);
-  }
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+    read_cell(reader, lua_type(L, -1), &row, label_at(L, -2, build->states));
 }
 
 static void read_listed_row(const Reader *reader) {
@@ -152,8 +150,10 @@ static void read_listed_row(const Reader *reader) {
   int first_cell = lua_gettop(L) + 1;
   unpack_row(reader, reader->build->actions ? 5 : 4);
   bool unseen = reader->counted && lua_type(L, -1) == LUA_TNUMBER && lua_tonumber(L, -1) == 0;
-  if (!unseen)
-    add_entry(reader, read_entry(reader, first_cell));
+  if (unseen)
+    return;
+  Entry entry = read_entry(reader, first_cell);
+  *new_entry(reader) = entry;
 }
 
 void read_rows(lua_State *L, Build *build, bool counted, bool declared_actions) {

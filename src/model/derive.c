@@ -54,7 +54,7 @@ static void add_scaled(double *restrict sum, const double *restrict term, double
 }
 
 static int64_t outcome_entries(const Model *model) {
-  return model->outcomes ? model->outcomes->rows.first[model->outcomes->rows.count] : 0;
+  return model->outcomes ? entry_count(&model->outcomes->rows) : 0;
 }
 
 static Payoff *zero_payoff(const Model *model, bool by_outcome) {
@@ -134,8 +134,9 @@ static Status fail_payoff(const Model *model, int64_t pair, const char *measure,
   return fail_amount(error, site, measure, amount);
 }
 
-/* The exponent of a number that is not finite overflows into the sign bit when it is raised. */
-static bool all_finite(const double *amounts, int64_t count) {
+/* Whether every amount is smaller in size than 2^1023, and so finite, as is the sum of any two.
+ * The exponent of one that is not overflows into the sign bit when it is raised by 2. */
+static bool all_moderate(const double *amounts, int64_t count) {
   const uint64_t exponent = 0x7ffULL << 52;
   uint64_t raised = 0;
 #pragma omp simd reduction(| : raised)
@@ -144,7 +145,7 @@ static bool all_finite(const double *amounts, int64_t count) {
       double number;
       uint64_t bits;
     } amount = {amounts[i]};
-    raised |= (amount.bits & exponent) + (1ULL << 52);
+    raised |= (amount.bits & exponent) + (2ULL << 52);
   }
   return raised >> 63 == 0;
 }
@@ -152,16 +153,13 @@ static bool all_finite(const double *amounts, int64_t count) {
 Status model_check_payoff(const Model *model, const Payoff *payoff, const char *measure,
                           Error *error) {
   int64_t pairs = model->transitions->pairs;
-  for (int64_t pair = all_finite(payoff->expected, pairs) ? pairs : 0; pair < pairs; pair++)
+  for (int64_t pair = all_moderate(payoff->expected, pairs) ? pairs : 0; pair < pairs; pair++)
     if (!isfinite(payoff->expected[pair]))
       return fail_payoff(model, pair, measure, payoff->expected[pair], error);
-  double largest = 0;
-  for (int64_t entry = 0; payoff->by_outcome && entry < outcome_entries(model); entry++)
-    largest =
-        fabs(payoff->by_outcome[entry]) <= largest ? largest : fabs(payoff->by_outcome[entry]);
-  for (int64_t pair = 0; largest != 0 && pair < pairs; pair++) {
-    if (isfinite(fabs(payoff->by_pair[pair]) + largest))
-      continue;
+  if (!payoff->by_outcome || (all_moderate(payoff->by_pair, pairs) &&
+                              all_moderate(payoff->by_outcome, outcome_entries(model))))
+    return STATUS_OK;
+  for (int64_t pair = 0; pair < pairs; pair++) {
     Step step = model_step(model, pair);
     for (int64_t entry = step.first; entry < step.end; entry++)
       if (!isfinite(step_pays(&step, payoff, entry)))

@@ -22,10 +22,10 @@ bool entries_reserve(Entries *e, int64_t more) {
 }
 
 bool entries_add(Entries *entries, Entry entry) {
-  if (!entries_reserve(entries, 1))
-    return false;
-  entries->items[entries->count++] = entry;
-  return true;
+  Entry *added = entries_extend(entries);
+  if (added)
+    *added = entry;
+  return added != NULL;
 }
 
 static int64_t *empty_chains(int32_t count) {

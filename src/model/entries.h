@@ -30,6 +30,12 @@ bool entries_reserve(Entries *entries, int64_t more);
 bool entries_add(Entries *entries, Entry entry);
 bool entries_index(Entries *entries, int32_t states, int32_t actions);
 
+/* Adds an entry for the caller to write in place, which saves a copy. NULL when memory runs out. */
+static inline Entry *entries_extend(Entries *entries) {
+  bool has_room = entries->count < entries->capacity || entries_reserve(entries, 1);
+  return has_room ? &entries->items[entries->count++] : NULL;
+}
+
 /* The same entries, once indexed, for another thread to open other states with. The fork needs
  * releasing even if this fails. */
 bool entries_fork(const Entries *entries, Entries *fork);

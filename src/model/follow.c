@@ -5,6 +5,9 @@
 #include "base/memory.h"
 #include "model/derive.h"
 
+/* How many rows ahead to fetch, since the chosen ones lie apart. */
+enum { AHEAD = 16 };
+
 /* Some of a set of rows, each once, in the order in which they are first wanted. */
 typedef struct {
   const Rows *from;
@@ -37,6 +40,11 @@ static bool copy_rows(const Selection *kept, Rows *rows) {
     return false;
   int64_t end = to.first[0] = 0;
   for (int64_t i = 0; i < to.count; to.first[++i] = end) {
+    if (i + AHEAD < to.count) {
+      int64_t soon = from.first[kept->original[i + AHEAD]];
+      __builtin_prefetch(from.successor + soon);
+      __builtin_prefetch(from.probability + soon);
+    }
     const int64_t *first = from.first + kept->original[i];
     for (int64_t k = first[0], last = first[1]; k < last; k++, end++) {
       to.successor[end] = from.successor[k];

@@ -58,7 +58,18 @@ static Status induce_state(Induction *in, int32_t state, Error *error) {
   return builder_end_state(in->builder, error);
 }
 
+/* The entries of the pairs that are taken, but no more than the model itself stores. */
+static int64_t likely_entries(const Induction *in) {
+  const Transitions *t = in->model->transitions;
+  int64_t entries = 0;
+  for (int64_t pair = 0; pair < t->pairs; pair++)
+    entries += in->weight[pair] > 0 ? row_width(&t->rows, pair_row(t, pair)) : 0;
+  return entries < entry_count(&t->rows) ? entries : entry_count(&t->rows);
+}
+
 static Status induce(Induction *in, Model **process, Error *error) {
+  if (!builder_expect(in->builder, likely_entries(in)))
+    return fail_no_memory(error);
   for (int32_t i = 0; i < in->model->measure_count; i++)
     if (builder_measure(in->builder, in->model->measures[i].name) < 0)
       return fail_no_memory(error);

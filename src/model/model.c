@@ -67,7 +67,7 @@ void model_free(Model *model) {
 }
 
 static int64_t rows_bytes(const Rows *rows) {
-  return 8 * rows->count + 12 * rows->first[rows->count];
+  return 8 * rows->count + 12 * entry_count(rows);
 }
 
 static int64_t payoff_own_bytes(const Model *model, const Payoff *payoff) {
@@ -76,7 +76,7 @@ static int64_t payoff_own_bytes(const Model *model, const Payoff *payoff) {
   int64_t pairs = model->transitions->pairs;
   if (!payoff->by_outcome)
     return 8 * pairs;
-  return 16 * pairs + 8 * model->outcomes->rows.first[model->outcomes->rows.count];
+  return 16 * pairs + 8 * entry_count(&model->outcomes->rows);
 }
 
 int64_t model_own_bytes(const Model *model) {
