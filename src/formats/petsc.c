@@ -5,6 +5,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -210,14 +211,40 @@ static Status open_pair(Reader *r, const PetscOptions *options, FileShare *share
   return share_begin(share, options->normalize, error);
 }
 
+/* Takes as many of the entries from `first` on as both cursors hold, if they are of the usual
+ * widths. It stops before a column that is out of range. */
+static int64_t take_entries(Matrix *m, Rows *rows, int64_t first) {
+  Cursor *places = &m->places, *values = &m->values;
+  if (places->width != 4 || values->width != 8)
+    return 0;
+  int64_t held = MIN((places->filled - places->at) / 4, (values->filled - values->at) / 8);
+  int64_t count = MIN(held, m->entries - first), i = 0;
+  const uint8_t *place = places->bytes + places->at, *value = values->bytes + values->at;
+  int32_t *successor = rows->successor + first;
+  double *probability = rows->probability + first;
+  for (uint32_t columns = (uint32_t)m->columns; i < count; i++) {
+    uint32_t column = 0;
+    uint64_t bits = 0;
+    memcpy(&column, place + 4 * i, sizeof column);
+    memcpy(&bits, value + 8 * i, sizeof bits);
+    if (be32toh(column) >= columns)
+      break;
+    successor[i] = (int32_t)be32toh(column);
+    memcpy(probability + i, &(uint64_t){be64toh(bits)}, sizeof bits);
+  }
+  places->at += 4 * i;
+  values->at += 8 * i;
+  return i;
+}
+
 static Status read_rows(Matrix *m, Rows *rows, const Host *host, Error *error) {
   for (int64_t row = 0, length = 0; row < m->rows; row++) {
     TRY(begin_row(m, &length, error));
     rows->first[row + 1] = rows->first[row] + length;
   }
   TRY(check_end(m, true, error));
-  for (int64_t i = 0; i < m->entries; i++) {
-    if (i % BLOCK == 0 && host_interrupted(host))
+  for (int64_t i = 0; i < m->entries; i += 1 + take_entries(m, rows, i + 1)) {
+    if (m->values.at == m->values.filled && host_interrupted(host))
       return fail_interrupted(error);
     TRY(next_entry(m, i, &rows->successor[i], &rows->probability[i], error));
   }
