@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "formats/literal.h"
-#include "formats/number.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
@@ -71,6 +70,12 @@ static bool needs_guard(Cell text, KeyBuffer *scratch) {
 }
 
 void cell_to_key(Cell cell, KeyBuffer *buffer) {
+  int64_t whole = 0;
+  if (cell_to_whole(cell, &whole)) {
+    key_clear(buffer);
+    key_put_integer(buffer, whole);
+    return;
+  }
   Cell guarded = {cell.text + 1, cell.length - 1};
   if (cell.length > 0 && *cell.text == '\'' && needs_guard(guarded, buffer))
     cell = guarded;

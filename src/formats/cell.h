@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "formats/number.h"
 #include "labels/labels.h"
 
 typedef struct {
@@ -23,6 +24,12 @@ bool cell_to_flag(Cell cell, bool *flag);
 
 /* In quotes, for a message. */
 Text cell_text(Cell cell);
+
+/* Whether it is a whole number with no sign, padding or zero in front, as most names are. */
+static inline bool cell_to_whole(Cell cell, int64_t *whole) {
+  const char *end = cell.text + cell.length;
+  return read_digits(cell.text, end, whole) == end && (cell.length == 1 || *cell.text != '0');
+}
 
 /* Replaces the buffer's key with the cell's label. It overflows if that is too long. */
 void cell_to_key(Cell cell, KeyBuffer *buffer);

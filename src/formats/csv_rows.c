@@ -158,11 +158,8 @@ __attribute__((noinline)) static Status read_name(Reader *r, Role role, int32_t 
 static inline Status read_id(Reader *r, Role role, int32_t *id, Error *error) {
   if (r->headings.column[role] < 0)
     return STATUS_OK;
-  Cell cell = r->records.cells[r->headings.column[role]];
-  const char *end = cell.text + cell.length;
   int64_t whole = 0;
-  if (read_digits(cell.text, end, &whole) != end || whole >= WHOLE_IDS ||
-      (cell.length > 1 && *cell.text == '0'))
+  if (!cell_to_whole(r->records.cells[r->headings.column[role]], &whole) || whole >= WHOLE_IDS)
     return read_name(r, role, id, error);
   *id = (int32_t)whole;
   return STATUS_OK;
