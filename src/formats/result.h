@@ -35,7 +35,7 @@ typedef struct {
   Error *error;
   int64_t stages; /* written so far; the caller counts them */
 
-  NpzWriter npz; /* the rest is for result_npz.c */
+  NpzWriter npz; /* the rest is for result_npz_write.c */
   Saved held;    /* what is not yet in the archive */
   int64_t parts, mixes, mix_entries;
   Labels *model_actions;
