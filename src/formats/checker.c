@@ -1,4 +1,5 @@
 #include "formats/checker.h"
+#include "formats/within.h"
 
 #include <ctype.h>
 
@@ -33,10 +34,7 @@ static Status read_file(const Companion *file, const CheckerOptions *options, Di
   Scanner s = {.error = error};
   Status status = read_text(&s, file, options, dialect, x);
   lines_close(&s.lines);
-  if (status != STATUS_INVALID || file->part == PART_TRANSITIONS)
-    return status;
-  Error cause = *error;
-  return fail(error, "%.300s: %s", file->path, cause.message);
+  return file->part == PART_TRANSITIONS ? status : within(status, error, "%.300s", file->path);
 }
 
 Status checker_read(const char *path, const CheckerOptions *options, Explicit *x, Error *error) {

@@ -1,19 +1,17 @@
 #include "formats/csv_rows.h"
 #include "formats/rules.h"
+#include "formats/within.h"
 
 static Status add_rewards(const CsvOptions *options, Sheet *sheet, Error *error) {
   Sheet rewards = {0};
-  Error cause;
-  Status status = sheet_read(&options->rewards, options, &rewards, &cause);
+  Status status = sheet_read(&options->rewards, options, &rewards, error);
   if (status == STATUS_OK)
-    status = rules_pay(&sheet->table, &rewards.table, rewards.has_rules, &cause);
+    status = rules_pay(&sheet->table, &rewards.table, rewards.has_rules, error);
   if (status == STATUS_OK && sheet->pays && sheet->costs != rewards.costs)
-    status = fail(&cause, "one of the two files has rewards and the other costs");
-  if (status != STATUS_OK)
-    fail(error, "in its rewards %.300s: %s", options->rewards.path, cause.message);
+    status = fail(error, "one of the two files has rewards and the other costs");
   sheet->costs = rewards.costs;
   sheet_release(&rewards);
-  return status;
+  return within(status, error, "in its rewards %.300s", options->rewards.path);
 }
 
 static Status read_model(const CsvOptions *options, Sheet *sheet, Model **model, Error *error) {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "formats/within.h"
 
 enum { MATRIX_MARK = 1211216, DENSE = -1, BLOCK = 1 << 16 };
 
@@ -114,11 +115,15 @@ static Status open_matrix(const char *path, Matrix *m, Error *error) {
   return place_arrays(m, width, about.st_size, error);
 }
 
+static Status fail_lengths(const Matrix *m, Error *error) {
+  return fail(error, "it is damaged: its rows do not add up to %lld entries",
+              (long long)m->entries);
+}
+
 static inline Status begin_row(Matrix *m, int64_t *length, Error *error) {
   *length = m->dense ? m->columns : next_integer(&m->lengths);
   if (*length < 0 || *length > m->left)
-    return fail(error, "it is damaged: its rows do not add up to %lld entries",
-                (long long)m->entries);
+    return fail_lengths(m, error);
   m->left -= *length;
   return STATUS_OK;
 }
@@ -145,17 +150,11 @@ static Status skip_rows(Matrix *m, int64_t count, Error *error) {
 static Status check_end(const Matrix *m, bool is_last, Error *error) {
   if (m->lengths.failed || m->places.failed || m->values.failed)
     return fail(error, "it cannot be read to its end");
-  if (is_last && m->left > 0)
-    return fail(error, "it is damaged: its rows do not add up to %lld entries",
-                (long long)m->entries);
-  return STATUS_OK;
+  return is_last && m->left > 0 ? fail_lengths(m, error) : STATUS_OK;
 }
 
 static Status in_costs(Status status, const PetscOptions *options, Error *error) {
-  if (status != STATUS_INVALID)
-    return status;
-  Error cause = *error;
-  return fail(error, "in its costs %.300s: %s", options->costs, cause.message);
+  return within(status, error, "in its costs %.300s", options->costs);
 }
 
 static Status read_costs(Reader *r, Error *error) {

@@ -4,6 +4,7 @@
 
 #include "formats/discards.h"
 #include "formats/table.h"
+#include "formats/within.h"
 
 typedef struct {
   Table *table;
@@ -67,10 +68,8 @@ static bool end_episodes(Building *b) {
 
 /* Puts the entry's line in front of the message. */
 static Status at_line(Status status, const Entry *entry, Error *error) {
-  if (status != STATUS_INVALID || !entry || entry->line == 0)
-    return status;
-  Error cause = *error;
-  return fail(error, "line %u: %s", entry->line, cause.message);
+  bool has_line = status != STATUS_OK && entry && entry->line > 0;
+  return has_line ? within(status, error, "line %u", entry->line) : status;
 }
 
 static bool is_listed_terminal(const Building *b, int32_t state) {
