@@ -182,6 +182,21 @@ describe("PETSc's pair", function()
     end
   end)
 
+  it("keeps every entry of a matrix that fills many blocks, and checks each column", function()
+    local rows, costs = {}, {}
+    for state = 1, 200 do
+      rows[state], costs[state] = {}, { state }
+      for to = 1, 200 do rows[state][to] = ((state + 3 * to) % 200 + 0.5) / 20000 end
+    end
+    local function dump(transitions)
+      return models.dump(load { ["P.bin"] = transitions, ["g.bin"] = matrix(costs, ">i4", ">d") })
+    end
+    local usual, at = matrix(rows, ">i4", ">d"), 4 * (4 + 200 + 20005)
+    assert.equal(dump(matrix(rows, ">i8", ">d", true)), dump(usual))
+    models.refuses(function() dump(usual:sub(1, at) .. (">i4"):pack(-1) .. usual:sub(at + 5)) end,
+      "column -1, outside 0 to 199")
+  end)
+
   it("is refused where it is cut short, lacks its costs or does not fit them", function()
     local transitions = matrix(P, ">i4", ">d")
     models.refuses(function() load { ["P.bin"] = transitions } end, "`costs`")
