@@ -5,8 +5,6 @@
 
 #include "formats/discards.h"
 
-enum { CHUNK = 4096 };
-
 /* Entries gather in `rows` in any order, and are then grouped. */
 typedef struct {
   ArrayName name;
@@ -16,7 +14,6 @@ typedef struct {
   int32_t *row_of;
   int64_t count, capacity;
   int64_t *offsets; /* of a CSC matrix */
-  Members *members;
   Error *error;
 } Reader;
 
@@ -82,8 +79,8 @@ static Status set_dials(const Reader *r, const NpyArray *array, Dial *dials) {
 }
 
 static bool reserve_chunk(Reader *r) {
-  return r->count + CHUNK <= r->capacity ||
-         (memory_reserve(&r->row_of, &r->capacity, r->count + CHUNK, sizeof *r->row_of) &&
+  return r->count + ARRAY_CHUNK <= r->capacity ||
+         (memory_reserve(&r->row_of, &r->capacity, r->count + ARRAY_CHUNK, sizeof *r->row_of) &&
           memory_resize(&r->rows->successor, r->capacity, sizeof(int32_t)) &&
           memory_resize(&r->rows->probability, r->capacity, sizeof(double)));
 }
@@ -115,21 +112,15 @@ static void gather(Reader *r, const double *items, int64_t count, Dial *dials, i
   place[1] = column;
 }
 
-static Status read_dense(Reader *r) {
-  Member member;
-  NpyArray array;
+static Status read_dense(Reader *r, ArrayWindow *w) {
   Dial dials[MOST_AXES + 1] = {0};
-  double items[CHUNK];
-  TRY(members_open(r->name.path, r->host, &r->members, r->error));
-  TRY(npy_find(r->members, r->name.name, &member, r->error));
-  TRY(npy_begin(r->members, member, &array, r->error));
-  TRY(set_dials(r, &array, dials));
-  for (int64_t first = 0, place[2] = {0}; first < array.count; first += CHUNK) {
-    int64_t count = MIN(array.count - first, CHUNK);
-    TRY(npy_take(r->members, &array, NPY_DOUBLE, items, count, r->error));
+  TRY(window_open(r->name, r->host, w, r->error));
+  TRY(set_dials(r, &w->array, dials));
+  for (int64_t place[2] = {0}; w->end < w->array.count;) {
+    TRY(window_advance(w, r->error));
     if (!reserve_chunk(r))
       return fail_no_memory(r->error);
-    gather(r, items, count, dials, place);
+    gather(r, w->chunk, w->end - w->first, dials, place);
   }
   return group_entries(r);
 }
@@ -204,8 +195,9 @@ Status array_rows(ArrayName name, const RowsShape *shape, int64_t least, const H
   *rows = (Rows){.count = 1};
   for (int axis = 0; axis < shape->dimensions; axis++)
     rows->count *= axis == shape->column_axis ? 1 : shape->lengths[axis];
-  Status status = name.name ? read_dense(&r) : read_sparse(&r, least);
-  members_close(r.members);
+  ArrayWindow dense = {0};
+  Status status = name.name ? read_dense(&r, &dense) : read_sparse(&r, least);
+  window_close(&dense);
   memory_free(r.row_of);
   memory_free(r.offsets);
   return status;

@@ -33,7 +33,7 @@ Status window_open(ArrayName name, const Host *host, ArrayWindow *w, Error *erro
   return npy_begin(w->members, member, &w->array, error);
 }
 
-static Status next_chunk(ArrayWindow *w, Error *error) {
+Status window_advance(ArrayWindow *w, Error *error) {
   w->first = w->end;
   w->end = w->array.count - w->first < ARRAY_CHUNK ? w->array.count : w->first + ARRAY_CHUNK;
   return npy_take(w->members, &w->array, NPY_DOUBLE, w->chunk, w->end - w->first, error);
@@ -47,14 +47,14 @@ Status window_item(ArrayWindow *w, int64_t place, double *item, Error *error) {
       return fail(error, "it changed while it was read");
   }
   while (place >= w->end && !w->array.items)
-    TRY(next_chunk(w, error));
+    TRY(window_advance(w, error));
   *item = w->array.items ? ((const double *)w->array.items)[place] : w->chunk[place - w->first];
   return STATUS_OK;
 }
 
 Status window_finish(ArrayWindow *w, Error *error) {
   while (w->end < w->array.count && !w->array.items)
-    TRY(next_chunk(w, error));
+    TRY(window_advance(w, error));
   return STATUS_OK;
 }
 
@@ -78,7 +78,7 @@ static Status visit_dense(const Visit *v, ArrayName name, ArrayWindow *w) {
   if (w->array.dimensions != v->dimensions)
     return fail(v->error, "%s must have %d dimensions", w->array.name, v->dimensions);
   while (w->end < w->array.count) {
-    TRY(next_chunk(w, v->error));
+    TRY(window_advance(w, v->error));
     for (int64_t place = w->first; place < w->end; place++)
       if (w->chunk[place - w->first] != 0)
         TRY(visit_place(v, &w->array, place, w->chunk[place - w->first]));

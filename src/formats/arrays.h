@@ -27,6 +27,9 @@ typedef struct {
 
 Status window_open(ArrayName name, const Host *host, ArrayWindow *window, Error *error);
 
+/* Moves on to the next chunk. The array must have more. */
+Status window_advance(ArrayWindow *window, Error *error);
+
 /* The item at a place in the file's order, which is below the array's count. */
 Status window_item(ArrayWindow *window, int64_t place, double *item, Error *error);
 
