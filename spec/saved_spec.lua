@@ -205,6 +205,11 @@ describe("a saved result", function()
     assert.equal(1234, copy.values["é"])
   end)
 
+  it("passes over remarks, as a model's table does", function()
+    local copy = typed("noted.csv", "state,action,value\n# spring\n#1,go,2\n# checked,,\n")
+    assert.same({ ["#1"] = 2 }, bellman.totable(copy.values))
+  end)
+
   it("refuses a plan that lacks steps", function()
     local first = typed("first.csv", "state,action,value,steps_left\nL,push,8,2\nR,hold,10,2\n")
     models.refuses(function() bellman.load("hold_push"):evaluate(first) end, "no stage with 1 steps left")

@@ -98,6 +98,13 @@ static Status read_row(Reader *r) {
   return in_cell(r, -1, saved_rows_add(&r->rows, &row, r->error));
 }
 
+/* A remark starts with #. So may a name, but then the row has its value too. */
+static bool is_remark(const Reader *r) {
+  Cell first = cell_at(r, 0);
+  return first.length > 0 && *first.text == '#' &&
+         cell_at(r, r->headings.column[COLUMN_VALUE]).length == 0;
+}
+
 static int column_headed(const Reader *r, const char *heading) {
   int column = r->records.count - 1;
   while (column >= 0 && !heading_is(r->records.cells[column], heading))
@@ -127,7 +134,8 @@ static Status read_table(Reader *r, const ResultFile *file, bool *again) {
     TRY(records_next(&r->records, r->error));
     if (r->records.count == 0)
       break;
-    TRY(read_row(r));
+    if (!is_remark(r))
+      TRY(read_row(r));
   }
   TRY(notation_settle(&r->notation, r->records.delimiter, again, r->error));
   return *again ? STATUS_OK : saved_rows_finish(&r->rows, r->error);
