@@ -152,7 +152,8 @@ end
 ---@param to bellman.Candidate
 ---@return bellman.Candidate?
 function Settling:by_conduct(from, to)
-  local first, second = self:conduct(from.policies[1], from.spent), self:conduct(to.policies[1], to.spent)
+  local first = self:conduct(from.policies[1] --[[@as bellman.Policy]], from.spent)
+  local second = self:conduct(to.policies[1] --[[@as bellman.Policy]], to.spent)
   local found = self:attempt(self.couple, first, second)
   for _, way in ipairs { self.go_around, self.move_away, self.move_at_home } do
     found = found or self:attempt(way, first, second) or self:attempt(way, second, first)
