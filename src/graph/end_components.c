@@ -169,6 +169,25 @@ static void open_search(Search *search, int64_t entries) {
   search->is_closed = pool_zeros(pool, states, sizeof(bool));
 }
 
+/* Drops the pairs that may lead straight to a state with none. Gives the entries of the others. */
+static int64_t drop_dead_ends(const Transitions *t, bool *inside, int32_t *is_live) {
+  for (int32_t s = 0; s < t->states; s++) {
+    is_live[s] = false;
+    for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++)
+      is_live[s] |= inside[pair];
+  }
+  int64_t entries = 0;
+  for (int64_t pair = 0; pair < t->pairs; pair++) {
+    Extent row = inside[pair] ? entries_of_pair(t, pair) : (Extent){0, 0};
+    int32_t stays = inside[pair];
+    for (int64_t k = row.first; k < row.end; k++)
+      stays &= is_live[t->rows.successor[k]];
+    inside[pair] = stays;
+    entries += stays ? row.end - row.first : 0;
+  }
+  return entries;
+}
+
 EndComponents find_end_components(const Transitions *t, const bool *usable,
                                   const Arrivals *arrivals, Pool *pool) {
   Search search = {t, arrivals ? *arrivals : (Arrivals){0},
@@ -176,13 +195,11 @@ EndComponents find_end_components(const Transitions *t, const bool *usable,
                              pool_array(pool, t->pairs, sizeof(bool))}};
   if (pool->failed)
     return search.found;
+  for (int64_t pair = 0; pair < t->pairs; pair++)
+    search.found.inside[pair] =
+        (!usable || usable[pair]) && row_width(&t->rows, pair_row(t, pair)) > 0;
+  int64_t entries = drop_dead_ends(t, search.found.inside, search.found.of);
   memset(search.found.of, NO_COMPONENT, (size_t)t->states * sizeof(int32_t));
-  int64_t entries = 0;
-  for (int64_t pair = 0; pair < t->pairs; pair++) {
-    int64_t width = !usable || usable[pair] ? row_width(&t->rows, pair_row(t, pair)) : 0;
-    search.found.inside[pair] = width > 0;
-    entries += width;
-  }
   if (entries == 0)
     return search.found;
   open_search(&search, entries);

@@ -229,10 +229,21 @@ Status weigh_staying(const Question *question, const Plan *plan, const int32_t *
   return status;
 }
 
+/* Whether every action stays put and pays nothing, which is how a matrix has to say terminal. */
+static bool is_absorbing(const Plan *plan, int32_t s) {
+  const Transitions *t = plan->transitions;
+  for (int64_t pair = t->first_pair[s]; pair < t->first_pair[s + 1]; pair++) {
+    Extent row = entries_of_pair(t, pair);
+    if (plan->reward[pair] != 0 || row.end - row.first != 1 || t->rows.successor[row.first] != s)
+      return false;
+  }
+  return true;
+}
+
 static Status plan_total(Planner *p) {
   p->plan->idles = p->question->asked == ASK_TOTAL;
   for (int32_t s = 0; s < p->t->states; s++)
-    if (is_terminal(p->t, s))
+    if (is_terminal(p->t, s) || (p->plan->idles && is_absorbing(p->plan, s)))
       fix(p, s, p->plan->reward[p->t->first_pair[s]]);
   return plan_loops(p);
 }

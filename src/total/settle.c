@@ -16,6 +16,8 @@ enum {
   LONG_STALL = 8,
   SWEEPS_IF_CHEAP = 2, /* between two evaluations */
   SWEEPS_IF_COSTLY = 8,
+  FIRST_POLICY_SWEEPS = 8, /* it is a guess, so its values are not worth much */
+  SHALLOW_SWEEPS = 32,     /* of a later one, where value has no long way to travel */
   ENDING_PASSES = 8,
   FUTILE_ROUND = 25, /* a round with no progress and no new action counts as so many */
 };
@@ -176,6 +178,11 @@ static Span measure_residuals(Piece *piece, Goal goal) {
   return unsettled;
 }
 
+/* 0 for no limit. */
+static int most_rough_sweeps(const Piece *piece) {
+  return piece->rounds == 0 ? FIRST_POLICY_SWEEPS : piece->is_unordered ? SHALLOW_SWEEPS : 0;
+}
+
 static Status evaluate_iteratively(Piece *piece, Goal goal, double gain, Error *error) {
   Span unsettled = measure_residuals(piece, goal);
   if (unsettled.high == 0)
@@ -183,6 +190,7 @@ static Status evaluate_iteratively(Piece *piece, Goal goal, double gain, Error *
   if (!piece->linear && !(piece->linear = linear_open(&piece->of_residuals, piece->host)))
     return fail_no_memory(error);
   LinearTask task = {.method = LINEAR_AUTO,
+                     .sweeps = gain == ROUGH ? most_rough_sweeps(piece) : 0,
                      .width = larger(unsettled.low, gain * unsettled.high),
                      .final_width = larger(unsettled.low, FINE * unsettled.high),
                      .has_new_rewards = true,
@@ -249,8 +257,17 @@ static Swept improve(Piece *piece, const Need *need, double size, int64_t idle) 
   }
 }
 
+/* A reward is the difference of a value and a mean of values, so some value is half its size. */
+static double least_size(const Piece *piece) {
+  double size = 0;
+  for (int32_t i = 0; i < piece->size; i++)
+    size = larger(size, fabs(piece->reward[piece->t.first_pair[i] + piece->choice[i]]) / 2);
+  return size;
+}
+
 Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error) {
-  Swept swept = {.changed = piece->t.pairs > piece->t.states && piece->rounds == 0};
+  Swept swept = {.size = piece->rounds == 0 ? least_size(piece) : 0,
+                 .changed = piece->t.pairs > piece->t.states && piece->rounds == 0};
   double least = INFINITY;
   piece->values[piece->size] = 0;
   memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));

@@ -6,6 +6,9 @@
 
 enum { CORRECTIONS = 6, PLAIN_CORRECTIONS = 2, PATIENCE = 300 };
 
+/* The quick proof stands only if it leaves most of the share to what depends on the component. */
+static const double HEADROOM = 16;
+
 /* The steps that a component is taken to last, until its weights have said: as many as a random
  * walk would take, and some more. */
 static double likely_steps(const Prover *prover) {
@@ -125,7 +128,10 @@ static Status climb(Ladder *ladder, bool *stopped, Error *error) {
     int64_t rounds = prover->piece.rounds;
     measure_advantages(prover);
     TRY(host_poll(prover->caller, error));
-    TRY(prove_by_weights(prover, false, settled ? 1 : INFINITY, &proved, error));
+    proved = settled && k == 0 && prove_by_values(prover) &&
+             radius_width(prover) <= ladder->share / HEADROOM;
+    if (!proved)
+      TRY(prove_by_weights(prover, false, settled ? 1 : INFINITY, &proved, error));
     prover->piece.rounds = rounds;
     double width = proved ? assess(ladder) : INFINITY;
     if (k >= (proved ? PLAIN_CORRECTIONS : 1) && !(width < before / 2))

@@ -5,7 +5,7 @@
 #include "total/memo.h"
 #include "total/proof.h"
 
-enum { OUTSIDE = -1, WAITING = -2, SHALLOW = 6, LARGE = 20000 };
+enum { OUTSIDE = -1, WAITING = -2, SHALLOW = 6, LARGE = 5000 };
 
 typedef struct {
   const Assignment *assignment;
@@ -128,14 +128,20 @@ static int32_t search_outward(Solver *solver, const int32_t *nodes, int32_t coun
   return depth;
 }
 
+static void head_outward(void *context, int64_t first, int64_t last) {
+  const Prover *prover = context;
+  for (const int32_t *node = prover->nodes + first; node < prover->nodes + last; node++)
+    prover->ledger.choice[*node] = likeliest_way(prover->ledger.t, NULL, prover->place, *node);
+}
+
 /* Starts each node with an action towards a way out. Where none is far from one, the model's own
  * order is as good for sweeps, and better for the cache. */
 static void order_outward(Solver *solver, const int32_t *nodes, int32_t count) {
   Prover *prover = &solver->prover;
   prover->depth = search_outward(solver, nodes, count);
   prover->nodes = nodes;
-  for (int32_t i = 0; i < count; i++)
-    prover->ledger.choice[nodes[i]] = likeliest_way(solver->t, NULL, prover->place, nodes[i]);
+  int64_t entries = solver->t->pair_entries / solver->t->states * count;
+  for_ranges(prover->piece.host, count, entries, head_outward, prover);
   prover->piece.is_unordered = prover->depth <= SHALLOW && count >= LARGE;
   if (prover->depth <= SHALLOW) {
     prover->piece.size = 0;

@@ -59,13 +59,20 @@ static bool may_leave(const Piece *piece, int64_t pair) {
   return piece->t.rows.successor[piece->t.rows.first[pair + 1] - 1] == piece->size;
 }
 
+typedef struct {
+  const Prover *prover;
+  bool policy_only;
+} Check;
+
 /* Makes the rewards of the demands and of the radii outside, where those inside are 0. Gives the
  * greatest demand, as a part of what the goal allows. */
-static double set_demands(Prover *prover, bool policy_only) {
-  Piece *piece = &prover->piece;
+static Span demand_range(void *context, int64_t first, int64_t last) {
+  const Prover *prover = ((const Check *)context)->prover;
+  bool policy_only = ((const Check *)context)->policy_only;
+  const Piece *piece = &prover->piece;
   const Ledger *ledger = &prover->ledger;
   double part = 0;
-  for (int32_t place = 0; place < piece->size; place++) {
+  for (int64_t place = first; place < last; place++) {
     int32_t node = prover->nodes[place], i = prover->place[node];
     double greatest = 0;
     for (int32_t position = 0; position < pair_count(&piece->t, i); position++) {
@@ -80,7 +87,14 @@ static double set_demands(Prover *prover, bool policy_only) {
     if (greatest > 0)
       part = larger(part, larger(greatest / allowed_at(prover, node), LEAST_MARGIN));
   }
-  return part;
+  return (Span){0, part};
+}
+
+static double set_demands(const Prover *prover, bool policy_only) {
+  const Piece *piece = &prover->piece;
+  return span_over_ranges(piece->host, piece->size, piece->t.pair_entries, demand_range,
+                          &(Check){prover, policy_only})
+      .high;
 }
 
 static void start_weights(Prover *prover, double margin) {
@@ -96,11 +110,6 @@ static void start_weights(Prover *prover, double margin) {
     piece->values[i] = 0;
   }
 }
-
-typedef struct {
-  const Prover *prover;
-  bool policy_only;
-} Check;
 
 /* The check on which the bound rests. It reads the model's own rows. Gives 1 for a failure. */
 static Span check_range(void *context, int64_t first, int64_t last) {
@@ -131,6 +140,24 @@ static bool weights_hold(const Prover *prover, bool policy_only) {
 static void set_radii(Prover *prover, const double *weights) {
   for (int32_t i = 0; i < prover->piece.size; i++)
     prover->ledger.values.radius[prover->piece.members[i]] = weights ? weights[i] : 0;
+}
+
+/* Where every step of the policy pays with one sign, the size of the values falls by that much a
+ * step. So a small multiple of it may serve. */
+bool prove_by_values(Prover *prover) {
+  const Piece *piece = &prover->piece;
+  const Ledger *ledger = &prover->ledger;
+  double part = 0, sign = copysign(1, ledger->values.high[*piece->members]);
+  for (int32_t i = 0; i < piece->size; i++) {
+    int32_t node = piece->members[i], position = ledger->choice[node];
+    double paid = sign * ledger->reward[ledger->t->first_pair[node] + position];
+    if (!(paid > 0))
+      return false;
+    part = larger(part, 2 * demand(prover, i, position, false) / paid);
+  }
+  for (const int32_t *node = prover->nodes; node < prover->nodes + piece->size; node++)
+    ledger->values.radius[*node] = part * fabs(ledger->values.high[*node]);
+  return part < USELESS && weights_hold(prover, false);
 }
 
 /* Each reward has a margin, within which the weights need only be solved roughly. */
