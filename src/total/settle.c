@@ -233,9 +233,9 @@ static bool evaluation_is_costly(const Piece *piece) {
 
 /* Where policies are slow to end, a small residual hides a large error, and improvement seizes on
  * the errors. That shows as a round with little progress. So may a sound change of many actions,
- * and only a long stall is worth a dear elimination. */
-static void escalate(Piece *piece, int64_t idle) {
-  int cost = idle < LONG_STALL ? FIRST_SPARSE_COST : SPARSE_COST;
+ * and only a long stall, in which the changes do not die out, is worth a dear elimination. */
+static void escalate(Piece *piece, int64_t idle, int64_t since_halving) {
+  int cost = idle < LONG_STALL || since_halving < LONG_STALL ? FIRST_SPARSE_COST : SPARSE_COST;
   if (idle == 0 || cost <= piece->sparse_cost || !evaluation_is_costly(piece))
     return;
   piece->evaluation = BY_SPARSE_ELIMINATION;
@@ -269,6 +269,7 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
   Swept swept = {.size = piece->rounds == 0 ? least_size(piece) : 0,
                  .changed = piece->t.pairs > piece->t.states && piece->rounds == 0};
   double least = INFINITY;
+  int64_t halved_to = INT64_MAX, since_halving = 0; /* of the count of changes */
   piece->values[piece->size] = 0;
   memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));
   for (int64_t idle = 0; idle <= need->patience;) {
@@ -278,9 +279,13 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
     keep_ending(piece);
     piece->rounds++;
     TRY(piece->memo ? memo_note(piece->memo, piece, error) : STATUS_OK);
-    idle = swept.excess < 0.9 * least ? 0 : idle + (swept.changed > 0 ? 1 : FUTILE_ROUND);
+    int64_t counts_as = swept.changed > 0 ? 1 : FUTILE_ROUND;
+    idle = swept.excess < 0.9 * least ? 0 : idle + counts_as;
+    bool has_halved = swept.changed > 0 && swept.changed < halved_to / 2;
+    halved_to = has_halved ? swept.changed : halved_to;
+    since_halving = has_halved ? 0 : since_halving + counts_as;
     least = smaller(least, swept.excess);
-    escalate(piece, idle);
+    escalate(piece, idle, since_halving);
     bool runs_away = need->ceiling > 0 && swept.changed > 0 &&
                      best_kernel()->span(piece->values, NULL, piece->size).high > need->ceiling;
     if (swept.excess <= 1 || isinf(swept.excess) || runs_away || host_interrupted(piece->host) ||
