@@ -50,13 +50,17 @@ static Restricted source_at(const Horizon *horizon, int64_t steps_left) {
   return source;
 }
 
+/* A long plan mostly repeats its actions. */
 static bool same_source(Restricted a, Restricted b) {
+  size_t bytes = (size_t)a.problem->transitions->states * sizeof(int32_t);
+  const int32_t *ours = a.policy.choice, *theirs = b.policy.choice;
   return a.problem->transitions == b.problem->transitions &&
          a.problem->reward == b.problem->reward && a.problem->discount == b.problem->discount &&
-         a.policy.choice == b.policy.choice && a.policy.weight == b.policy.weight;
+         a.policy.weight == b.policy.weight &&
+         (ours == theirs || (ours && theirs && memcmp(ours, theirs, bytes) == 0));
 }
 
-/* `is_new` says that the policy has changed, though its arrays may be the same. */
+/* `is_new` says that the arrays of the step before may have been freed or written over. */
 static Status enter_step(Induction *in, int64_t steps_left, Restricted source, bool is_new) {
   if (!in->backend || is_new || !same_source(source, in->source)) {
     backend_close(in->backend);
@@ -64,6 +68,7 @@ static Status enter_step(Induction *in, int64_t steps_left, Restricted source, b
     bool repeated = in->horizon->problem_count == 1 && in->horizon->steps > 1;
     TRY(open_backend(&in->source, in->options, &in->watch.host, repeated, &in->backend, in->error));
   }
+  in->source.policy = source.policy;
   if (!in->backend->operations->poll(in->backend))
     return STATUS_OK;
   if (in->watch.interrupted)
@@ -281,11 +286,7 @@ static Status enter_leg(Induction *in, int64_t steps_left) {
   const Induction *guide = &in->guide->induction;
   const double *weight = guide->backend->weight;
   source.policy = (Policy){weight ? NULL : guide->choice, weight};
-  bool is_same = goes_on && !weight &&
-                 memcmp(guide->choice, guide->previous, (size_t)in->states * sizeof(int32_t)) == 0;
-  if (is_same) /* what the back end has made of it still serves */
-    in->source.policy = source.policy;
-  return enter_step(in, steps_left, source, !is_same);
+  return enter_step(in, steps_left, source, !goes_on || weight);
 }
 
 /* A plain pass gives up at the first stage that misses the goal. */
