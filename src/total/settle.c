@@ -17,7 +17,7 @@ enum {
   SWEEPS_IF_CHEAP = 2, /* between two evaluations */
   SWEEPS_IF_COSTLY = 8,
   FIRST_POLICY_SWEEPS = 8, /* it is a guess, so its values are not worth much */
-  SHALLOW_SWEEPS = 32,     /* of a later one, where value has no long way to travel */
+  LATER_POLICY_SWEEPS = 32,
   ENDING_PASSES = 8,
   FUTILE_ROUND = 25, /* a round with no progress and no new action counts as so many */
 };
@@ -178,9 +178,11 @@ static Span measure_residuals(Piece *piece, Goal goal) {
   return unsettled;
 }
 
-/* 0 for no limit. */
+/* There is no limit, or 0, where value may have a long way to travel. */
 static int most_rough_sweeps(const Piece *piece) {
-  return piece->rounds == 0 ? FIRST_POLICY_SWEEPS : piece->is_unordered ? SHALLOW_SWEEPS : 0;
+  if (!piece->is_unordered)
+    return 0;
+  return piece->rounds == 0 ? FIRST_POLICY_SWEEPS : LATER_POLICY_SWEEPS;
 }
 
 static Status evaluate_iteratively(Piece *piece, Goal goal, double gain, Error *error) {
