@@ -4,10 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/memory.h"
+#include "formats/discards.h"
 
 enum { WHOLE_ROW = -1, PATTERNS = 1 << MOST_KEYS, SECOND_KEY = 1 << 1 };
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+/* Each digit starts to fill a huge page of its own, so with few the sort takes little more room. */
+enum { DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct LayerEntry {
   int64_t layer : 61;
@@ -110,8 +112,11 @@ static bool sort_by_digit(Layers *table, int shift) {
     place[(table->entries[i].layer >> shift) % DIGITS + 1]++;
   for (int digit = 1; digit < DIGITS; digit++)
     place[digit] += place[digit - 1];
-  for (int64_t i = 0; i < table->count; i++)
+  for (int64_t i = 0; i < table->count; i++) {
+    if (i % DISCARD_EVERY == 0)
+      memory_discard(table->entries, i * (int64_t)sizeof *sorted);
     sorted[place[(table->entries[i].layer >> shift) % DIGITS]++] = table->entries[i];
+  }
   memory_free(table->entries);
   table->entries = sorted;
   table->capacity = table->count;
