@@ -150,7 +150,7 @@ local function episode_runner(simulator, choose, settings)
       if action == nil and settings.acts then
         check.fail("no action for state %s in the policy", check.quote(state))
       end
-      if getmetatable(action) == mix then action = draw_action(action, random()) end
+      if getmetatable(action) == mix then action = draw_action(action --[[@as bellman.Mix]], random()) end
       local before = history and is_table and snapshot(state) or state
       local following, reward, done = step(state, action, random)
       if not (type(reward) == "number" and reward >= least and reward <= most) then

@@ -15,8 +15,11 @@ function identity.of_model(model)
   for _, name in ipairs(model.measures) do
     parts[#parts + 1] = name .. core.fingerprint(model:with { weights = { [name] = 1 } })
   end
-  for i = 1, core.start_count(model) do parts[#parts + 1] = ("jn"):pack(core.start_at(model, i)) end
-  for i = 1, actions and #actions or 0 do parts[#parts + 1] = core.name(actions[i]) end
+  for i = 1, core.start_count(model) do
+    local position, probability = core.start_at(model, i)
+    parts[#parts + 1] = ("jn"):pack(assert(position), probability)
+  end
+  for _, action in pairs(actions or {}) do parts[#parts + 1] = core.name(action) end
   return core.hash(table.concat(parts, "\n"))
 end
 
