@@ -36,6 +36,7 @@ local horizon = {}
 ---@field policy bellman.Policy?
 ---@field guide bellman.Run?
 ---@field precise boolean? whether the guide holds its values in two parts
+---@field solutions (true|bellman.Solutions)? if set, a pass puts the guide's own solution here
 
 local FINITE_ONLY = { "at", "final_values" }
 

@@ -205,6 +205,13 @@ static Leg push_leg(lua_State *L, const Stages *own, int64_t first) {
     for (int64_t i = 0; fits && i < own->model_count; i++)
       fits = stages.models[i]->transitions == own->models[i]->transitions;
     luaL_argcheck(L, fits, SETTINGS, "a guide does not fit");
+    if (flag_setting(L, given, "solutions")) {
+      leg.solution = push_solutions(L, stages.models_index, 1)->slot;
+      lua_pushvalue(L, -1);
+      lua_setfield(L, given, "solutions");
+      report_bytes(L, stages.models[0]->transitions->states *
+                          (int64_t)(sizeof(double) + sizeof(int32_t)));
+    }
     return leg;
   }
   push_stage_model(L, own->models_index, first);

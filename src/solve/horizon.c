@@ -271,7 +271,8 @@ static Status catch_up(Induction *in, const Leg *leg, int64_t steps_left) {
     TRY(enter_step(&guide->induction, guide->done, source_at(&leg->guide, guide->done), false));
     TRY(step(&guide->induction));
   }
-  return STATUS_OK;
+  bool is_wanted = leg->solution && steps_left == leg->guide.steps;
+  return is_wanted ? keep_stage(&guide->induction, steps_left, leg->solution) : STATUS_OK;
 }
 
 static Status enter_leg(Induction *in, int64_t steps_left) {

@@ -20,13 +20,14 @@ typedef struct {
 } Horizon;
 
 /* Steps that follow one policy or, where that is {0}, the best policies of a guide. Those are found
- * alongside the evaluation, so no more than one is held. Nothing is proved about them. */
+ * alongside the evaluation, so no more than one is held. */
 struct Leg {
   int64_t last;
   Policy policy;
   Horizon guide; /* with the same states and actions at each step */
   double temperature;
   bool precise;
+  Solution *solution; /* unless NULL, receives the guide's own, with whatever bound it has */
 };
 
 /* Gives `solution` for the first step, in memory that does not grow with the horizon. Unless it is

@@ -2,6 +2,7 @@
 --- Here rewards are maximised, whatever the model's objective.
 local core = require "bellman.core"
 local horizon = require "bellman.horizon"
+local results = require "bellman.result"
 
 --- A total from the start, with proved limits.
 ---@class bellman.Total
@@ -136,6 +137,28 @@ function Account:charged(price)
   return horizon.map_distinct(self.run.models, function(model)
     return core.charged(model, self.measure, price)
   end)
+end
+
+--- The solve at a price. With a horizon, one plain pass may give what its policy spends as well.
+---@param price number
+---@param earlier bellman.Total?
+---@return bellman.Total priced
+---@return bellman.Total? spent
+function Account:solve_at(price, earlier)
+  local models, steps = self:charged(price), self.run.horizon
+  if steps and not self.is_precise then
+    local guide = changed(self.run, { models = models, tolerance = self.accuracy })
+    guide.relative_tolerance = self.FINEST
+    local leg = { last = steps, guide = guide, solutions = true }
+    local spent, solutions = self:spent { leg }, leg.solutions --[[@as bellman.Solutions]]
+    leg.solutions = nil
+    local result = results.new(models[#models], self.read.method, core.clock(), solutions,
+      core.solution_summary(solutions, 0))
+    if result.error_bound <= self.accuracy then
+      return self:read_total(results.of_run(result, guide, steps)), spent
+    end
+  end
+  return self:total(models, nil, self:start_from(earlier)), nil
 end
 
 --- The policies that a solve found.

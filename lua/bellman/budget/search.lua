@@ -64,19 +64,31 @@ end
 ---@return bellman.Candidate
 function Search:try(price, earlier)
   local account = self.account
-  local priced = account:total(account:charged(price), nil, account:start_from(earlier.priced))
+  local priced, spent = account:solve_at(price, earlier.priced)
   if not is_finite(priced.value) then
     local _ <close> = core.plain_locale()
     check.fail("a constraint needs a finite value from the start, but %s it is infinite; "
       .. "use a discount below 1, a horizon or the average criterion",
       price == 0 and "without the budget" or ("at a price of %.3g for %s"):format(price, account.measure))
   end
-  local candidate = { price = price, priced = priced, policies = account:policies(priced) }
+  local candidate = { price = price, priced = priced, spent = spent, policies = account:policies(priced) }
   local allowance = price * account.limit
   local ceiling = priced.high + allowance + ROUNDING * (math.abs(priced.high) + math.abs(allowance))
   self.rounds = self.rounds + 1
   if ceiling < self.ceiling - (priced.high - priced.low) then self.ceiling, self.dual = ceiling, candidate end
-  return self:assess(candidate, earlier)
+  if not spent then return self:assess(candidate, earlier) end
+  candidate.earned = {}
+  for _, part in ipairs { "value", "low", "high" } do
+    candidate.earned[part] = priced[part] + price * spent[part]
+  end
+  return candidate
+end
+
+--- Earnings that were inferred from a solve are enough to steer by, but the proof takes evaluations.
+---@param candidate bellman.Candidate
+---@return bellman.Candidate
+function Search:confirm(candidate)
+  return candidate.earned.result and candidate or self:assess(candidate)
 end
 
 ---@return bellman.Candidate
@@ -164,7 +176,7 @@ end
 function Search:run(free)
   local account = self.account
   local over = self:try(account.least_price, { priced = free, earned = free })
-  if account:affords(over.spent) then return self:use_up(over) end
+  if account:affords(over.spent) then return self:use_up(self:confirm(over)) end
   local under
   if account.is_total then over, under = self:climb(over) end
   if not under and account.is_total and account.may_forbid then return nil end
@@ -177,6 +189,7 @@ function Search:run(free)
     closed = crossing and lead(latest, under, price) <= account.accuracy
     if account:affords(latest.spent) then under = latest else over = latest end
   end
+  under = self:confirm(under)
   if suffices() then return under end
   local other = latest == over and under or over
   if closed and account.is_endless then return require "bellman.budget.settling"(self, other, latest) end

@@ -57,7 +57,7 @@ end
 
 rows.budget = solving({ constraint = at_most(20) }, samples.with_spending, value)
 rows.budget_horizon = solving({ constraint = at_most(5), horizon = 20 }, samples.with_spending, value)
-rows.budget_long_horizon = solving({ constraint = at_most(20), horizon = 1000 }, samples.with_spending, value)
+rows.budget_long_horizon = solving({ constraint = at_most(8), horizon = 1000 }, samples.with_spending, value)
 rows.budget_average = solving({ constraint = at_most(0.3), criterion = "average" }, function(model)
   return samples.with_spending(model):with { discount = 1 }
 end, value)

@@ -205,7 +205,7 @@ def budget_horizon(given):
 
 @row("`constraint`, a horizon of 1,000", "a search by QuantEcon", (100, 500), on=relay, memory=by_states)
 def budget_long_horizon(given):
-    return search_over(given, 1000, BUDGET)
+    return search_over(given, 1000, 8)
 
 
 @row("`constraint` on average reward", "HiGHS", (100, 700), on=relay)
