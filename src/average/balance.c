@@ -59,11 +59,13 @@ static double sweep(const Balance *b) {
     double even = -flow[s];
     double odd = 0;
     int64_t k = rows.first[s];
-    for (; k + 1 < rows.first[s + 1]; k += 2) {
-      even += rows.probability[k] * flow[rows.successor[k]];
-      odd += rows.probability[k + 1] * flow[rows.successor[k + 1]];
+    for (; k + 3 < rows.first[s + 1]; k += 4) {
+      const double *p = rows.probability + k;
+      const int32_t *from = rows.successor + k;
+      even += p[0] * flow[from[0]] + p[2] * flow[from[2]];
+      odd += p[1] * flow[from[1]] + p[3] * flow[from[3]];
     }
-    if (k < rows.first[s + 1])
+    for (; k < rows.first[s + 1]; k++)
       even += rows.probability[k] * flow[rows.successor[k]];
     imbalance += fabs(even + odd);
     total += flow[s] += RELAXATION * (even + odd);
