@@ -119,7 +119,7 @@ static char *lay_out(char *text, Decimal decimal) {
   char room[NUMBER_ROOM], *end = room + sizeof room;
   const char *digits = write_before(end, decimal.digits);
   int count = (int)(end - digits), exponent = count + decimal.power - 1;
-  while (digits[count - 1] == '0')
+  while (count > 1 && digits[count - 1] == '0')
     count--;
   if (exponent >= -4 && (exponent < PLAIN_DIGITS || exponent < count))
     return write_pointed(text, digits, count, exponent + 1);
