@@ -262,6 +262,41 @@ describe("a chain that takes an age to end", function()
     assert.is_true(result.converged and result.error_bound <= 1e-4)
     for _, s in ipairs { 1, 77, size // 2 } do methods.assert_covers(result, s, s * (size - s), 0, "walk") end
   end)
+
+  it("is proved under a mixed policy, though the rounding of the mix would add up over its steps", function()
+    local size = 3000
+    local walk = bellman.mdp {
+      discount = 1,
+      states = bellman.range(0, size),
+      terminal = { 0 },
+      actions = { -1, 1 },
+      transition = function(s, step, to) to(math.min(s + step, size), 1, 1) end,
+    }
+    local result = walk:evaluate(walk:uniform_policy())
+    assert.is_true(result.converged and result.error_bound <= 1e-5)
+    for _, s in ipairs { 1, 77, size } do
+      methods.assert_covers(result, s, s * (2 * size + 1 - s), 0, "walk")
+    end
+  end)
+
+  it("is proved where merging the states of a free loop rounds a probability", function()
+    local size = 3000
+    local walk = bellman.mdp {
+      discount = 1,
+      states = bellman.range(0, size + 1),
+      terminal = { 0 },
+      actions = function(s) return s < size and { "walk" } or { "walk", "swap" } end,
+      transition = function(s, a, to)
+        if a == "swap" then return to(2 * size + 1 - s) end
+        to(math.min(s, size) - 1, 0.5, 1)
+        to(math.min(s + 1, size), 0.25, 1)
+        to(math.min(s + 1, size) + (s + 1 >= size and 1 or 0), 0.25, 1)
+      end,
+    }
+    local result = walk:solve()
+    assert.is_true(result.converged and result.error_bound <= 1e-5)
+    methods.assert_covers(result, size, size * (size + 1), 0, "walk")
+  end)
 end)
 
 describe("a large component that is everywhere near its exit", function()

@@ -62,32 +62,57 @@ static inline Estimate value_of(const PreciseValues *values, int32_t state) {
                     values->radius ? values->radius[state] : 0};
 }
 
-/* Where only the chance of staying is rounded, what the row lacks of 1 makes that exact. */
-static Estimate pair_value(const Problem *problem, const PreciseValues *values, int32_t state,
-                           int64_t pair) {
-  const Transitions *t = problem->transitions;
-  int64_t row = pair_row(t, pair);
+/* Where only the chance of staying is rounded, what the row lacks of 1 makes that exact. Unless it
+ * is NULL, `node` says where each state's value is. */
+__attribute__((always_inline)) static inline Mean row_mean(const Transitions *t,
+                                                           const PreciseValues *values,
+                                                           const int32_t *node, int32_t state,
+                                                           int64_t row) {
   Mean mean = {0};
   for (int64_t k = t->rows.first[row]; k < t->rows.first[row + 1]; k++) {
-    Estimate term = value_of(values, t->rows.successor[k]);
+    Estimate term = value_of(values, node ? node[t->rows.successor[k]] : t->rows.successor[k]);
     mean_add(&mean, t->rows.probability[k], term);
     if (t->remainder)
       mean_add(&mean, t->remainder[k], (Estimate){term.value, 0});
   }
   if (t->is_uniformised && !t->remainder && mean.terms > 0)
     mean_add(&mean, (1 - mean.weight.high) - mean.weight.low,
-             (Estimate){value_of(values, state).value, 0});
+             (Estimate){value_of(values, node ? node[state] : state).value, 0});
+  return mean;
+}
+
+static Estimate pair_value(const Problem *problem, const PreciseValues *values, int32_t state,
+                           int64_t pair) {
+  const Transitions *t = problem->transitions;
+  int64_t row = pair_row(t, pair);
+  Mean mean = row_mean(t, values, NULL, state, row);
   Wide reward = {problem->reward[pair],
                  t->reward_remainder && mean.terms > 0 ? t->reward_remainder[row] : 0};
   return mean_result(&mean, reward, problem->discount);
 }
 
-double precise_advantage(const Problem *problem, const PreciseValues *values, int32_t state,
-                         int64_t pair, double *error) {
-  Estimate q = pair_value(problem, &(PreciseValues){values->high, values->low, NULL}, state, pair);
-  double advantage = wide_difference(q.value, (Wide){values->high[state], values->low[state]});
-  *error = q.error +
-           UNIT_ROUNDOFF * (2 * fabs(advantage) + 8 * UNIT_ROUNDOFF * fabs(values->high[state]));
+static Mean mix_mean(const Unrounded *rows, const PreciseValues *values, int32_t state) {
+  const Transitions *t = rows->transitions;
+  Mean mix = {0};
+  for (int64_t pair = t->first_pair[state]; pair < t->first_pair[state + 1]; pair++) {
+    if (rows->weight[pair] > 0) {
+      Mean mean = row_mean(t, values, rows->node, state, pair_row(t, pair));
+      mean_add(&mix, rows->weight[pair], mean_result(&mean, (Wide){0, 0}, 1));
+    }
+  }
+  return mix;
+}
+
+double precise_advantage(const Unrounded *rows, int32_t state, int64_t pair, double reward,
+                         const PreciseValues *values, int32_t own, double *error) {
+  const Transitions *t = rows->transitions;
+  PreciseValues exact = {values->high, values->low, NULL};
+  Mean mean = rows->weight ? mix_mean(rows, &exact, state)
+                           : row_mean(t, &exact, rows->node, state, pair_row(t, pair));
+  Estimate q = mean_result(&mean, (Wide){reward, 0}, 1);
+  double advantage = wide_difference(q.value, (Wide){values->high[own], values->low[own]});
+  *error =
+      q.error + UNIT_ROUNDOFF * (2 * fabs(advantage) + 8 * UNIT_ROUNDOFF * fabs(values->high[own]));
   return advantage;
 }
 

@@ -25,9 +25,17 @@ typedef struct {
   double *high, *low, *radius;
 } PreciseValues;
 
-/* r + γ P v - v(state) for one pair, where v is high + low, and how far that may be off. */
-double precise_advantage(const Problem *problem, const PreciseValues *values, int32_t state,
-                         int64_t pair, double *error);
+/* Rows as they were before mixing actions or merging states rounded them. */
+typedef struct {
+  const Transitions *transitions;
+  const double *weight; /* pairs, or NULL; each state mixes its pairs by these */
+  const int32_t *node;  /* states, or NULL; where each one's value is */
+} Unrounded;
+
+/* reward + P v - v[own] for a pair of a state, or with weights for its mix, where v is high + low.
+ * Sets how far that may be off. */
+double precise_advantage(const Unrounded *rows, int32_t state, int64_t pair, double reward,
+                         const PreciseValues *values, int32_t own, double *error);
 
 /* One backup. The radii of `next` also cover what following `choice` for this step earns. */
 void precise_backup(const Restricted *source, const Host *host, const PreciseValues *values,

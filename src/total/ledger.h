@@ -14,6 +14,7 @@ typedef struct {
   const double *reward;
   const double *noise; /* by the plan's pairs, or NULL; how far a reward may be from the truth */
   int roundings;       /* by which a probability may be */
+  Unrounded unrounded; /* the plan's rows with none of those; it has no transitions if unknown */
   bool precise;        /* advantages are to be computed in two doubles */
   PreciseValues values;
   int32_t *choice;
@@ -52,16 +53,31 @@ static inline double reward_noise(const Ledger *ledger, int64_t pair) {
          (ledger->quotient->noise ? ledger->quotient->noise[pair] : 0);
 }
 
+/* The same in two doubles. A pair that the quotient has added is exact as it stands. */
+static inline Advantage finer_advantage(const Ledger *ledger, int32_t node, int64_t pair) {
+  const Plan *plan = ledger->quotient->plan;
+  int64_t origin = origin_of(ledger->quotient, pair), width = 1;
+  Unrounded rows = {.transitions = ledger->t};
+  int32_t state = node;
+  if (origin >= 0) {
+    rows = ledger->unrounded;
+    state = plan->arrivals.lists.state_of[origin];
+    width = row_width(&plan->transitions->rows, pair_row(plan->transitions, origin));
+  }
+  Advantage found = {0};
+  found.value = precise_advantage(&rows, state, origin < 0 ? pair : origin, ledger->reward[pair],
+                                  &ledger->values, node, &found.error);
+  found.error +=
+      2 * ROW_SUM_SLACK(width + ledger->roundings + 1) * (found.error + fabs(found.value));
+  return found;
+}
+
 /* Of the ledger's own values and rewards. */
 static inline Advantage advantage(const Ledger *ledger, int32_t node, int64_t pair) {
   Advantage found = advantage_of(ledger, ledger->values.high, ledger->values.low, node, pair,
                                  ledger->reward[pair]);
-  if (ledger->precise && ledger->roundings == 0 && found.error > 0) {
-    Advantage finer = {0};
-    finer.value =
-        precise_advantage(&ledger->quotient->problem, &ledger->values, node, pair, &finer.error);
-    int64_t width = row_width(&ledger->t->rows, pair_row(ledger->t, pair));
-    finer.error += 2 * ROW_SUM_SLACK(width + 1) * (finer.error + fabs(finer.value));
+  if (ledger->precise && ledger->unrounded.transitions && found.error > 0) {
+    Advantage finer = finer_advantage(ledger, node, pair);
     found = finer.error < found.error ? finer : found;
   }
   found.error += reward_noise(ledger, pair);

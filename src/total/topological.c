@@ -27,11 +27,16 @@ static void open_ledger(Solver *solver, bool precise, Solution *solution) {
   solution->upper = memory_zeros(nodes, sizeof(double));
   solver->pool.failed |=
       !solution->values || !solution->choice || !solution->lower || !solution->upper;
+  Unrounded unrounded = assignment->unmixed;
+  if (assignment->roundings == 0)
+    unrounded.transitions = assignment->quotient->plan->transitions;
+  unrounded.node = assignment->quotient->node;
   solver->prover.ledger = (Ledger){assignment->quotient,
                                    solver->t,
                                    assignment->quotient->problem.reward,
                                    assignment->noise,
                                    assignment->roundings + assignment->quotient->roundings,
+                                   unrounded,
                                    precise,
                                    {solution->values, solution->lower, solution->upper},
                                    solution->choice};

@@ -1,6 +1,7 @@
 /* Solves a quotient one strongly connected component at a time, each after those it leads to. */
 #pragma once
 
+#include "kernel/precise.h"
 #include "solve/bound.h"
 #include "total/quotient.h"
 
@@ -13,6 +14,7 @@ typedef struct {
   const Host *host;
   const Keeper *keeper; /* may be NULL */
   const Host *caller;   /* the same as `host`, but for any limit on time */
+  Unrounded unmixed;    /* with no `node`; set where the roundings are only those of mixing */
 } Assignment;
 
 /* Gives `solution`, by node, with all its arrays. Its bounds hold even if they miss the goal, or

@@ -26,6 +26,7 @@ typedef struct {
   Error *error;
   Watch watch;
   Derived chain;
+  Unrounded unmixed; /* where the chain mixes actions */
   Plan plan;
   Quotient quotient;
   Backend *backend; /* of the quotient */
@@ -65,6 +66,8 @@ static bool follow_policy(Job *job) {
   for (int32_t s = 0; s < t->states && (question->noise || !choice); s++)
     noise[s] = choice ? question->noise[t->first_pair[s] + choice[s]]
                       : mixed_noise(question, s, job->chain.mixed);
+  if (!choice && question->roundings == 0)
+    job->unmixed = (Unrounded){t, .weight = question->policy.weight};
   question->problem = (Problem){&job->chain.transitions, job->chain.reward, 1};
   question->noise = noise;
   if (job->chain.mixed > 0)
@@ -133,7 +136,8 @@ static Status pass(Job *job, double part, bool precise, double *excess) {
                            is_named(job->options) ? 0 : job->options->max_iterations,
                            &job->watch.host,
                            job->options->keeper,
-                           job->watch.caller};
+                           job->watch.caller,
+                           job->unmixed};
   Solution found = {0};
   bool lacks_upper = false;
   Status status = solve_topologically(&assignment, precise, &found, &lacks_upper, job->error);
