@@ -275,6 +275,11 @@ describe("a budget with no discount", function()
     small.refused(function() dear:solve(within(7310.7039541)) end, "is 7310.70395412, which is more")
   end)
 
+  it("blames an overflow on the price, not on a reward that is finite", function()
+    local steep = junction { { "end", 1e300, 1e-10 }, { "end", 0, 0 } }
+    small.refused(function() steep:solve(within(5e-11)) end, "rewards overflow once cost is charged")
+  end)
+
   it("passes over a policy that spends for ever", function()
     local result = junction { { "s", 0, 1 }, { "end", -1, 0 } }:solve(within(3))
     assert.near(-1, result.value, result.error_bound)

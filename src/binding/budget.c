@@ -55,7 +55,11 @@ static int charged(lua_State *L) {
   turn_array(model, model->reward->expected, model->transitions->pairs, reward);
   charge_rewards(reward, cost->expected, price, model->transitions->pairs, reward);
   turn_array(model, reward, model->transitions->pairs, reward);
-  raise_unless_ok(L, model_check_payoff(copy, copy->reward, NULL, &error), &error);
+  if (model_check_payoff(copy, copy->reward, NULL, &error) != STATUS_OK)
+    raise_error(L,
+                "the rewards overflow once %s is charged at a price that may meet the budget; "
+                "scale them down",
+                lua_tostring(L, 2));
   report_bytes(L, model_own_bytes(copy));
   return 1;
 }
