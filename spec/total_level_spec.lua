@@ -135,6 +135,23 @@ describe("a loop whose expected sums settle", function()
     methods.assert_answer(walk:solve(), { [0] = size / 2, [size] = -size / 2 }, 0, "walk")
   end)
 
+  it("may have a choice and be too long for sweeps to cross", function()
+    local size = 10000
+    local slope = bellman.mdp {
+      discount = 1,
+      states = bellman.range(0, size),
+      actions = { 0.1, 0.9 },
+      transition = function(s, rising, to)
+        local up, down = math.min(s + 1, size), math.max(s - 1, 0)
+        to(up, rising, up - s)
+        to(down, 1 - rising, down - s)
+      end,
+    }
+    local result = slope:solve()
+    methods.assert_answer(result, { [0] = size - 1 / 8, [size] = -1 / 8 }, 1e-12, "slope")
+    assert.equal(0.9, result.policy[size // 2])
+  end)
+
   it("may be in continuous time", function()
     local machine = bellman.mrp {
       time = "continuous",
@@ -154,12 +171,12 @@ describe("rewards shaped by a potential", function()
   local function nothing() return 0 end
 
   -- The shaping is on the outcomes, or with `by_means` on the actions.
-  local function grid_of(slip, extra, by_means)
+  local function grid_of(slip, extra, by_means, sign)
     local function move(s, a, to)
       for turn = -1, 1 do
         local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
         local next = inside(s // side + step[1]) * side + inside(s % side + step[2])
-        to(next, turn == 0 and 1 - 2 * slip or slip, potential(next) - potential(s))
+        to(next, turn == 0 and 1 - 2 * slip or slip, (sign or 1) * (potential(next) - potential(s)))
       end
     end
     return bellman.mdp {
@@ -201,6 +218,22 @@ describe("rewards shaped by a potential", function()
   it("are refused as rounded means, or where one mean is off by a rounding", function()
     assert_refused(grid_of(0.1, nothing, true))
     assert_refused(grid_of(0.125, function(s, a) return s == 77 and a == 1 and 2 ^ -50 or 0 end, true))
+  end)
+
+  it("are worth a stay near their peak, where that beats the exit and timing adds nothing", function()
+    local grid = grid_of(0.1, nothing, false, -1)
+    local result, stay = grid:solve(), grid:solve { horizon = 200, tolerance = 1e-9 }.values[0]
+    for _, found in ipairs { result, grid:evaluate(result.policy) } do
+      methods.assert_answer(found, { [0] = stay, [side + 1] = stay + 2 }, 1e-9, "grid")
+    end
+  end)
+
+  -- Next to the exit, every action that is safe from it loses height, and can be timed to do so early.
+  it("are refused where staying beats the exit, and a long horizon earns more than any policy", function()
+    local grid = grid_of(0.1, nothing):with { terminal_value = function() return -50 end }
+    local patient = grid:evaluate(grid:with { discount = 1 - 1e-9 }:solve().policy)
+    assert.is_true(grid:solve { horizon = 400 }.values[0] > patient.values[0] + 0.1)
+    assert.error_matches(function() grid:solve() end, "depends on when the count stops.*average")
   end)
 
   it("do not hide a small gain or loss", function()

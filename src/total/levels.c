@@ -17,10 +17,19 @@ Levels *open_levels(int32_t states, Pool *pool) {
   return levels;
 }
 
-static void search_from(const Arrivals *arrivals, LoopList *list, int32_t leader) {
+static void choose_leaders(LoopList *list, int32_t states, const double *height) {
+  memset(list->members, -1, (size_t)states * sizeof(int32_t));
+  for (int32_t s = 0; s < states; s++) {
+    if (list->components.of[s] == NO_COMPONENT)
+      continue;
+    int32_t *leader = list->members + list->first[list->components.of[s]];
+    *leader = *leader < 0 || (height && height[s] < height[*leader]) ? s : *leader;
+  }
+}
+
+static void search_from_leader(const Arrivals *arrivals, LoopList *list, int32_t loop) {
   const Predecessors *before = &arrivals->lists;
-  int32_t *members = list->members + list->first[list->components.of[leader]], count = 1;
-  members[0] = leader;
+  int32_t *members = list->members + list->first[loop], leader = *members, count = 1;
   list->place[leader] = 0;
   for (int32_t i = 0; i < count; i++) {
     for (int64_t k = before->first[members[i]]; k < before->first[members[i] + 1]; k++) {
@@ -39,7 +48,7 @@ static void search_from(const Arrivals *arrivals, LoopList *list, int32_t leader
                                members[i]);
 }
 
-LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool) {
+LoopList list_loops(const Arrivals *arrivals, const bool *pairs, const double *height, Pool *pool) {
   int32_t states = arrivals->transitions->states;
   LoopList list = {.components = find_end_components(arrivals->transitions, pairs, arrivals, pool)};
   list.first = pool_zeros(pool, list.components.count + 1LL, sizeof(int32_t));
@@ -55,9 +64,9 @@ LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool) {
     list.first[of[s] + 1] += of[s] != NO_COMPONENT;
   for (int32_t loop = 0; loop < list.components.count; loop++)
     list.first[loop + 1] += list.first[loop];
-  for (int32_t s = 0; s < states; s++)
-    if (of[s] != NO_COMPONENT && list.place[s] < 0)
-      search_from(arrivals, &list, s);
+  choose_leaders(&list, states, height);
+  for (int32_t loop = 0; loop < list.components.count; loop++)
+    search_from_leader(arrivals, &list, loop);
   return list;
 }
 

@@ -33,8 +33,9 @@ typedef struct {
 /* With no list yet, and heights of NaN. NULL if memory ran out. */
 Levels *open_levels(int32_t states, Pool *pool);
 
-/* The end components of the marked pairs. The caller tests the pool. */
-LoopList list_loops(const Arrivals *arrivals, const bool *pairs, Pool *pool);
+/* The end components of the marked pairs. Each is led by its lowest state, or with no `height` by
+ * its first. The caller tests the pool. */
+LoopList list_loops(const Arrivals *arrivals, const bool *pairs, const double *height, Pool *pool);
 
 /* The sum of the widths of the rows of the pairs inside. */
 int64_t entries_inside(const Transitions *t, const LoopList *list);

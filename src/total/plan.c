@@ -9,6 +9,8 @@
 enum { STATES_NAMED = 5 };
 
 static const char CANCELS[] = "the rewards of a loop cancel, exactly or to within rounding";
+static const char SWINGS[] = "staying in a loop whose rewards cancel may beat every exit, by an "
+                             "amount that depends on when the count stops";
 
 typedef struct {
   const Question *question;
@@ -201,9 +203,11 @@ static Status plan_loops(Planner *p) {
     drop_lost(p, havens(p, loops.gaining));
   if (gains)
     fix_all(p, attracted(p, loops.gaining, plan->usable, plan->choice), INFINITY);
-  for (int32_t s = 0; plan->levels && s < p->t->states; s++)
-    loops.undecided[s] |= level_of(plan->levels, s) != NO_COMPONENT && plan->fixed[s] == -INFINITY;
   TRY(refuse_among(p->question, plan, loops.undecided, CANCELS, p->error));
+  bool *trapped = loops.undecided;
+  for (int32_t s = 0; plan->levels && s < p->t->states; s++)
+    trapped[s] = level_of(plan->levels, s) != NO_COMPONENT && plan->fixed[s] == -INFINITY;
+  TRY(refuse_among(p->question, plan, trapped, SWINGS, p->error));
   return refuse_among(p->question, plan, tempted,
                       "chance decides between an endless gain and an endless loss", p->error);
 }
@@ -224,7 +228,7 @@ Status weigh_staying(const Question *question, const Plan *plan, const int32_t *
     for (int32_t i = 0; i < loop_size(list, loop); i++)
       tempted[members[i]] = solution->upper[node[*members]] < staying.value - staying.doubt;
   }
-  Status status = refuse_among(question, plan, tempted, CANCELS, error);
+  Status status = refuse_among(question, plan, tempted, SWINGS, error);
   memory_free(tempted);
   return status;
 }

@@ -50,7 +50,7 @@ static Status sort_loops(Sieve *sieve, const LoopList *list, const double *guess
 
 static Status sift(Sieve *sieve, Pool *pool, Error *error) {
   Suspects *suspects = &sieve->suspects;
-  LoopList list = list_loops(&sieve->plan->arrivals, suspects->likely, pool);
+  LoopList list = list_loops(&sieve->plan->arrivals, suspects->likely, NULL, pool);
   if (pool->failed)
     return fail_no_memory(error);
   memcpy(suspects->likely, list.components.inside, (size_t)sieve->plan->transitions->pairs);
@@ -72,12 +72,12 @@ static Status search(Sieve *sieve, Error *error) {
   }
   if (!has_any(sieve, sieve->level))
     return STATUS_OK;
-  sieve->levels->list = list_loops(&plan->arrivals, sieve->level, &plan->pool);
+  sieve->levels->list = list_loops(&plan->arrivals, sieve->level, NULL, &plan->pool);
   if (plan->pool.failed)
     return fail_no_memory(error);
-  TRY(measure_levels(sieve->question, plan, sieve->host, sieve->levels, error));
-  if (plan->idles && !sweep_levels(sieve->question, plan, sieve->levels))
-    return fail_no_memory(error);
+  TRY(measure_levels(sieve->question, plan, sieve->host, sieve->levels, &plan->pool, error));
+  if (plan->idles)
+    TRY(sweep_levels(sieve->question, plan, sieve->host, sieve->levels, error));
   plan->levels = sieve->levels;
   return STATUS_OK;
 }

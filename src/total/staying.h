@@ -3,5 +3,6 @@
 
 #include "total/plan.h"
 
-/* For the measured loops whose staying is not yet attained. False if memory ran out. */
-bool sweep_levels(const Question *question, const Plan *plan, Levels *levels);
+/* For the measured loops whose staying is not yet attained. */
+Status sweep_levels(const Question *question, const Plan *plan, const Host *host, Levels *levels,
+                    Error *error);

@@ -90,8 +90,6 @@ static bool is_worthless(const Problem *problem) {
 
 static Status reduce(Job *job) {
   const Question *question = &job->question;
-  if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
-    return fail_no_memory(job->error);
   TRY(make_plan(question, &job->watch, &job->plan, job->error));
   if (!make_quotient(&job->plan, &job->quotient))
     return fail_no_memory(job->error);
@@ -301,6 +299,40 @@ static Status know_nothing(Job *job) {
   return STATUS_OK;
 }
 
+static void release_reduction(Job *job) {
+  backend_close(job->backend);
+  job->backend = NULL;
+  solution_release(&job->by_node);
+  quotient_release(&job->quotient);
+  pool_release(&job->plan.pool);
+  job->plan = (Plan){0};
+}
+
+/* Leaves no back end if the time ran out before the model was reduced. */
+static Status reduce_and_prove(Job *job) {
+  Status status = reduce(job);
+  TRY(host_poll(job->watch.caller, job->error));
+  if (status != STATUS_OK)
+    return status == STATUS_INTERRUPTED ? STATUS_OK : status;
+  Restricted source = {.problem = &job->quotient.problem};
+  TRY(open_threads(&source, &job->watch.host, false, &job->backend, job->error));
+  return prove(job);
+}
+
+/* Most level loops have an exit that beats staying, so a thorough search waits for a refusal. */
+static Status solve_by_nodes(Job *job) {
+  Question *question = &job->question;
+  if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
+    return fail_no_memory(job->error);
+  Status status = reduce_and_prove(job);
+  const Transitions *t = question->problem.transitions;
+  if (status != STATUS_INVALID || !job->plan.levels || !job->plan.idles || t->pairs == t->states)
+    return status;
+  release_reduction(job);
+  question->is_thorough = true;
+  return reduce_and_prove(job);
+}
+
 /* The default method has no rounds of the whole model, so a trace shows one. */
 static Status carry_out(Job *job) {
   if (afterstates_pay(&job->question, job->options)) {
@@ -309,13 +341,9 @@ static Status carry_out(Job *job) {
       return status;
     solution_release(job->solution);
   }
-  Status status = reduce(job);
-  TRY(host_poll(job->watch.caller, job->error));
-  if (status != STATUS_OK)
-    return status == STATUS_INTERRUPTED ? know_nothing(job) : status;
-  Restricted source = {.problem = &job->quotient.problem};
-  TRY(open_threads(&source, &job->watch.host, false, &job->backend, job->error));
-  TRY(prove(job));
+  TRY(solve_by_nodes(job));
+  if (!job->backend)
+    return know_nothing(job);
   TRY(lift(job));
   if (is_named(job->options))
     return run_method(job);
@@ -330,10 +358,7 @@ Status solve_total(const Question *question, const SolveOptions *options, Soluti
   job.question.problem.discount = 1;
   watch_start(&job.watch, options, backup_work(question->problem.transitions));
   Status status = carry_out(&job);
-  backend_close(job.backend);
-  solution_release(&job.by_node);
-  quotient_release(&job.quotient);
-  pool_release(&job.plan.pool);
+  release_reduction(&job);
   derived_release(&job.chain);
   return status;
 }

@@ -27,6 +27,7 @@ typedef struct {
   const Labels *states; /* for messages; NULL where nobody reads them */
   int roundings;        /* by which a probability may be off */
   const Model *model;   /* that the problem is of, or NULL; it shows where rewards cancel exactly */
+  bool is_thorough;     /* worth a costly search for a policy that stays in a level loop */
 } Question;
 
 /* As `solve` and `evaluate` do. The solution has `lower` and `upper`, and may have infinite values.

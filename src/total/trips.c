@@ -181,14 +181,14 @@ static Status find_staying(Survey *survey, Error *error) {
   return any ? average_heights(survey, error) : STATUS_OK;
 }
 
-Status measure_levels(const Question *question, Plan *plan, const Host *host, Levels *levels,
-                      Error *error) {
+Status measure_levels(const Question *question, const Plan *plan, const Host *host, Levels *levels,
+                      Pool *pool, Error *error) {
   const LoopList *list = &levels->list;
   Survey survey = {question, plan, host,
                    levels,   list, .count = list->first[list->components.count]};
-  levels->staying = pool_zeros(&plan->pool, list->components.count, sizeof(Staying));
-  Status status = !plan->pool.failed && open_trips(&survey) ? find_heights(&survey, error)
-                                                            : fail_no_memory(error);
+  levels->staying = pool_zeros(pool, list->components.count, sizeof(Staying));
+  Status status =
+      !pool->failed && open_trips(&survey) ? find_heights(&survey, error) : fail_no_memory(error);
   if (status == STATUS_OK && plan->idles)
     status = find_staying(&survey, error);
   solution_release(&survey.totals);

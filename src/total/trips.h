@@ -3,11 +3,11 @@
 
 #include "total/plan.h"
 
-/* Fills `levels`, whose list is set and whose unknown heights are NaN, from the plan's pool. If the
+/* Fills `levels`, whose list is set and whose unknown heights are NaN, from `pool`. If the
  * plan idles, staying is found in the loops with no choice and no period, and marked as attained.
  * STATUS_INVALID means that the heights are beyond double precision. */
-Status measure_levels(const Question *question, Plan *plan, const Host *host, Levels *levels,
-                      Error *error);
+Status measure_levels(const Question *question, const Plan *plan, const Host *host, Levels *levels,
+                      Pool *pool, Error *error);
 
 /* By which a probability of the problem may differ from the one that was proved level. */
 int level_roundings(const Question *question);
