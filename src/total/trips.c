@@ -23,11 +23,16 @@ typedef struct {
   Pool pool;
 } Survey;
 
+/* Outcomes that all lead to different states have the very probabilities of their row. */
 int level_roundings(const Question *question) {
-  const Outcomes *outcomes = question->model->outcomes;
+  const Model *model = question->model;
+  const Transitions *t = model->transitions;
   int64_t merged = 0;
-  for (int64_t row = 0; outcomes && row < outcomes->rows.count; row++)
-    merged = row_width(&outcomes->rows, row) > merged ? row_width(&outcomes->rows, row) : merged;
+  for (int64_t pair = 0; model->outcomes && pair < t->pairs; pair++) {
+    Step step = model_step(model, pair);
+    int64_t width = step.end - step.first;
+    merged = width > merged && width != row_width(&t->rows, pair_row(t, pair)) ? width : merged;
+  }
   return question->roundings + (int)(3 * merged);
 }
 
