@@ -20,6 +20,7 @@ enum {
   LATER_POLICY_SWEEPS = 32,
   ENDING_PASSES = 8,
   FUTILE_ROUND = 25, /* a round with no progress and no new action counts as so many */
+  MOST_REPEATS = 12, /* of an exact evaluation of one policy, which only rounding keeps unsettled */
 };
 
 /* What an iterative evaluation leaves of the residual, while actions change and once they do not.
@@ -274,7 +275,7 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
   int64_t halved_to = INT64_MAX, since_halving = 0; /* of the count of changes */
   piece->values[piece->size] = 0;
   memcpy(piece->ending, piece->choice, (size_t)piece->t.states * sizeof(int32_t));
-  for (int64_t idle = 0; idle <= need->patience;) {
+  for (int64_t idle = 0, repeats = 0; idle <= need->patience && repeats <= MOST_REPEATS;) {
     Goal goal = residual_goal(need, swept.size);
     TRY(evaluate_policy(piece, goal, swept.changed > 0, error));
     swept = improve(piece, need, swept.size, idle);
@@ -286,6 +287,7 @@ Status piece_settle(Piece *piece, const Need *need, bool *settled, Error *error)
     bool has_halved = swept.changed > 0 && swept.changed < halved_to / 2;
     halved_to = has_halved ? swept.changed : halved_to;
     since_halving = has_halved ? 0 : since_halving + counts_as;
+    repeats = swept.changed == 0 && is_exact(piece) ? repeats + 1 : 0;
     least = smaller(least, swept.excess);
     escalate(piece, idle, since_halving);
     bool runs_away = need->ceiling > 0 && swept.changed > 0 &&
