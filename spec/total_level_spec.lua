@@ -124,7 +124,7 @@ describe("a loop whose expected sums settle", function()
   end)
 
   it("may mix slowly, as a long walk that is paid its steps does", function()
-    local size = 3000
+    local size = 100000
     local walk = bellman.mrp {
       discount = 1,
       states = bellman.range(0, size),
@@ -160,6 +160,16 @@ describe("a loop whose expected sums settle", function()
       reward = function() return 1 end,
     }
     methods.assert_answer(machine:solve(), { up = 1 / 9, down = -2 / 9 }, 1e-15, "machine")
+  end)
+
+  it("may have a choice and take a million steps to settle", function()
+    local p = 2 ^ -15
+    local result = model_of {
+      { "a", "go", "a", 1 - p }, { "a", "go", "b", p, -4000 },
+      { "a", "rush", "a", 1 - 2 * p }, { "a", "rush", "b", 2 * p, -4000 },
+      { "b", "go", "b", 1 - p }, { "b", "go", "a", p, 4000 },
+    }:solve()
+    methods.assert_answer(result, { a = -2000, b = 2000 }, 0, "slow")
   end)
 end)
 

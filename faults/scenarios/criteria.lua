@@ -63,6 +63,21 @@ local function paid_steps()
   }
 end
 
+--- Staying near the corner is best, and timing adds a trifle to it.
+local function slippery_peak()
+  local function inside(x) return math.max(0, math.min(4, x)) end
+  return bellman.mdp {
+    discount = 1, states = bellman.range(0, 24), actions = 4, terminal = { 24 },
+    transition = function(s, a, to)
+      for turn = -1, 1 do
+        local step = ({ { 0, 1 }, { 1, 0 }, { 0, -1 }, { -1, 0 } })[(a + turn) % 4 + 1]
+        local x, y = inside(s // 5 + step[1]), inside(s % 5 + step[2])
+        to(5 * x + y, turn == 0 and 0.8 or 0.1, s // 5 + s % 5 - x - y)
+      end
+    end,
+  }
+end
+
 local function level_rates()
   return bellman.mrp {
     time = "continuous", discount_rate = 0, reward = function() return 1 end,
@@ -94,6 +109,7 @@ local scenarios = {
   flagged(NATIVE, calling("level loops by policies", level, "solve", { method = "policy_iteration" })),
   flagged(NATIVE, calling("a cost through level loops", level, "cost_to", { target = { "out" } })),
   flagged(NATIVE, calling("rewards from a potential", paid_steps, "solve")),
+  flagged(NATIVE, calling("a stay that needs a search", slippery_peak, "solve")),
   flagged(NATIVE, calling("a level loop in time", level_rates, "solve")),
   calling("reach", loops, "reach", { target = { "won" }, avoid = function(s) return s == "d" end }),
   calling("least reach", loops, "reach", { target = "fuel and not fuel or fuel", objective = "min" }),

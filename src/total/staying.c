@@ -78,33 +78,59 @@ static bool may_sweep(const Survey *survey, double sweeps, bool is_falling) {
          !host_interrupted(survey->host);
 }
 
-/* The greatest entry of `ahead` never rises, so after any number of sweeps it limits what staying
- * can earn. A span that stands still for long enough is that of a period. */
-static void sweep_loop(Survey *survey, int32_t loop) {
-  Levels *levels = survey->levels;
-  double size = loop_size(survey->list, loop), greatest = 0, doubt = 0, sweeps = 0;
+static void shift_ahead(Survey *survey, int32_t loop, double shift) {
+  for (int32_t i = 0; i < loop_size(survey->list, loop); i++)
+    survey->ahead[loop_members(survey->list, loop)[i]] += shift;
+}
+
+/* Of one sweep or shift of values that are no larger than `size`. */
+static double rounding_at(const Survey *survey, double size) {
+  return (4.0 * survey->plan->transitions->widest + survey->roundings + 4) *
+         (UNIT_ROUNDOFF * size + DBL_TRUE_MIN);
+}
+
+/* Gives the greatest doubt of a height. */
+static double start_loop(Survey *survey, int32_t loop) {
+  const Levels *levels = survey->levels;
+  double greatest = 0, doubt = 0;
   for (int32_t i = 0; i < loop_size(survey->list, loop); i++) {
     int32_t s = loop_members(survey->list, loop)[i];
     survey->ahead[s] = -levels->height[s];
     greatest = larger(greatest, fabs(levels->height[s]));
     doubt = larger(doubt, levels->doubt[s]);
   }
-  double rounding = (4.0 * survey->plan->transitions->widest + survey->roundings + 4) *
-                    (UNIT_ROUNDOFF * greatest + DBL_TRUE_MIN);
-  double margin = 2 * (doubt + rounding), before = INFINITY;
+  survey->outlook[loop] = (Outlook){greatest, 0, greatest, -INFINITY};
+  return doubt;
+}
+
+/* The greatest entry of `ahead` never rises, so after any number of sweeps it limits what staying
+ * can earn. A span that stands still for long enough is that of a period. As the span narrows it is
+ * shifted to 0, so that the many late sweeps of a slow loop add little rounding. */
+static void sweep_loop(Survey *survey, int32_t loop) {
   Outlook *outlook = &survey->outlook[loop];
-  *outlook = (Outlook){greatest, 0, greatest, -INFINITY};
-  for (int64_t due = 1; due > 0 && may_sweep(survey, sweeps, outlook->fall > margin);) {
+  double doubt = start_loop(survey, loop), states = loop_size(survey->list, loop);
+  double size = outlook->scale, coarse = rounding_at(survey, size), flat = 2 * (doubt + coarse);
+  double sweeps = 0, before = INFINITY, base = 0, error = doubt + coarse;
+  for (int64_t due = 1; due > 0 && may_sweep(survey, sweeps, outlook->fall > flat);) {
+    double margin = 2 * (doubt + rounding_at(survey, size));
     Span span = look_ahead(survey, loop, margin);
-    outlook->fall = outlook->top - span.high;
-    outlook->top = span.high;
     double width = span.high - span.low;
+    error += rounding_at(survey, size) + margin;
+    outlook->fall = outlook->top - (base + span.high);
+    outlook->top = base + span.high;
+    if (width < size / 4) {
+      shift_ahead(survey, loop, -span.high);
+      base += span.high;
+      error += coarse;
+      size = width;
+    }
     bool is_due = ++sweeps == (double)due;
-    bool stands = is_due && sweeps > 2 * size * size && width > before - sweeps * margin;
+    bool stands = is_due && sweeps > 2 * states * states && width > before - sweeps * flat;
     before = is_due ? width : before;
-    due = stands || width <= margin ? 0 : due << is_due;
+    due = stands || width <= flat ? 0 : due << is_due;
   }
-  levels->staying[loop] = (Staying){outlook->top, doubt + sweeps * (rounding + margin), false};
+  shift_ahead(survey, loop, base);
+  survey->levels->staying[loop] = (Staying){outlook->top, error, false};
 }
 
 /* A policy that keeps to the best pairs earns `ahead`. Where that is flat over an end component of
