@@ -20,7 +20,7 @@ Classes find_classes(const Graph *chain, Pool *pool) {
   return classes;
 }
 
-static int32_t common_divisor(int32_t a, int32_t b) {
+int32_t common_divisor(int32_t a, int32_t b) {
   return b == 0 ? a : common_divisor(b, a % b);
 }
 

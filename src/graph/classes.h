@@ -26,3 +26,6 @@ static inline const int32_t *class_members(const Classes *classes, int32_t c) {
 static inline bool is_recurrent(const Classes *classes, int32_t state) {
   return classes->closed[classes->components.mark[state]];
 }
+
+/* The greatest, of numbers that are not negative. */
+int32_t common_divisor(int32_t a, int32_t b);

@@ -13,11 +13,10 @@ typedef struct {
   const Plan *plan;
   Problem problem; /* with a discount of 1; a row's successors are distinct, but in no order */
   Derived derived;
-  int32_t *node; /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
-  int32_t
-      *origin; /* pairs; the plan's pair, or -1 for staying, a step to a leader and in a terminal */
-  double *noise; /* pairs; how far heights may put a reward from the truth. NULL without any */
-  int roundings; /* that merging successors has put into a probability */
+  int32_t *node;   /* states; -1 for none. NULL where the nodes and pairs are the plan's own */
+  int32_t *origin; /* pairs; the plan's, or -1 in a terminal, for staying or a step to a leader */
+  double *noise;   /* pairs; how far heights may put a reward from the truth. NULL without any */
+  int roundings;   /* that merging successors has put into a probability */
   Pool pool;
 } Quotient;
 

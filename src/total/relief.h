@@ -7,8 +7,7 @@ typedef struct {
   bool *likely;  /* pairs; those that may be in a level loop */
   bool *flat;    /* pairs; those of loops whose rewards cancel to about 12 digits */
   double *guess; /* states; the heights in flat loops, if those are short numbers */
-  bool
-      *losing; /* states, or NULL not to ask; the one proved verdict: all cycles of its loop lose */
+  bool *losing;  /* states, or NULL not to ask; it is proved that all cycles of its loop lose */
   int roundings; /* as the question's */
 } Suspects;
 

@@ -2,6 +2,7 @@
  * a policy has earned h(start) - E h(state n), so staying is worth what E h settles to. */
 #include "total/trips.h"
 
+#include "graph/classes.h"
 #include "kernel/kernel.h"
 #include "total/topological.h"
 
@@ -124,15 +125,6 @@ static Status find_heights(Survey *survey, Error *error) {
       return fail(error, "no height can be proved");
   }
   return STATUS_OK;
-}
-
-static int32_t common_divisor(int32_t a, int32_t b) {
-  while (b != 0) {
-    int32_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
 }
 
 /* Whether a loop has no choice and no period, so that E h tends to the stationary mean. */
