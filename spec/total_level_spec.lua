@@ -236,6 +236,7 @@ describe("rewards shaped by a potential", function()
     for _, found in ipairs { result, grid:evaluate(result.policy) } do
       methods.assert_answer(found, { [0] = stay, [side + 1] = stay + 2 }, 1e-9, "grid")
     end
+    assert.error_matches(function() grid:solve { tolerance = 1e-12 } end, "when the count stops")
   end)
 
   -- Next to the exit, every action that is safe from it loses height, and can be timed to do so early.

@@ -319,7 +319,8 @@ static Status reduce_and_prove(Job *job) {
   return prove(job);
 }
 
-/* Most level loops have an exit that beats staying, so a thorough search waits for a refusal. */
+/* Most level loops have an exit that beats staying, so a thorough search waits for a refusal. That
+ * stands if the policy found leaves more to timing than the goal allows. */
 static Status solve_by_nodes(Job *job) {
   Question *question = &job->question;
   if ((question->policy.choice || question->policy.weight) && !follow_policy(job))
@@ -330,7 +331,11 @@ static Status solve_by_nodes(Job *job) {
     return status;
   release_reduction(job);
   question->is_thorough = true;
-  return reduce_and_prove(job);
+  Error refusal = *job->error;
+  status = reduce_and_prove(job);
+  if (status == STATUS_INVALID)
+    *job->error = refusal;
+  return status;
 }
 
 /* The default method has no rounds of the whole model, so a trace shows one. */
