@@ -305,7 +305,7 @@ static void release_reduction(Job *job) {
   solution_release(&job->by_node);
   quotient_release(&job->quotient);
   pool_release(&job->plan.pool);
-  job->plan = (Plan){0};
+  job->plan = (Plan){.transitions = job->plan.transitions};
 }
 
 /* Leaves no back end if the time ran out before the model was reduced. */
