@@ -96,6 +96,17 @@ describe("the rounds of a solve", function()
   end)
 end)
 
+describe("the method bounds", function()
+  it("serves another result, and refuses anything else", function()
+    local first, second = small.game():solve(), small.game { discount = 0.9 }:solve()
+    assert.same({ second:bounds("R") }, { first.bounds(second, "R") })
+    assert.are_not.same({ first:bounds("R") }, { second:bounds("R") })
+    assert.error_matches(function() first.bounds("R") end, "with a colon")
+    local _, message = pcall(function() first:bounds("M") end)
+    assert.matches('result_spec.lua:%d+: unknown state "M"', message)
+  end)
+end)
+
 describe("what a script's finalizer hands back", function()
   --- The other finalizers hold back those of the object that `make` gives.
   local function revived(make)

@@ -36,6 +36,14 @@ return {
     local plan = shop():solve { horizon = 2 }
     return function() return plan.model:simulate(plan, { episodes = 5 }) end
   end },
+  { "Q read many times", function()
+    local model = shop()
+    return function()
+      local q = model:q(1)
+      for _ = 1, 200 do local _ = q[0] end
+      return q
+    end
+  end },
   { "stepping", function()
     local model = shop()
     return function()

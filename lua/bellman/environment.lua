@@ -12,5 +12,5 @@ return function(model, given)
   if read.start ~= nil or read.measure then
     model = model:with { start = read.start, weights = read.measure and { [read.measure] = 1 } }
   end
-  return core.new_world(read.seed or 0, read.horizon or -1, model)
+  return core.new_world(model, read.seed or 0, read.horizon)
 end

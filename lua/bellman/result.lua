@@ -82,6 +82,10 @@ function lazy.value(result)
   return (core.solution_value(result._solutions, result._slot))
 end
 
+function lazy.bounds(result)
+  return core.own_bounds(result._solutions, result._slot, result, Result.bounds)
+end
+
 function lazy.converged(result)
   return result.status == "converged"
 end

@@ -53,8 +53,8 @@ function Environment:step(action) end
 ---@return number
 function Environment:random(n) end
 
----@param seed integer
----@param horizon integer -1 for none
 ---@param model bellman.Model
+---@param seed integer
+---@param horizon integer?
 ---@return bellman.Environment
-function core.new_world(seed, horizon, model) end
+function core.new_world(model, seed, horizon) end

@@ -43,6 +43,14 @@ function core.solution_value(solutions, slot) end
 ---@return number high
 function core.solution_bounds(solutions, slot, state) end
 
+---A quicker `bounds` for one result, which hands any other call to `method`.
+---@param solutions bellman.Solutions
+---@param slot integer
+---@param result bellman.Result
+---@param method function
+---@return function
+function core.own_bounds(solutions, slot, result, method) end
+
 ---@param solutions bellman.Solutions
 ---@param slot integer
 ---@return number low limit of the value from the start

@@ -130,16 +130,46 @@ static int start_bounds(lua_State *L) {
   return 3;
 }
 
+static int push_bounds(lua_State *L, const Model *model, const Solution *solution, int32_t state) {
+  Problem problem = {.transitions = model->transitions};
+  Interval limits = turn_interval(model, solution_bounds(&problem, solution, state));
+  lua_pushnumber(L, limits.low);
+  lua_pushnumber(L, limits.high);
+  return 2;
+}
+
 static int bounds(lua_State *L) {
   lua_settop(L, 3);
   const Solution *solution = check_solution(L);
   const Model *model = check_model(L, 2);
-  Problem problem = {.transitions = model->transitions};
-  Interval limits =
-      turn_interval(model, solution_bounds(&problem, solution, check_state(L, model, 3)));
-  lua_pushnumber(L, limits.low);
-  lua_pushnumber(L, limits.high);
+  return push_bounds(L, model, solution, check_state(L, model, 3));
+}
+
+/* The arguments of own_bounds, which with the last become the upvalues of what it gives. */
+enum { OWN_SOLUTIONS = 1, OWN_MODEL, OWN_RESULT, ANY_BOUNDS, OWN_SOLUTION };
+
+/* Nothing here allocates, so no finalizer can run between the checks and the reading. */
+static int bounds_of_own_result(lua_State *L) {
+  const Solution *solution = lua_touserdata(L, lua_upvalueindex(OWN_SOLUTION));
+  const Model *model = *(Model **)lua_touserdata(L, lua_upvalueindex(OWN_MODEL));
+  bool is_own = lua_rawequal(L, 1, lua_upvalueindex(OWN_RESULT)) && model && solution->values;
+  int32_t state = is_own ? find_label(L, model->names->states, 2) : -1;
+  if (state >= 0)
+    return push_bounds(L, model, solution, state);
+  lua_pushvalue(L, lua_upvalueindex(ANY_BOUNDS));
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 2);
   return 2;
+}
+
+/* (solutions, slot, result, method). Gives the method `bounds` with one result's parts at hand. Any
+ * other call, and so every mistake, goes on to the method that is given. */
+static int own_bounds(lua_State *L) {
+  lua_settop(L, ANY_BOUNDS);
+  lua_pushlightuserdata(L, (void *)check_solution(L));
+  check_model(L, OWN_MODEL);
+  lua_pushcclosure(L, bounds_of_own_result, OWN_SOLUTION);
+  return 1;
 }
 
 static void push_action_record(lua_State *L, const Model *model, int32_t state, int32_t position,
@@ -252,11 +282,17 @@ static int exact_solution(lua_State *L) {
 
 void open_solution(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"solution_summary", summary},      {"solution_values", values},
-      {"solution_policy", policy},        {"solution_value", start_value},
-      {"solution_bounds", bounds},        {"solution_start", start_bounds},
-      {"action_bounds", action_bounds},   {"ruled_out", ruled_out},
-      {"exact_solution", exact_solution}, {NULL, NULL},
+      {"solution_summary", summary},
+      {"solution_values", values},
+      {"solution_policy", policy},
+      {"solution_value", start_value},
+      {"solution_bounds", bounds},
+      {"solution_start", start_bounds},
+      {"action_bounds", action_bounds},
+      {"ruled_out", ruled_out},
+      {"exact_solution", exact_solution},
+      {"own_bounds", own_bounds},
+      {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {NULL, NULL}};

@@ -5,13 +5,14 @@
 #include "simulate/episode.h"
 #include "simulate/random.h"
 
-/* The upvalues of a simulator's functions. */
-enum {
-  MODEL = lua_upvalueindex(1),
-  STEPPER = lua_upvalueindex(2),
-  WORLD = lua_upvalueindex(3),
-  UPVALUES = 3,
-};
+#define SIMULATOR_TYPE "bellman.simulator"
+
+/* A simulator is a table that holds its methods, where Lua finds them without a call. This address
+ * is its key for a stepper, whose user value is the model. */
+static const char STEPPER;
+
+/* The stack of a method, as check_self leaves it. */
+enum { WORLD = 1, ARGUMENT, OWN_STEPPER };
 
 /* No episode has this number, so the learner's random numbers are apart from the model's. */
 enum { LEARNER = -1 };
@@ -25,9 +26,15 @@ typedef struct {
 } Stepper;
 
 static Stepper *check_self(lua_State *L) {
-  if (!lua_rawequal(L, 1, WORLD))
+  lua_settop(L, ARGUMENT);
+  if (!lua_istable(L, WORLD) || lua_rawgetp(L, WORLD, &STEPPER) != LUA_TUSERDATA)
     raise_error(L, "call a simulator with a colon, as in world:step(a)");
-  return lua_touserdata(L, STEPPER);
+  return lua_touserdata(L, OWN_STEPPER);
+}
+
+static const Model *push_own_model(lua_State *L) {
+  lua_getiuservalue(L, OWN_STEPPER, 1);
+  return check_model(L, -1);
 }
 
 static int32_t draw_start(lua_State *L, const Stepper *stepper, const Start *start) {
@@ -40,12 +47,12 @@ static int32_t draw_start(lua_State *L, const Stepper *stepper, const Start *sta
 /* (world, state) */
 static int world_reset(lua_State *L) {
   Stepper *stepper = check_self(L);
-  const Model *model = check_model(L, MODEL);
+  const Model *model = push_own_model(L);
   if (model->continuous)
     raise_error(L,
                 "a model in continuous time has no steps to take; model:episode samples its jumps");
-  stepper->state =
-      lua_isnoneornil(L, 2) ? draw_start(L, stepper, &model->start) : check_state(L, model, 2);
+  stepper->state = lua_isnil(L, ARGUMENT) ? draw_start(L, stepper, &model->start)
+                                          : check_state(L, model, ARGUMENT);
   stepper->episodes++;
   stepper->steps = 0;
   stepper->done = is_terminal(model->transitions, stepper->state);
@@ -66,13 +73,13 @@ static int32_t draw_position(lua_State *L, const Model *model, int32_t state, do
 
 /* (world, action) */
 static int world_step(lua_State *L) {
-  lua_settop(L, 2);
   Stepper *stepper = check_self(L);
   if (stepper->done)
     raise_error(L, "no episode is under way: call reset first");
-  const Model *model = check_model(L, MODEL);
+  const Model *model = push_own_model(L);
   int32_t state = stepper->state;
   Draw draw = random_draw(stepper->seed, stepper->episodes - 1, stepper->steps + 1);
+  lua_pushvalue(L, ARGUMENT);
   int32_t position = draw_position(L, model, state, draw.action);
   Step step = model_step(model, model->transitions->first_pair[state] + position);
   int64_t entry =
@@ -93,11 +100,11 @@ static int world_step(lua_State *L) {
 static int world_random(lua_State *L) {
   Stepper *stepper = check_self(L);
   double uniform = random_draw(stepper->seed, LEARNER, ++stepper->draws).outcome;
-  if (!lua_toboolean(L, 2)) {
+  if (!lua_toboolean(L, ARGUMENT)) {
     lua_pushnumber(L, uniform);
     return 1;
   }
-  lua_Integer limit = check_whole(L, 2, "the limit of random", 1);
+  lua_Integer limit = check_whole(L, ARGUMENT, "the limit of random", 1);
   lua_pushinteger(L, whole_between(1, limit, uniform));
   return 1;
 }
@@ -105,7 +112,7 @@ static int world_random(lua_State *L) {
 /* (world, name) */
 static int world_field(lua_State *L) {
   const Stepper *stepper = check_self(L);
-  const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
+  const char *name = lua_type(L, ARGUMENT) == LUA_TSTRING ? lua_tostring(L, ARGUMENT) : "";
   if (strcmp(name, "done") == 0)
     lua_pushboolean(L, stepper->done);
   else if (strcmp(name, "steps") == 0)
@@ -113,41 +120,32 @@ static int world_field(lua_State *L) {
   else if (strcmp(name, "episode") == 0)
     lua_pushinteger(L, stepper->episodes);
   else if (strcmp(name, "state") == 0 && stepper->episodes > 0)
-    push_label(L, check_model(L, MODEL)->names->states, stepper->state);
+    push_label(L, push_own_model(L)->names->states, stepper->state);
   else
     lua_pushnil(L);
   return 1;
 }
 
-static void set_functions(lua_State *L, const luaL_Reg *functions, int first_upvalue) {
-  for (int i = 0; i < UPVALUES; i++)
-    lua_pushvalue(L, first_upvalue + i);
-  luaL_setfuncs(L, functions, UPVALUES);
-}
-
-/* (seed, horizon, model) */
+/* (model, seed, horizon) */
 static int new_world(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"reset", world_reset}, {"step", world_step}, {"random", world_random}, {0}};
-  static const luaL_Reg metamethods[] = {{"__index", world_field}, {0}};
-  enum { SEED = 1, HORIZON, FIRST_UPVALUE };
-  lua_settop(L, FIRST_UPVALUE);
-  Stepper *stepper = push_array(L, 1, sizeof *stepper);
-  lua_newtable(L);
-  *stepper =
-      (Stepper){(uint64_t)luaL_checkinteger(L, SEED), luaL_checkinteger(L, HORIZON), .done = true};
-  set_functions(L, methods, FIRST_UPVALUE);
-  lua_pushvalue(L, FIRST_UPVALUE);
+  Stepper fresh = {(uint64_t)luaL_checkinteger(L, 2), luaL_optinteger(L, 3, -1), .done = true};
+  luaL_newlib(L, methods);
+  lua_pushvalue(L, 1);
   lua_setfield(L, -2, "model");
-  lua_newtable(L);
-  set_functions(L, metamethods, FIRST_UPVALUE);
-  lua_pushliteral(L, "bellman.simulator");
-  lua_setfield(L, -2, "__name");
-  lua_setmetatable(L, -2);
+  *(Stepper *)lua_newuserdatauv(L, sizeof fresh, 1) = fresh;
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 1);
+  lua_rawsetp(L, -2, &STEPPER);
+  luaL_setmetatable(L, SIMULATOR_TYPE);
   return 1;
 }
 
 void open_stepping(lua_State *L) {
   static const luaL_Reg functions[] = {{"new_world", new_world}, {0}};
+  static const luaL_Reg metamethods[] = {{"__index", world_field}, {0}};
   luaL_setfuncs(L, functions, 0);
+  define_class(L, SIMULATOR_TYPE, metamethods);
+  lua_pop(L, 1);
 }

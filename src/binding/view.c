@@ -155,7 +155,11 @@ static void push_q_row(lua_State *L, int index, const Model *model, int32_t stat
   View *row = push_sized_view(L, -1, VIEW_Q_ROW, count);
   row->state = state;
   memcpy(row->number, first, (size_t)count * sizeof *first);
-  luaL_setmetatable(L, TYPES[type_of(VIEW_Q_ROW)]);
+  if (latest)
+    lua_getmetatable(L, -3); /* which is quicker than by name */
+  else
+    luaL_getmetatable(L, TYPES[type_of(VIEW_Q_ROW)]);
+  lua_setmetatable(L, -2);
   lua_copy(L, -1, -3);
   lua_setiuservalue(L, index, 2);
   lua_pop(L, 1);

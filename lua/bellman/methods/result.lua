@@ -5,8 +5,7 @@ local results = require "bellman.result"
 ---@class bellman.Result
 local Result = results.methods
 
-local getmetatable, metatable = getmetatable, results.metatable
-local solution_bounds, action_bounds = core.solution_bounds, core.action_bounds
+local getmetatable, metatable, action_bounds = getmetatable, results.metatable, core.action_bounds
 
 function metatable.__tostring(result)
   local _ <close> = core.plain_locale()
@@ -18,8 +17,8 @@ end
 ---@return number low
 ---@return number high
 function Result:bounds(state)
-  if getmetatable(self) ~= metatable then results.check(self) end
-  return solution_bounds(self._solutions, self._slot, state)
+  results.check(self)
+  return core.solution_bounds(self._solutions, self._slot, state)
 end
 
 --- The actions of a state that the bound cannot rule out as the best, in the model's order.
