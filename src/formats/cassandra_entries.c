@@ -41,8 +41,10 @@ static inline Status take_value(const Item *item, double *value) {
 
 static Status read_keys(Item *item) {
   Tokens *t = item->tokens;
+  if (!tokens_at(t, ":"))
+    return tokens_expected(t, "a colon after T, O or R (which are reserved, and cannot be names)");
   do {
-    TRY(take_colon(t));
+    TRY(tokens_take(t));
     const Declared *axis = item->matrix->axes[item->given];
     TRY(tokens_at(t, "*") ? tokens_take(t) : take_member(t, axis, &item->keys[item->given]));
   } while (++item->given <= item->matrix->layers.key_count && tokens_at(t, ":"));

@@ -42,5 +42,4 @@ Status cassandra_entries(CassandraFile *f);
 
 /* For those two. Takes a member's name or number. */
 Status take_member(Tokens *t, const Declared *axis, int32_t *position);
-Status take_colon(Tokens *t);
 Status take_probability(Tokens *t, double *probability);

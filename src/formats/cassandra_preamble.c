@@ -13,7 +13,7 @@ static bool list_goes_on(const Tokens *t) {
   return t->kind != NEXT_NOTHING;
 }
 
-Status take_colon(Tokens *t) {
+static Status take_colon(Tokens *t) {
   return tokens_at(t, ":") ? tokens_take(t) : tokens_expected(t, "a colon");
 }
 
