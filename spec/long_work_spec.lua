@@ -289,6 +289,29 @@ describe("long work:", function()
       end)
     end
 
+    it("solves again after a change in a variable that one point or only `columns` reads", function()
+      shell.write(directory .. "/outer.lua", [[
+        local bellman = require "bellman"
+        local rates, scale = { 1, tonumber(arg[1]) }, tonumber(arg[2])
+        SHIFT = tonumber(arg[3])
+        local function shifted(value) return value + SHIFT end
+        local sweep = bellman.sweep {
+          over = { case = { 1, 2 } }, checkpoint = arg[0] .. ".sweep",
+          model = function(p)
+            return bellman.mrp { discount = 0, start = 1, transitions = { { 1, 1, 1, rates[p.case] } } }
+          end,
+          columns = function(result) return { shown = shifted(scale * result.value) } end,
+        }
+        io.write(("%d %g"):format(sweep.resumed, sweep[2].shown))]])
+      for _, case in ipairs {
+        { "2 1 0", "0 2" }, { "2 1 0", "2 2" }, { "3 1 0", "0 3" }, { "3 10 0", "0 30" },
+        { "3 10 5", "0 35" }, { "3 10 5", "2 35" }, { "2 1 0", "2 2" },
+      } do
+        local outcome = shell.run(("%s %s/outer.lua %s"):format(shell.bellman, directory, case[1]))
+        assert.equal(case[2], outcome.stdout .. outcome.stderr)
+      end
+    end)
+
     it("never runs what its checkpoint holds", function()
       local study = { model = "forest", over = { ages = { 3 } }, checkpoint = path }
       bellman.sweep(study)

@@ -23,6 +23,7 @@ local chain = {}
 ---@field taken table<string, boolean> the names of the columns that `columns` does not give
 ---@field warm boolean
 ---@field checkpoint string?
+---@field variables integer? with a checkpoint, a hash of the outer variables of its functions
 ---@field pending integer[]? the chains to do, by job
 
 ---@class bellman.Chain
@@ -30,6 +31,7 @@ local chain = {}
 ---@field rows table[] without the parameters
 ---@field point integer? with a checkpoint, the first point whose model was built
 ---@field fingerprint integer? of that model
+---@field variables integer? those of its plan
 ---@field inputs bellman.Inputs with a checkpoint, the files that its code read
 
 --- The options of a solve that also say what an evaluation of its policy means.
@@ -167,7 +169,7 @@ end
 ---@param plan bellman.SweepPlan
 ---@return bellman.Chain
 function chain.run(job, plan)
-  local done = { number = plan.pending[job], rows = {}, inputs = {} }
+  local done = { number = plan.pending[job], rows = {}, inputs = {}, variables = plan.variables }
   local lasting = solve_points(plan, done)
   if done.point and lasting then require("bellman.sweep.journal").add(plan.checkpoint, done) end
   return done

@@ -49,4 +49,47 @@ function identity.of_plan(plan)
   return core.hash(literal.write(decisive, content_of))
 end
 
+local HOME = debug.getinfo(1, "S").source:match("^(.*/)sweep/")
+
+--- The upvalues of a function, and the globals whose names are among its constants.
+---@param code function
+---@return table
+local function variables_of(code)
+  local variables, dump = {}, string.dump(code, true)
+  for i = 1, debug.getinfo(code, "u").nups do
+    local name, value = debug.getupvalue(code, i)
+    variables[i] = value
+    if name == "_ENV" then
+      variables[i] = nil
+      for global, content in pairs(value) do
+        local constant = type(global) == "string" and #global < 127 and string.char(129 + #global) .. global
+        if constant and dump:find(constant, 1, true) then variables[global] = content end
+      end
+    end
+  end
+  return variables
+end
+
+--- A hash of the outer variables of the user's functions in a plan, and of those that they reach.
+---@param plan bellman.SweepPlan
+---@return integer? hash nil if it holds no function
+function identity.of_variables(plan)
+  local is_module, is_found, found, hashes = {}, {}, {}, {}
+  for _, module in pairs(package.loaded) do is_module[module] = type(module) == "table" end
+  local function stand_in(x)
+    if is_module[x] then return "module" end
+    local info = type(x) == "function" and not is_found[x] and debug.getinfo(x, "S")
+    if info and info.what ~= "C" and info.source:sub(1, #HOME) ~= HOME then
+      found[#found + 1], is_found[x] = x, true
+    end
+    return content_of(x)
+  end
+  literal.write(plan, stand_in)
+  for i, code in ipairs(found) do -- which grows meanwhile
+    hashes[i] = core.hash(literal.write({ code, variables_of(code) }, stand_in))
+  end
+  table.sort(hashes)
+  return found[1] and core.hash(table.concat(hashes, " "))
+end
+
 return identity

@@ -110,8 +110,8 @@ local function is_chain(done, plan)
   return #done.rows == math.min(plan.length, plan.count - (done.number - 1) * plan.length)
 end
 
---- The chains that an earlier run finished, from files that are still the same. Code may also read
---- variables, so one model is built again too.
+--- The chains that an earlier run finished, from files and variables that are still the same. Code may
+--- also read its environment or the clock, so one model is built again too.
 ---@param plan bellman.SweepPlan
 ---@param path string
 ---@return table<integer, bellman.Chain>
@@ -119,15 +119,17 @@ local function resume(plan, path)
   local journal, chains, witness = require "bellman.sweep.journal", {}, nil
   local identity = require "bellman.sweep.identity"
   local inputs, present = require "bellman.sweep.inputs", {}
+  local variables = identity.of_variables(plan)
   for _, done in ipairs(journal.open(path, identity.of_plan(plan))) do
     if is_chain(done, plan) and inputs.are_unchanged(done.inputs, present) then
-      chains[done.number], witness = done, done
+      if done.variables == variables then chains[done.number], witness = done, done end
+      witness = witness or done
     end
   end
   if witness and identity.of_model(chain.model(plan, witness.point)) ~= witness.fingerprint then
     journal.refuse(path)
   end
-  plan.checkpoint = path
+  plan.checkpoint, plan.variables = path, variables
   return chains
 end
 
