@@ -9,7 +9,8 @@
 
 enum { OWNER_OFFSET = 16, CHECKSUM_OFFSET = 80, MOST_STATES = 1000 };
 
-/* Only a horizon relies on what it resumes from. The others prove their bounds afresh. */
+/* Only a horizon relies on what it resumes from, and so must refuse its tolerance if the file says
+ * that the error is larger already. The others prove their bounds afresh. */
 static const char SOLVER[] =
     "local distance = require('bellman').distance\n"
     "local kinds = dofile 'spec/support/resumable.lua'\n"
@@ -21,6 +22,7 @@ static const char SOLVER[] =
     "      local allowed = result.error_bound + kind.truth.error_bound\n"
     "      return assert(result.horizon or distance(result, kind.truth) <= allowed, kind.name)\n"
     "    end\n"
+    "    if kind.name == 'horizon' and result:find 'cannot be proved' then return end\n"
     "    if not result:find 'different' then\n"
     "      return assert(result:find 'checkpoint' or result:find 'values overflow', result)\n"
     "    end\n"
