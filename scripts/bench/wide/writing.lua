@@ -11,8 +11,10 @@ for name, ending in pairs { store = ".npz", csv = ".csv", drn = ".drn", dot = ".
   rows[name] = function(given)
     local model, path = given.model(), given.stem .. "-saved" .. ending
     return {
-      work = function() return model:save(path) or name ~= "dot" end,
-      answer = function() return two_backups(bellman.load(path, { discount = model.discount })) end,
+      work = function() return model:save(path) end,
+      answer = function()
+        return name ~= "dot" and two_backups(bellman.load(path, { discount = model.discount }))
+      end,
     }
   end
 end
