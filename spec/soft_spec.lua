@@ -204,6 +204,25 @@ describe("a temperature", function()
     end
   end)
 
+  it("ends where near ties are far smaller than the values that they add up to", function()
+    local third, almost = 1 / 3, -9.999999999999996e279
+    local model = bellman.mdp {
+      discount = 0.999999999, states = 3, actions = 3,
+      reward = {
+        { -1e280, -1.0000001e280, -1.000000000002e280 }, { -1.0000002e280, -9.999998e279, almost },
+        { almost, -9.99999999999e279, -9.99999999998e279 },
+      },
+      transitions = {
+        { 1, 1, 3, 1 }, { 1, 2, 1, 0.6746827391999447 }, { 1, 2, 3, 0.32531726080005535 },
+        { 1, 3, 2, 0.9999999999999999 }, { 2, 1, 1, 1 }, { 2, 2, 1, 1 }, { 2, 3, 2, 1 },
+        { 3, 1, 1, third }, { 3, 1, 2, third }, { 3, 1, 3, third }, { 3, 2, 3, 1 }, { 3, 3, 1, 1 },
+      },
+    }
+    local soft, hard = model:solve { temperature = 1, max_iterations = 200 }, model:solve()
+    assert.is_true(soft.converged)
+    assert.is_true(bellman.distance(soft, hard) <= soft.error_bound + hard.error_bound)
+  end)
+
   it("must be a finite number above 0", function()
     for _, bad in ipairs { 0, -1, math.huge, 0 / 0, "1" } do
       small.refused(function() small.game():solve { temperature = bad } end, "temperature must be")

@@ -17,7 +17,8 @@ static Status step(Run *run, Error *error) {
   run_improve(run);
   LinearTask task = {.method = LINEAR_AUTO,
                      .width = run->idle_rounds > PATIENCE ? 0 : larger(target, gain * width),
-                     .up_to_constant = true};
+                     .up_to_constant = true,
+                     .gain = run->bound.shift * (1 - run->backend->discount)};
   return run_evaluate(run, &task, error);
 }
 
