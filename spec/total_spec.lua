@@ -297,6 +297,20 @@ describe("a chain that takes an age to end", function()
     assert.is_true(result.converged and result.error_bound <= 1e-5)
     methods.assert_covers(result, size, size * (size + 1), 0, "walk")
   end)
+
+  it("ends policy iteration even where each evaluation creeps", function()
+    local model = bellman.mdp {
+      discount = 1, objective = "min", terminal = { 5 }, states = 5,
+      transitions = {
+        { 1, 1, 2, 1e-10, 8.26e-10 }, { 1, 1, 3, 1 - 1e-10, 8.26e-10 },
+        { 2, 1, 1, 0.9999999999998832, -4.7e14 }, { 2, 1, 5, 1.1673364602124198e-13, -4.7e14 },
+        { 3, 1, 1, 1e-14, -3.1e-10 }, { 3, 1, 3, 1 - 1e-14, -3.1e-10 }, { 4, 1, 1, 1, 0 },
+      },
+    }
+    local named, default = model:solve { method = "policy_iteration", max_iterations = 200 }, model:solve()
+    assert.is_true(named.converged)
+    assert.is_true(bellman.distance(named, default) <= named.error_bound + default.error_bound)
+  end)
 end)
 
 describe("a large component that is everywhere near its exit", function()

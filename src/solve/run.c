@@ -34,12 +34,14 @@ static void track_progress(Run *run) {
   run->stalled = !run->met && (width <= 2 * rounding || trapped);
 }
 
-/* News may take a round for each state to arrive, unless policies are evaluated. */
+/* News may take a round for each state to arrive, unless policies are evaluated. Evaluating the
+ * same one again only refines it, and is progress only if it gains much. */
 static void ask_referee(Run *run) {
   const Referee *referee = run->options->referee;
   double distance = referee->judge(referee->context, run->values, &run->met);
   int64_t patience = IDLE_ROUNDS + (run->algorithm->keeps_ties ? 0 : 1000LL + run->backend->states);
-  run->idle_rounds = distance < run->narrowest ? 0 : run->idle_rounds + 1;
+  bool repeats = run->algorithm->keeps_ties && run->residual.changed == 0;
+  run->idle_rounds = distance < run->narrowest / (repeats ? 2 : 1) ? 0 : run->idle_rounds + 1;
   run->narrowest = smaller(run->narrowest, distance);
   run->stalled = !run->met && run->idle_rounds > patience;
 }
