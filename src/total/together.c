@@ -171,7 +171,8 @@ Status solve_together(Prover *prover, double share, Error *error) {
   int64_t rounds = prover->piece.rounds;
   if (!ladder.is_enough && !stopped)
     TRY(try_slow_proofs(&ladder, precise, error));
-  if (!ladder.is_enough && !stopped && prover->piece.elimination.ran_out)
+  bool falls_short = !ladder.is_enough || prover->lacks_upper;
+  if (falls_short && !stopped && prover->piece.elimination.ran_out)
     return fail_no_memory(error);
   if (!ladder.is_enough)
     restore(prover, ladder.width < INFINITY);
