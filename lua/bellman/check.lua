@@ -1,10 +1,11 @@
 --- Checks of what users pass in. Every error points to the user's own line.
 local core = require "bellman.core"
 
--- Errors are reported at the nearest line outside this directory.
-core.set_home(debug.getinfo(1, "S").source:match("^.*/") or "@bellman/")
-
 local check = {}
+
+--- How the source of each of Bellman's own modules begins. Errors point to the nearest line of any other.
+check.HOME = debug.getinfo(1, "S").source:match("^.*/") or "@bellman/"
+core.set_home(check.HOME)
 
 --- Any value as a message shows it, with strings quoted.
 check.quote = core.quote

@@ -4,16 +4,14 @@ local core = require "bellman.core"
 
 local model_file = {}
 
--- A bundled model is named as part of the module, so that its errors point to the line that loads it.
-local HOME = debug.getinfo(1, "S").source:match("^.*/")
-
+--- A bundled model is named as part of the module, so that its errors point to the line that loads it.
 ---@param source string
 ---@return function
 local function compile(source)
   local text = core.bundled_source(source)
   local chunk, message
   if text then
-    chunk, message = load(text, ("%smodels/%s.lua"):format(HOME, source), "t")
+    chunk, message = load(text, ("%smodels/%s.lua"):format(check.HOME, source), "t")
   else
     chunk, message = loadfile(source, "t")
   end

@@ -1,4 +1,5 @@
 --- What decides a sweep's table, in the form by which a checkpoint knows its own sweep.
+local check = require "bellman.check"
 local core = require "bellman.core"
 local family = require "bellman.family"
 local literal = require "bellman.literal"
@@ -49,8 +50,6 @@ function identity.of_plan(plan)
   return core.hash(literal.write(decisive, content_of))
 end
 
-local HOME = debug.getinfo(1, "S").source:match("^(.*/)sweep/")
-
 --- The upvalues of a function, and the globals whose names are among its constants.
 ---@param code function
 ---@return table
@@ -79,7 +78,7 @@ function identity.of_variables(plan)
   local function stand_in(x)
     if is_module[x] then return "module" end
     local info = type(x) == "function" and not is_found[x] and debug.getinfo(x, "S")
-    if info and info.what ~= "C" and info.source:sub(1, #HOME) ~= HOME then
+    if info and info.what ~= "C" and info.source:sub(1, #check.HOME) ~= check.HOME then
       found[#found + 1], is_found[x] = x, true
     end
     return content_of(x)
